@@ -1,0 +1,108 @@
+// Package run is how a run is represented: stages, reducers and sources bound
+// to plain func calls, with the flushes and closes that they owe.
+//
+// The public recipe types embed, or are defined as, opaque types from here. The
+// packages of this module can thus reach their insides, and users cannot.
+package run
+
+import "slices"
+
+// A Run is what one binding of a chain of stages owes at its end.
+type Run struct {
+	// Halt cuts the run short. It may be nil.
+	Halt Halt
+	// OnMisuse, if set, hears of a stage that breaks the rules in a way that
+	// the run would otherwise mend without a word.
+	OnMisuse func(problem string)
+
+	// Stages bind last to first, so the first stage's hook is at the end.
+	flushes, closes []func() error
+	stopOwed        bool // see Stop
+	flushStopped    bool // a flush ended in a stop
+}
+
+// OnFlush registers the flush of the stage being bound.
+func (r *Run) OnFlush(flush func() error) { r.flushes = append(r.flushes, flush) }
+
+// OnClose registers the close of the stage being bound.
+func (r *Run) OnClose(release func() error) { r.closes = append(r.closes, release) }
+
+// Misuse reports a broken rule to OnMisuse.
+func (r *Run) Misuse(problem string) {
+	if r.OnMisuse != nil {
+		r.OnMisuse(problem)
+	}
+}
+
+// Stop returns the outcome of a stage that has emitted its last element, given
+// the result of that emit. A failure takes the place of the stop, which is then
+// owed in case the failure is caught.
+func (r *Run) Stop(emitted error) error {
+	if Failed(emitted) {
+		r.stopOwed = true
+		return emitted
+	}
+	return ErrStop
+}
+
+// Stopped reports whether a step that returned err has stopped, even if a
+// failure hides that.
+func (r *Run) Stopped(err error) bool {
+	return err == ErrStop || err != nil && r.stopOwed
+}
+
+// Resume returns the outcome of a step whose failure was caught: nil, or the
+// stop that the failure hid.
+func (r *Run) Resume() error {
+	if r.stopOwed {
+		r.stopOwed = false
+		return ErrStop
+	}
+	return nil
+}
+
+// FlushNext flushes the first stage that is not yet flushed, if there is one.
+func (r *Run) FlushNext() (flushed bool, err error) {
+	last := len(r.flushes) - 1
+	if last < 0 {
+		return false, nil
+	}
+	flush := r.flushes[last]
+	r.flushes = r.flushes[:last]
+	err = flush()
+	r.flushStopped = r.flushStopped || err == ErrStop
+	return true, Failure(err)
+}
+
+// Flush flushes the stages, first to last, until one fails.
+func (r *Run) Flush() error {
+	for {
+		if err := r.Halt.Check(); err != nil {
+			return err
+		}
+		if flushed, err := r.FlushNext(); !flushed || err != nil {
+			return err
+		}
+	}
+}
+
+// Close releases the stages, first to last. It is idempotent.
+func (r *Run) Close() error {
+	closes := r.closes
+	r.flushes, r.closes = nil, nil
+	slices.Reverse(closes)
+	return CloseAll(len(closes), func(i int) error { return closes[i]() })
+}
+
+// Guard calls start, and calls release if start panics or calls Goexit. It is
+// for a constructor whose caller cannot yet have deferred a close.
+func Guard(start func(), release func() error) {
+	started := false
+	defer func() {
+		if !started {
+			_ = release() // the panic outranks it
+		}
+	}()
+	start()
+	started = true
+}

@@ -1,0 +1,162 @@
+package rf
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/transduce/transduce/internal/arg"
+)
+
+// pick returns the reducer that holds one element, chosen between the one held
+// and the next. Its step returns after, which lets First stop.
+func pick[T any](name string, choose func(held, next T) T, after error) Reducer[T, T] {
+	type choice struct {
+		held T
+		ok   bool
+	}
+	offer := func(c *choice, v T) {
+		if c.ok {
+			v = choose(c.held, v)
+		}
+		c.held, c.ok = v, true
+	}
+	return plain[T, choice, T]{
+		name: name,
+		step: func(c *choice) func(T) error {
+			return func(v T) error {
+				offer(c, v)
+				return after
+			}
+		},
+		merge: func(left, right *choice) {
+			if right.ok {
+				offer(left, right.held)
+			}
+		},
+		result: func(c *choice) (T, error) {
+			if !c.ok {
+				return c.held, errEmpty(name)
+			}
+			return c.held, nil
+		},
+	}.reducer()
+}
+
+// First returns the first element, with which it stops, or [ErrEmpty].
+func First[T any]() Reducer[T, T] {
+	return pick("rf.First", func(held, _ T) T { return held }, ErrStop)
+}
+
+// Last returns the last element, or [ErrEmpty].
+func Last[T any]() Reducer[T, T] {
+	return pick("rf.Last", func(_, next T) T { return next }, nil)
+}
+
+// Min returns the least element, or [ErrEmpty]. As with the built-in min, any
+// NaN makes the result NaN.
+func Min[T cmp.Ordered]() Reducer[T, T] {
+	return pick("rf.Min", func(held, next T) T { return min(held, next) }, nil)
+}
+
+// Max returns the greatest element, or [ErrEmpty]. As with the built-in max,
+// any NaN makes the result NaN.
+func Max[T cmp.Ordered]() Reducer[T, T] {
+	return pick("rf.Max", func(held, next T) T { return max(held, next) }, nil)
+}
+
+// MinBy returns the first element with the least key, in the order of
+// [cmp.Compare], or [ErrEmpty].
+func MinBy[T any, K cmp.Ordered](key func(T) K) Reducer[T, T] {
+	return pickBy("rf.MinBy", key, -1)
+}
+
+// MaxBy returns the first element with the greatest key, in the order of
+// [cmp.Compare], or [ErrEmpty].
+func MaxBy[T any, K cmp.Ordered](key func(T) K) Reducer[T, T] {
+	return pickBy("rf.MaxBy", key, +1)
+}
+
+// pickBy holds the key beside the element, so that it is computed once.
+func pickBy[T any, K cmp.Ordered](name string, key func(T) K, better int) Reducer[T, T] {
+	arg.Func(key != nil, name)
+	best := pick(name, func(held, next lo.Entry[K, T]) lo.Entry[K, T] {
+		if cmp.Compare(next.Key, held.Key) == better {
+			return next
+		}
+		return held
+	}, nil)
+	keyed := On(func(v T) lo.Entry[K, T] { return lo.Entry[K, T]{Key: key(v), Value: v} }, best)
+	return Finish(keyed, func(e lo.Entry[K, T]) T { return e.Value })
+}
+
+// Any reports whether p holds for some element, and stops at the first.
+func Any[T any](p func(T) bool) Reducer[T, bool] { return seek("rf.Any", p, true) }
+
+// All reports whether p holds for every element, and stops at the first for
+// which it does not. It is true of nothing.
+func All[T any](p func(T) bool) Reducer[T, bool] { return seek("rf.All", p, false) }
+
+// seek gives sought if p gives that for some element, and otherwise !sought.
+func seek[T any](name string, p func(T) bool, sought bool) Reducer[T, bool] {
+	arg.Func(p != nil, name)
+	return plain[T, bool, bool]{
+		name: name,
+		step: func(found *bool) func(T) error {
+			return func(v T) error {
+				if *found = p(v) == sought; *found {
+					return ErrStop
+				}
+				return nil
+			}
+		},
+		merge:  func(left, right *bool) { *left = *left || *right },
+		result: func(found *bool) (bool, error) { return *found == sought, nil },
+	}.reducer()
+}
+
+// TopK returns the k greatest elements by cmp, greatest first. Of equal
+// elements the earlier comes first. It holds at most 2k elements, and panics if
+// k is negative.
+func TopK[T any](k int, cmp func(a, b T) int) Reducer[T, []T] {
+	arg.AtLeast(0, k, "rf.TopK", "k")
+	arg.Func(cmp != nil, "rf.TopK")
+	type podium struct {
+		best []T
+		full bool // best[:k] is sorted, so best[k-1] is the element to beat
+	}
+	trim := func(p *podium) {
+		slices.SortStableFunc(p.best, func(a, b T) int { return cmp(b, a) })
+		if len(p.best) >= k {
+			clear(p.best[k:])
+			p.best, p.full = p.best[:k], true
+		}
+	}
+	offer := func(p *podium, v T) {
+		if k == 0 || p.full && cmp(v, p.best[k-1]) <= 0 {
+			return
+		}
+		if p.best = append(p.best, v); len(p.best)/2 >= k {
+			trim(p)
+		}
+	}
+	return plain[T, podium, []T]{
+		name: "rf.TopK",
+		step: func(p *podium) func(T) error {
+			return func(v T) error {
+				offer(p, v)
+				return nil
+			}
+		},
+		merge: func(left, right *podium) {
+			for _, v := range right.best {
+				offer(left, v)
+			}
+		},
+		result: func(p *podium) ([]T, error) {
+			trim(p)
+			return p.best, nil
+		},
+	}.reducer()
+}

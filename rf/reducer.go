@@ -1,0 +1,112 @@
+// Package rf holds the reduction protocol and the reducers, which turn a
+// stream of elements into one result.
+//
+// A [Reducer] is an immutable recipe: its state is made anew for each run, so
+// one value serves many runs, also at once. Reducers nest, so that one pass can
+// answer several questions; see [Both], [On] and [GroupBy].
+//
+// A reducer that can combine partial results may be given to xf.Fold. All of
+// those here can, except [Each], [Send], [WriteJSONLines], and a [New] or [Try]
+// without [Reducer.WithCombine].
+package rf
+
+import (
+	"errors"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+)
+
+// ErrStop is returned by a step to say "enough". It is not a failure: the run
+// ends early and gives its result. Like io.EOF, it is compared with == and must
+// never be wrapped.
+var ErrStop = run.ErrStop
+
+// ErrEmpty is the failure of a reducer, such as [First] or [Mean], that has no
+// result for no elements.
+var ErrEmpty = errors.New("no elements")
+
+// A Reducible pushes its elements, in order, to a step.
+type Reducible[T any] interface {
+	// Reduce calls step with each element. When step returns an error,
+	// [ErrStop] included, Reduce steps no more and returns that error. It
+	// releases what it opened before it returns or panics.
+	Reduce(step func(T) error) error
+}
+
+// A Splitter is a [Reducible] that xf.Fold can read on several cores.
+type Splitter[T any] interface {
+	// Split returns at most n consecutive parts. For n <= 0 the source chooses
+	// by its size alone, so that a float sum is the same on every machine.
+	//
+	// Split holds nothing open: a part opens its own file, and fails if that
+	// was replaced or has shrunk. A part returns [ErrStop] for a stop of its
+	// own too, and later parts are then dropped.
+	Split(n int) ([]Reducible[T], error)
+}
+
+// A Reducer makes a result of type R from elements of type T. The zero value
+// is not usable.
+type Reducer[T, R any] run.Reducer[T, R]
+
+func (r Reducer[T, R]) valid(fn string) run.Reducer[T, R] { return run.Reducer[T, R](r).Valid(fn) }
+
+// New returns the reducer that starts from init() and replaces its value with
+// step(value, element). Each run calls init, so step may change the value in
+// place.
+func New[T, R any](init func() R, step func(R, T) R) Reducer[T, R] {
+	arg.Func(init != nil && step != nil, "rf.New")
+	return custom("rf.New", init, func(value *R) func(T) error {
+		return func(v T) error {
+			*value = step(*value, v)
+			return nil
+		}
+	})
+}
+
+// Try is [New] with a step that can fail or stop. A value returned with
+// [ErrStop] is the result.
+func Try[T, R any](init func() R, step func(R, T) (R, error)) Reducer[T, R] {
+	arg.Func(init != nil && step != nil, "rf.Try")
+	return custom("rf.Try", init, func(value *R) func(T) error {
+		return func(v T) (err error) {
+			*value, err = step(*value, v)
+			return err
+		}
+	})
+}
+
+// custom returns a user's reducer, which WithCombine can admit to Fold.
+func custom[T, R any](name string, init func() R, step func(*R) func(T) error) Reducer[T, R] {
+	var with func(combine func(left, right R) R) run.Reducer[T, R]
+	with = func(combine func(left, right R) R) run.Reducer[T, R] {
+		p := plain[T, R, R]{name: name, init: init, step: step, result: itself[R]}
+		if combine != nil {
+			p.merge = func(left, right *R) { *left = combine(*left, *right) }
+		}
+		return run.Reducer[T, R](p.reducer()).Combinable(with)
+	}
+	return Reducer[T, R](with(nil))
+}
+
+// WithCombine admits a reducer made by [New] or [Try] to xf.Fold, and panics
+// for any other.
+//
+// Parts are combined in source order, so combine must be associative but need
+// not be commutative. It may change and return either argument. Each part
+// starts from init(), which must therefore be neutral, as 0 is for a sum; and a
+// step that stops or fails must decide by the element alone.
+func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] {
+	const fn = "rf.Reducer.WithCombine"
+	arg.Func(combine != nil, fn)
+	combining, ok := r.valid(fn).WithCombine(combine)
+	arg.Check(ok, fn, "call it directly on the result of rf.New or rf.Try, not on "+combining.Traits().Name)
+	return Reducer[T, R](combining)
+}
+
+// Reduce runs r over the elements of src. A stop is not an error. After a
+// failure the result is the zero value.
+func Reduce[T, R any](src Reducible[T], r Reducer[T, R]) (R, error) {
+	arg.Check(src != nil, "rf.Reduce", "nil source")
+	return r.valid("rf.Reduce").Reduce(nil, run.PusherOf[T](src))
+}
