@@ -1,0 +1,113 @@
+package xf
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+)
+
+// sieve returns a stage that emits the elements that pass a test. Each run
+// calls newTest, so that the test can keep state.
+func sieve[T any](traits run.Traits, newTest func() func(T) bool) Pullable[T, T] {
+	return asPullable(run.Stage[T, T]{
+		Traits: traits,
+		Bind:   func(_ *run.Run, next run.Inlet[T]) run.Inlet[T] { return run.Filter(newTest(), next) },
+	})
+}
+
+// Filter emits the elements for which p holds. It is stateless.
+func Filter[T any](p func(T) bool) Pullable[T, T] {
+	arg.Func(p != nil, "xf.Filter")
+	return sieve(stateless("Filter"), func() func(T) bool { return p })
+}
+
+// Remove emits the elements for which p does not hold. It is stateless.
+func Remove[T any](p func(T) bool) Pullable[T, T] {
+	arg.Func(p != nil, "xf.Remove")
+	return Filter(func(v T) bool { return !p(v) }).Named("Remove")
+}
+
+// Keep emits the result of f if f also returns true: a [Map] and a [Filter] in
+// one. It is stateless.
+func Keep[A, B any](f func(A) (B, bool)) Pullable[A, B] {
+	arg.Func(f != nil, "xf.Keep")
+	return stepper(stateless("Keep"), func(next func(B) error) func(A) error {
+		return func(a A) error {
+			if b, ok := f(a); ok {
+				return next(b)
+			}
+			return nil
+		}
+	})
+}
+
+// KeepIndexed is [Keep] with the count of the elements that reach it, from 0.
+// The count is its state.
+func KeepIndexed[A, B any](f func(int, A) (B, bool)) Pullable[A, B] {
+	arg.Func(f != nil, "xf.KeepIndexed")
+	return stepper(stateful("KeepIndexed"), func(next func(B) error) func(A) error {
+		i := -1
+		return func(a A) error {
+			i++
+			if b, ok := f(i, a); ok {
+				return next(b)
+			}
+			return nil
+		}
+	})
+}
+
+// Dedupe emits each element that differs from the one before it, which it holds
+// as its state.
+func Dedupe[T comparable]() Pullable[T, T] {
+	return DedupeBy(func(v T) T { return v }).Named("Dedupe")
+}
+
+// DedupeBy emits each element whose key differs from that of the one before it.
+// That key is its state.
+func DedupeBy[T any, K comparable](key func(T) K) Pullable[T, T] {
+	arg.Func(key != nil, "xf.DedupeBy")
+	return sieve(stateful("DedupeBy"), func() func(T) bool {
+		var last K
+		started := false
+		return func(v T) bool {
+			k := key(v)
+			changed := !started || k != last
+			last, started = k, true
+			return changed
+		}
+	})
+}
+
+// Distinct emits the first occurrence of each element. Its state is every
+// distinct element, so its memory grows; on sorted input use [Dedupe].
+func Distinct[T comparable]() Pullable[T, T] {
+	return DistinctBy(func(v T) T { return v }).Named("Distinct")
+}
+
+// DistinctBy emits the first element with each key. Its state is every distinct
+// key, so its memory grows; on sorted input use [DedupeBy].
+func DistinctBy[T any, K comparable](key func(T) K) Pullable[T, T] {
+	arg.Func(key != nil, "xf.DistinctBy")
+	return sieve(stateful("DistinctBy"), func() func(T) bool {
+		seen := map[K]struct{}{}
+		return func(v T) bool {
+			before := len(seen)
+			seen[key(v)] = struct{}{}
+			return len(seen) > before
+		}
+	})
+}
+
+// RandomSample emits each element with probability p, and panics unless p is
+// from 0 to 1. Its state is a generator that starts from seed, so every run over
+// the same input emits the same sample.
+func RandomSample[T any](p float64, seed uint64) Pullable[T, T] {
+	arg.Check(p >= 0 && p <= 1, "xf.RandomSample", "p must be from 0 to 1")
+	return sieve(stateful(fmt.Sprintf("RandomSample(%v)", p)), func() func(T) bool {
+		random := rand.New(rand.NewPCG(seed, seed))
+		return func(T) bool { return random.Float64() < p }
+	})
+}

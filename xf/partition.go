@@ -1,0 +1,71 @@
+package xf
+
+import (
+	"fmt"
+
+	"github.com/transduce/transduce/internal/arg"
+)
+
+// PartitionAll emits the elements in batches of n, and a shorter last batch if
+// any are left. Each batch is a new slice, safe to keep. The batch being filled
+// is its state. It panics if n is less than 1.
+func PartitionAll[T any](n int) Pullable[T, []T] {
+	arg.AtLeast(1, n, "xf.PartitionAll", "n")
+	return machine(stateful(withCount("PartitionAll", n)), func() Machine[T, []T] {
+		var batch []T
+		room := min(n, 1024) // until a batch fills, n may be far more than there is
+		return Machine[T, []T]{
+			Step: func(v T) ([]T, bool, error) {
+				if batch == nil {
+					batch = make([]T, 0, room)
+				}
+				if batch = append(batch, v); len(batch) < n {
+					return nil, false, nil
+				}
+				full := batch
+				batch, room = nil, n
+				return full, true, nil
+			},
+			Flush: func() ([]T, bool, error) { return batch, len(batch) > 0, nil },
+		}
+	})
+}
+
+// PartitionBy emits each stretch of consecutive elements with the same key, as
+// a new slice. Its state is the current stretch, however long that is.
+func PartitionBy[T any, K comparable](key func(T) K) Pullable[T, []T] {
+	arg.Func(key != nil, "xf.PartitionBy")
+	return machine(stateful("PartitionBy"), func() Machine[T, []T] {
+		var stretch []T
+		var current K
+		return Machine[T, []T]{
+			Step: func(v T) (ended []T, ok bool, err error) {
+				if k := key(v); k != current {
+					ended, stretch, current = stretch, nil, k
+				}
+				stretch = append(stretch, v)
+				return ended, len(ended) > 0, nil
+			},
+			Flush: func() ([]T, bool, error) { return stretch, len(stretch) > 0, nil },
+		}
+	})
+}
+
+// Window emits a window of size elements that moves on by step each time, as a
+// new slice. Only full windows are emitted. It holds size elements as its state,
+// and panics if size or step is less than 1.
+func Window[T any](size, step int) Pullable[T, []T] {
+	arg.AtLeast(1, size, "xf.Window", "size")
+	arg.AtLeast(1, step, "xf.Window", "step")
+	return stepper(stateful(fmt.Sprintf("Window(%d, %d)", size, step)), func(next func([]T) error) func(T) error {
+		window, wait := ring[T]{size: size}, size
+		return func(v T) error {
+			window.push(v)
+			if wait--; wait > 0 {
+				return nil
+			}
+			wait = step
+			return next(window.snapshot())
+		}
+	})
+}

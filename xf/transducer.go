@@ -1,0 +1,108 @@
+// Package xf holds the stages, the ways to compose them, and the drivers that
+// run them.
+//
+// A stage is an immutable recipe: its state is made anew for each run, so one
+// value serves many runs, also at once. It is either [Pullable], with at most
+// one output for each input, or [Expanding]. Both can be pushed, by [Transduce]
+// and the other drivers here. Only a Pullable can be pulled, by source.Through.
+//
+// Which to use:
+//
+//   - [Transduce] or [Into] to run a pipeline; [TransduceContext] to cancel it.
+//   - [Fold] to run a stateless pipeline on all cores and combine the results.
+//   - [Parallel] to spread one slow stage over cores, keeping the order.
+//   - [Eduction] to keep a source and its stages together, for later.
+//   - [Before] to put stages in front of one reducer, as in a group.
+//   - [Start] when elements arrive by callback.
+//
+// Bad arguments, such as a nil func or a zero-value stage, panic where the
+// stage is built or composed.
+package xf
+
+import (
+	"fmt"
+
+	"github.com/transduce/transduce/internal/run"
+)
+
+// A Transducer is any stage, or chain of stages, from elements of type A to
+// elements of type B. Make your own with [New] or [NewExpanding].
+type Transducer[A, B any] interface {
+	// String names the stages, as in "Map > Filter > Take(3)".
+	String() string
+	run.Holder[A, B]
+}
+
+// A Pullable is a [Transducer] with at most one output for each input, and one
+// more at the end. It can be pushed or pulled. The zero value is not usable.
+type Pullable[A, B any] struct{ pullable[A, B] }
+
+// An Expanding is a [Transducer] that may emit any number of outputs for one
+// input. It can only be pushed; to pull its outputs all the same, pass an
+// [Eduction] to source.FromPush. The zero value is not usable.
+type Expanding[A, B any] struct{ expanding[A, B] }
+
+// The two embedded fields differ in name, so neither kind converts to the other.
+type (
+	pullable[A, B any]  = run.Held[A, B]
+	expanding[A, B any] = run.Held[A, B]
+)
+
+func asPullable[A, B any](s run.Stage[A, B]) Pullable[A, B]   { return Pullable[A, B]{run.Hold(s)} }
+func asExpanding[A, B any](s run.Stage[A, B]) Expanding[A, B] { return Expanding[A, B]{run.Hold(s)} }
+
+// String names the stages, as in "Map > Filter > Take(3)".
+func (p Pullable[A, B]) String() string { return run.NameOf(p) }
+
+// String names the stages, as in "Mapcat".
+func (e Expanding[A, B]) String() string { return run.NameOf(e) }
+
+// Named returns p under another name, for String and for errors.
+func (p Pullable[A, B]) Named(name string) Pullable[A, B] {
+	return asPullable(named(run.StageOf("xf.Pullable.Named", p), name))
+}
+
+// Named returns e under another name, for String and for errors.
+func (e Expanding[A, B]) Named(name string) Expanding[A, B] {
+	return asExpanding(named(run.StageOf("xf.Expanding.Named", e), name))
+}
+
+// Stateless admits p to [Fold] and [Parallel]. It is the author's promise that
+// outputs depend on the current input alone, and that Flush emits nothing.
+func (p Pullable[A, B]) Stateless() Pullable[A, B] {
+	s := run.StageOf("xf.Pullable.Stateless", p)
+	s.Serial = nil
+	return asPullable(s)
+}
+
+// Stateless admits e to [Fold]. It is the author's promise that outputs depend
+// on the current input alone, and that Flush emits nothing.
+func (e Expanding[A, B]) Stateless() Expanding[A, B] {
+	s := run.StageOf("xf.Expanding.Stateless", e)
+	s.Serial = nil
+	return asExpanding(s)
+}
+
+func named[A, B any](s run.Stage[A, B], name string) run.Stage[A, B] {
+	s.Name = name
+	if s.Serial != nil {
+		s.Serial = &run.Obstacle{Name: name}
+	}
+	return s
+}
+
+func stateless(name string) run.Traits { return run.Traits{Name: name} }
+func stateful(name string) run.Traits {
+	return run.Traits{Name: name, Serial: &run.Obstacle{Name: name}}
+}
+
+// withCount names a stage with its number, as in "Take(3)".
+func withCount(name string, n int) string { return fmt.Sprintf("%s(%d)", name, n) }
+
+// stepper returns a Pullable that has nothing to flush or close. Each run calls
+// bind, and the step that it returns must call next at most once.
+func stepper[A, B any](traits run.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
+	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(_ *run.Run, next run.Inlet[B]) run.Inlet[A] {
+		return run.Inlet[A]{Step: bind(next.Step)}
+	}})
+}
