@@ -1,0 +1,74 @@
+package text
+
+import "io"
+
+const (
+	// DefaultLimit bounds a line or a row unless an option says otherwise.
+	DefaultLimit = 64 << 20
+	// MaxLimit is the highest such bound. It keeps offsets within 32 bits.
+	MaxLimit = 1 << 30
+
+	readSize = 64 << 10
+)
+
+// A Buffer holds the unconsumed bytes of a reader, which are Data[Pos:].
+type Buffer struct {
+	Data []byte
+	Pos  int
+	// Err is what ended the reader, be it io.EOF or a failure.
+	Err error
+
+	r       io.Reader
+	limit   int
+	dropped int64 // the bytes that came before Data[0]
+}
+
+// NewBuffer returns a buffer over r whose user will not ask it to hold much more
+// than limit bytes at a time.
+func NewBuffer(r io.Reader, limit int) Buffer { return Buffer{r: r, limit: limit} }
+
+// Offset returns how many bytes have been consumed.
+func (b *Buffer) Offset() int64 { return b.dropped + int64(b.Pos) }
+
+// Fill reads once more, and reports whether that added bytes. If not, Err says
+// why. It may move the unconsumed bytes, and changes Pos to match.
+func (b *Buffer) Fill() bool {
+	if b.Err != nil {
+		return false
+	}
+	b.makeRoom()
+	held := len(b.Data)
+	for range 100 { // the patience of package bufio
+		n, err := b.r.Read(b.Data[held:min(cap(b.Data), held+readSize)])
+		b.Data, b.Err = b.Data[:held+n], err
+		if n > 0 || err != nil {
+			return n > 0
+		}
+	}
+	b.Err = io.ErrNoProgress
+	return false
+}
+
+func (b *Buffer) makeRoom() {
+	live, into := b.Data[b.Pos:], b.Data[:0]
+	size := cap(b.Data)
+	switch {
+	case size == 0:
+		into = make([]byte, 0, 4096) // enough for a small input
+	case len(b.Data) < size:
+		return
+	case size < readSize:
+		into = make([]byte, 0, readSize)
+	case len(live) > size/2 && size < b.limit:
+		// The old and the new array are both held for a moment, so the last
+		// step up to the limit is taken from at most a quarter of it.
+		if size *= 2; size > b.limit/4 {
+			size = b.limit + readSize
+		}
+		into = make([]byte, 0, size)
+	case len(live) > size-readSize/2:
+		into = make([]byte, 0, size+readSize)
+	}
+	b.dropped += int64(b.Pos)
+	b.Data, b.Pos = append(into, live...), 0
+}

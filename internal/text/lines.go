@@ -1,0 +1,82 @@
+package text
+
+import (
+	"bytes"
+	"errors"
+	"io"
+)
+
+// A Scanner cuts a stream into lines.
+type Scanner struct {
+	buf      Buffer
+	format   Format
+	skipping bool // the rest of a line that was too long is still to come
+}
+
+// NewScanner returns a scanner over r.
+func NewScanner(r io.Reader, format Format) *Scanner {
+	return &Scanner{buf: NewBuffer(r, format.Limit), format: format}
+}
+
+// Next returns the next line, which is valid until the next call. At the end it
+// returns io.EOF. After a failed read it returns that failure, and not the line
+// that it broke. With a TooLong it returns the start of the line, and can go on
+// from the line after.
+func (s *Scanner) Next() ([]byte, error) {
+	b, f := &s.buf, &s.format
+	for searched := 0; ; {
+		held := b.Data[b.Pos:]
+		if i := f.Index(held[searched:]); i >= 0 {
+			i += searched
+			b.Pos += i + len(f.Bytes)
+			if !s.skipping {
+				return s.deliver(f.Trim(held[:i]))
+			}
+			s.skipping, searched = false, 0
+			continue
+		}
+		searched = max(len(held)-len(f.Bytes)+1, 0) // the rest may begin a separator
+		if s.skipping {
+			b.Pos, searched = b.Pos+searched, 0
+		} else if len(held) > f.reach() {
+			s.skipping = true
+			return s.deliver(held)
+		}
+		if !b.Fill() {
+			last := b.Data[b.Pos:]
+			if b.Err != io.EOF || len(last) == 0 || s.skipping {
+				return nil, b.Err
+			}
+			b.Pos = len(b.Data)
+			return s.deliver(last)
+		}
+	}
+}
+
+func (s *Scanner) deliver(line []byte) ([]byte, error) {
+	if len(line) > s.format.Limit {
+		return Head(line), TooLong(s.format.Limit)
+	}
+	return line[:len(line):len(line)], nil // so that an append cannot reach the next line
+}
+
+// Head returns as much of an overlong record as an error should hold.
+func Head(record []byte) []byte { return record[:min(len(record), 1024)] }
+
+// IsGzip reports whether data begins as a gzip stream does, which no text does.
+func IsGzip(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b, 0x08}) }
+
+// Mark looks for a byte order mark at the start of data. It returns the length
+// of a UTF-8 one, and whether there is a UTF-16 one.
+func Mark(data []byte) (length int, utf16 bool) {
+	if bytes.HasPrefix(data, []byte("\uFEFF")) {
+		return len("\uFEFF"), false
+	}
+	return 0, bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
+}
+
+// Failures of an input that is not the text it was taken for.
+var (
+	ErrGzip    = errors.New("the input is gzip data, not text; call Gzip() on its source.Input")
+	ErrNotUTF8 = errors.New("the text is not UTF-8; name its encoding on the source.Input, as in Encoding(charmap.Windows1252)")
+)

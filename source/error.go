@@ -1,0 +1,38 @@
+package source
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/transduce/transduce/internal/run"
+)
+
+// An Error is a failure at a place in a file. A file source reports its own
+// failures this way, and also wraps those of later stages and reducers with the
+// line that it last read. The innermost position wins. Failures in a flush, in
+// or after xf.Parallel, and after a merge have none.
+type Error struct {
+	Name   string // of the input
+	Line   int    // counted from 1; 0 if the failure is in opening or closing
+	Record string // the raw text of the line or row; only its start if too long
+	Err    error
+}
+
+// Error returns the position and the cause, as in "orders.csv:1234: ...".
+func (e *Error) Error() string {
+	if e.Line > 0 {
+		return fmt.Sprintf("%s:%d: %v", e.Name, e.Line, e.Err)
+	}
+	if path, ok := e.Err.(*fs.PathError); ok && path.Path == e.Name {
+		return path.Error() // which has the name already
+	}
+	return fmt.Sprintf("%s: %v", e.Name, e.Err)
+}
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Err }
+
+// inFile gives err, if it is a failure, the name of an input and no line.
+func inFile(name string, err error) error {
+	return run.Place(err, func(err error) *Error { return &Error{Name: name, Err: err} })
+}

@@ -1,0 +1,64 @@
+package source
+
+import (
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/text"
+)
+
+// An Option changes how [Lines], [BorrowedLines] and [JSONLines] read.
+type Option struct{ apply func(*lineConfig) }
+
+type lineConfig struct {
+	text.Spec
+	format  text.Format
+	onError func(*Error) error
+}
+
+func newLineConfig(fn string, in Input, opts []Option) lineConfig {
+	config := lineConfig{Spec: in.spec(fn), format: text.DefaultFormat}
+	for _, opt := range opts {
+		arg.Check(opt.apply != nil, fn, "zero-value option")
+		opt.apply(&config)
+	}
+	return config
+}
+
+// Separator makes lines end at exactly sep, and not at LF or CRLF. It panics
+// unless sep is 1 to 255 bytes long.
+func Separator(sep string) Option {
+	separator := text.NewSeparator("source.Separator", sep)
+	return Option{func(c *lineConfig) { c.format.Separator = separator }}
+}
+
+// MaxLineBytes sets the length past which a line is refused, having held little
+// more than that. The default is 64 MiB, and anything above 1 GiB means 1 GiB.
+// It panics if n is less than 1.
+func MaxLineBytes(n int) Option {
+	limit := text.Limit("source.MaxLineBytes", n)
+	return Option{func(c *lineConfig) { c.format.Limit = limit }}
+}
+
+// OnError hands each bad line to handle: one that is too long or, for
+// [JSONLines], does not decode. If handle returns nil the line is skipped, and
+// otherwise its error ends the run. Failed reads and the failures of later
+// stages are not handed over. Under xf.Fold, handle is called concurrently.
+func OnError(handle func(*Error) error) Option {
+	arg.Func(handle != nil, "source.OnError")
+	return Option{func(c *lineConfig) { c.onError = handle }}
+}
+
+// Lines returns the lines of in, without their ends. A line ends at LF or CRLF;
+// a lone CR is data, unless it is made the [Separator]. A final line needs no
+// end, an empty line is "", and a byte order mark is not data. Bytes that are
+// not UTF-8 are passed on as they are. Lines splits if in is a plain [File].
+func Lines(in Input, opts ...Option) Source[string] {
+	return lineSource(newLineConfig("source.Lines", in, opts), func(line []byte) (string, error) { return string(line), nil })
+}
+
+// BorrowedLines is [Lines] with no allocation for a line, which is valid only
+// until the next element, as [bufio.Scanner.Bytes] is. Copy it before anything
+// that holds elements: a partition, rf.Collect, xf.Parallel, merge.Sorted or
+// merge.Join.
+func BorrowedLines(in Input, opts ...Option) Source[[]byte] {
+	return lineSource(newLineConfig("source.BorrowedLines", in, opts), func(line []byte) ([]byte, error) { return line, nil })
+}

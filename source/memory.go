@@ -1,0 +1,113 @@
+package source
+
+import (
+	"github.com/samber/lo"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/rf"
+)
+
+// Of returns its arguments. It splits.
+func Of[T any](vs ...T) Source[T] { return Slice(vs) }
+
+// Slice returns the elements of s, which is not copied and must not change
+// during a run. It splits.
+func Slice[T any](s []T) Source[T] {
+	return recipe[T]{
+		open: func() (Cursor[T], error) { return &sliceCursor[T]{items: s}, nil },
+		push: pushSlice(s),
+		split: splitEvenly(uint64(len(s)), func(from, to uint64) rf.Reducible[T] {
+			return pushSlice(s[from:to])
+		}),
+	}.source()
+}
+
+func pushSlice[T any](s []T) run.Pusher[T] {
+	return func(halt run.Halt, in run.Inlet[T]) error { return in.StepAll(halt, s) }
+}
+
+type sliceCursor[T any] struct {
+	items []T
+	next  int
+}
+
+func (c *sliceCursor[T]) Next() (v T, ok bool, err error) {
+	if c.next == len(c.items) {
+		return v, false, nil
+	}
+	c.next++
+	return c.items[c.next-1], true, nil
+}
+
+func (c *sliceCursor[T]) Close() error { return nil }
+
+// splitEvenly returns the Split of a source with size elements.
+func splitEvenly[T any](size uint64, part func(from, to uint64) rf.Reducible[T]) func(int) ([]rf.Reducible[T], error) {
+	return func(n int) ([]rf.Reducible[T], error) {
+		if n <= 0 {
+			// Elements may be slow, so even a few get a part each.
+			n = int(min(max(size>>16, 64), 4096))
+		}
+		n = int(min(uint64(n), size, run.MaxParts))
+		var parts []rf.Reducible[T]
+		for i := range n {
+			parts = append(parts, part(run.Cut(size, n, i), run.Cut(size, n, i+1)))
+		}
+		return parts, nil
+	}
+}
+
+type integer interface {
+	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
+}
+
+// Range returns the integers from from up to but not including to, and none if
+// to is not above from. It splits.
+func Range[T integer](from, to T) Source[T] {
+	to = max(from, to)
+	r := generate(func() next[T] {
+		i := from
+		return func() (T, bool, error) {
+			if i == to {
+				return 0, false, nil
+			}
+			i++
+			return i - 1, true, nil
+		}
+	})
+	// Both the size and the bounds are right even where they wrap around.
+	r.split = splitEvenly(uint64(to)-uint64(from), func(start, end uint64) rf.Reducible[T] {
+		return Range(from+T(start), from+T(end))
+	})
+	return r.source()
+}
+
+// Entries returns the keys and values of m, in no particular order. Each run
+// copies them as it starts.
+func Entries[K comparable, V any](m map[K]V) Source[lo.Entry[K, V]] {
+	return New(func() (Cursor[lo.Entry[K, V]], error) {
+		return &sliceCursor[lo.Entry[K, V]]{items: lo.Entries(m)}, nil
+	})
+}
+
+// Repeat returns v without end. Limit it with xf.Take.
+func Repeat[T any](v T) Source[T] {
+	return Iterate(v, func(v T) T { return v })
+}
+
+// Iterate returns first, f(first), f(f(first)) and so on without end. It calls f
+// only when that element is wanted.
+func Iterate[T any](first T, f func(T) T) Source[T] {
+	arg.Func(f != nil, "source.Iterate")
+	return generate(func() next[T] {
+		v, started := first, false
+		return func() (T, bool, error) {
+			if started {
+				v = f(v)
+			}
+			started = true
+			return v, true, nil
+		}
+	}).source()
+}

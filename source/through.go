@@ -1,0 +1,129 @@
+package source
+
+import (
+	"context"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/xf"
+)
+
+// Through returns the outputs of t over src. Pulling them uses no goroutine and
+// holds one element. The result splits if src does and t is stateless.
+//
+// An xf.Expanding stage does not compile here, nor does the result of xf.Comp.
+// Compose with xf.CompPull, or see [FromPush].
+func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
+	arg.Check(src != nil, "source.Through", "nil source")
+	stage := run.StageOf("source.Through", t)
+	r := pushed(xf.Eduction(src, t))
+	r.open = func() (Cursor[B], error) {
+		c := &through[A, B]{upstream: src.Pull()}
+		run.Guard(func() { c.inlet = stage.Bind(&c.stages, run.Inlet[B]{Step: c.hold}) }, c.Close)
+		return c, nil
+	}
+	return r.source()
+}
+
+// pushed returns the recipe that pushes and splits as r does.
+func pushed[T any](r rf.Reducible[T]) recipe[T] {
+	return recipe[T]{
+		push:  run.PusherOf[T](r),
+		split: func(n int) ([]rf.Reducible[T], error) { return run.Split[T](r, n) },
+	}
+}
+
+// through pulls by pushing: it steps the stages, bound just as a driver binds
+// them, until an element lands in its one slot.
+type through[A, B any] struct {
+	upstream Cursor[A]
+	stages   run.Run
+	inlet    run.Inlet[A]
+	ended    bool // no more input is wanted or to be had
+
+	slot B
+	full bool
+}
+
+func (c *through[A, B]) hold(b B) error {
+	c.slot, c.full = b, true
+	return nil
+}
+
+func (c *through[A, B]) Next() (b B, ok bool, err error) {
+	for c.full = false; !c.full; {
+		if c.ended {
+			if err := c.upstream.Close(); err != nil {
+				return b, false, err
+			}
+			if flushed, err := c.stages.FlushNext(); !flushed || err != nil {
+				return b, false, err
+			}
+			continue
+		}
+		a, ok, err := c.upstream.Next()
+		if ok {
+			err = c.inlet.Step(a)
+		}
+		if !ok || err != nil {
+			if run.Failed(err) {
+				return b, false, run.Blame[A](c.upstream, err)
+			}
+			c.ended = true
+		}
+	}
+	return c.slot, true, nil
+}
+
+// Blame finds no position during a flush, because upstream is closed by then.
+func (c *through[A, B]) Blame(err error) error { return run.Blame[A](c.upstream, err) }
+
+func (c *through[A, B]) Close() (err error) {
+	defer run.CloseInto(&err, c.stages.Close)
+	return c.upstream.Close()
+}
+
+// WithContext returns src, failing with ctx's error once ctx is done. It looks
+// between elements, and cannot interrupt a read that blocks. It splits if src
+// does. On a pull path it sees only the elements that src gives, so put it
+// before a [Through] that may drop many.
+func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
+	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
+	cancelled := run.Watch(ctx)
+	watch := func(push run.Pusher[T]) run.Pusher[T] {
+		return func(halt run.Halt, in run.Inlet[T]) error {
+			if err := cancelled.Check(); err != nil {
+				return err
+			}
+			if err := push(halt.Or(cancelled), in); err != nil {
+				return err
+			}
+			return cancelled.Check()
+		}
+	}
+	return recipe[T]{
+		open: func() (Cursor[T], error) { return watched[T]{src.Pull(), cancelled}, nil },
+		push: watch(run.PusherOf[T](src)),
+		split: func(n int) ([]rf.Reducible[T], error) {
+			return run.MapParts(rf.Reducible[T](src), n, func(part run.Pusher[T]) rf.Reducible[T] { return watch(part) })
+		},
+	}.source()
+}
+
+type watched[T any] struct {
+	Cursor[T]
+	cancelled run.Halt
+}
+
+func (c watched[T]) Next() (v T, ok bool, err error) {
+	if err := c.cancelled.Check(); err != nil {
+		return v, false, err
+	}
+	if v, ok, err = c.Cursor.Next(); !ok && err == nil {
+		err = c.cancelled.Check()
+	}
+	return v, ok, err
+}
+
+func (c watched[T]) Blame(err error) error { return run.Blame[T](c.Cursor, err) }
