@@ -1,0 +1,160 @@
+package merge
+
+import (
+	"cmp"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/source"
+)
+
+// A Kind says which elements without a match a join gives.
+type Kind int
+
+// The kinds of join, as in SQL.
+const (
+	Inner Kind = iota // none
+	Left              // those of the left source
+	Right             // those of the right source
+	Full              // those of both
+)
+
+// Join pairs the elements of left and right that have equal keys, in key order.
+// Both must be sorted by key, in ascending order, which for strings is that of
+// their bytes. Equal keys give every pair, so Join holds the right elements of
+// one key in memory, and they must be safe to keep.
+//
+// A source that is out of order fails the run with [ErrUnsorted]. Both are read
+// to their end unless downstream stops, so that disorder cannot hide.
+func Join[A, B any, K cmp.Ordered](kind Kind, left source.Source[A], right source.Source[B],
+	leftKey func(A) K, rightKey func(B) K,
+) source.Source[Pair[A, B]] {
+	return join("merge.Join", kind, left, right, leftKey, rightKey, cmp.Compare[K])
+}
+
+// JoinFunc is [Join] for keys that are ordered by cmp.
+func JoinFunc[A, B, K any](kind Kind, left source.Source[A], right source.Source[B],
+	leftKey func(A) K, rightKey func(B) K, cmp func(a, b K) int,
+) source.Source[Pair[A, B]] {
+	return join("merge.JoinFunc", kind, left, right, leftKey, rightKey, cmp)
+}
+
+func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source.Source[B],
+	leftKey func(A) K, rightKey func(B) K, cmp func(a, b K) int,
+) source.Source[Pair[A, B]] {
+	arg.Check(Inner <= kind && kind <= Full, fn, "the kind must be Inner, Left, Right or Full")
+	arg.Func(leftKey != nil && rightKey != nil && cmp != nil, fn)
+	return ofTwo(fn, left, right, func(a source.Cursor[A], b source.Cursor[B]) func() (Pair[A, B], bool, error) {
+		j := &joining[A, B, K]{
+			cmp:   cmp,
+			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, keep: kind == Left || kind == Full},
+			right: side[B, K]{name: fn + ": the right source", input: b, keyOf: rightKey, cmp: cmp, keep: kind == Right || kind == Full},
+		}
+		return j.next
+	})
+}
+
+// A side is one input of a join, with its next element in view.
+type side[T, K any] struct {
+	name  string
+	input source.Cursor[T]
+	keyOf func(T) K
+	cmp   func(a, b K) int
+	keep  bool // elements without a match are given
+
+	head  T
+	key   K
+	alive bool // there is a head
+	seen  bool // head, key and alive are up to date
+	read  int
+}
+
+// look brings the next element into view, unless it is, and checks its order.
+func (s *side[T, K]) look() (err error) {
+	if s.seen {
+		return nil
+	}
+	s.seen = true
+	if s.head, s.alive, err = s.input.Next(); !s.alive {
+		return err
+	}
+	last := s.key
+	s.key = s.keyOf(s.head)
+	if s.read++; s.read > 1 && s.cmp(last, s.key) > 0 {
+		return run.Blame[T](s.input, unsorted(s.name, s.read, last, s.key))
+	}
+	return nil
+}
+
+// take returns the head, and leaves the next to be read when it is needed.
+func (s *side[T, K]) take() T {
+	s.seen = false
+	return s.head
+}
+
+// joining is one run of a join.
+type joining[A, B, K any] struct {
+	cmp   func(a, b K) int
+	left  side[A, K]
+	right side[B, K]
+
+	group   []B // the right elements of the key that last matched
+	key     K   // that key
+	current A   // the left element being paired with them
+	owed    []B // those of the group that it has yet to be paired with
+}
+
+func (j *joining[A, B, K]) next() (pair Pair[A, B], ok bool, err error) {
+	left, right := &j.left, &j.right
+	for len(j.owed) == 0 {
+		if err := left.look(); err != nil {
+			return pair, false, err
+		}
+		if len(j.group) > 0 && left.alive && j.cmp(left.key, j.key) == 0 {
+			j.current, j.owed = left.take(), j.group
+			break
+		}
+		clear(j.group)
+		j.group = j.group[:0]
+		if err := right.look(); err != nil || !left.alive && !right.alive {
+			return pair, false, err
+		}
+		switch order := j.order(); {
+		case order == 0:
+			if err := j.gather(); err != nil {
+				return pair, false, err
+			}
+		case order < 0:
+			if a := left.take(); left.keep {
+				return Pair[A, B]{Left: a, HasLeft: true}, true, nil
+			}
+		default:
+			if b := right.take(); right.keep {
+				return Pair[A, B]{Right: b, HasRight: true}, true, nil
+			}
+		}
+	}
+	pair, j.owed = Pair[A, B]{j.current, j.owed[0], true, true}, j.owed[1:]
+	return pair, true, nil
+}
+
+// order compares the two heads. A side that has ended comes last.
+func (j *joining[A, B, K]) order() int {
+	switch {
+	case !j.right.alive:
+		return -1
+	case !j.left.alive:
+		return +1
+	}
+	return j.cmp(j.left.key, j.right.key)
+}
+
+// gather reads the right elements that share the key in view.
+func (j *joining[A, B, K]) gather() error {
+	for j.key = j.right.key; ; {
+		j.group = append(j.group, j.right.take())
+		if err := j.right.look(); err != nil || !j.right.alive || j.cmp(j.key, j.right.key) != 0 {
+			return err
+		}
+	}
+}

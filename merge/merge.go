@@ -1,0 +1,63 @@
+// Package merge makes one source of several: side by side, by turns, in sorted
+// order, or joined on a key.
+//
+// A merge pulls its inputs, so each must be a source.Source: stages go before
+// it with source.Through, which refuses those that expand. A merge is itself a
+// source, and closes every input on every exit. The inputs' failures keep their
+// positions, but a failure after the merge has none.
+package merge
+
+import (
+	"slices"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/source"
+)
+
+// A Pair holds an element from either of two sources, or from both. A side
+// that is absent has the zero value.
+type Pair[A, B any] struct {
+	Left              A
+	Right             B
+	HasLeft, HasRight bool
+}
+
+// cursor is one run of a merge.
+type cursor[T any] struct {
+	next   func() (T, bool, error)
+	inputs []func() error // the Close of each
+}
+
+func (c *cursor[T]) Next() (T, bool, error) { return c.next() }
+
+func (c *cursor[T]) Close() error {
+	return run.CloseAll(len(c.inputs), func(i int) error { return c.inputs[i]() })
+}
+
+// ofTwo returns the merge whose runs each call start for their Next.
+func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
+	start func(source.Cursor[A], source.Cursor[B]) func() (T, bool, error),
+) source.Source[T] {
+	arg.Check(a != nil && b != nil, fn, "nil source")
+	return source.New(func() (source.Cursor[T], error) {
+		left, right := a.Pull(), b.Pull()
+		return &cursor[T]{start(left, right), []func() error{left.Close, right.Close}}, nil
+	})
+}
+
+// ofMany is ofTwo for any number of sources of one type.
+func ofMany[T any](fn string, srcs []source.Source[T], start func([]source.Cursor[T]) func() (T, bool, error)) source.Source[T] {
+	arg.Check(!slices.Contains(srcs, nil), fn, "nil source")
+	srcs = slices.Clone(srcs)
+	return source.New(func() (source.Cursor[T], error) {
+		c := new(cursor[T])
+		inputs := make([]source.Cursor[T], len(srcs))
+		for i, src := range srcs {
+			inputs[i] = src.Pull()
+			c.inputs = append(c.inputs, inputs[i].Close)
+		}
+		c.next = start(inputs)
+		return c, nil
+	})
+}

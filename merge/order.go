@@ -1,0 +1,32 @@
+package merge
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// ErrUnsorted is the failure of [Sorted], [Join] and [JoinFunc] on input that is
+// out of order. The error that wraps it says which source and which element,
+// counted from 1, and gives the line if that source is a file.
+var ErrUnsorted = errors.New("not sorted")
+
+// unsorted describes the nth element of an input, whose key is before the last.
+func unsorted[K any](input string, nth int, last, key K) error {
+	was, is := fmt.Sprint(last), fmt.Sprint(key)
+	remedy := "sort it in the order that the merge compares by"
+	if a, ok := number(was); ok {
+		if b, ok := number(is); ok && a < b {
+			remedy = "these look like numbers sorted as numbers, so compare them as numbers, or sort the input as text"
+		}
+	} else if was > is && strings.ToLower(was) <= strings.ToLower(is) {
+		remedy = "these look sorted with no regard to case, so compare them that way, or sort the input by bytes (LC_ALL=C sort)"
+	}
+	return fmt.Errorf("%s is %w: its element %d has %.80q after %.80q; %s", input, ErrUnsorted, nth, is, was, remedy)
+}
+
+func number(s string) (float64, bool) {
+	f, err := strconv.ParseFloat(strings.TrimSpace(s), 64)
+	return f, err == nil
+}

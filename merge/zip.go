@@ -1,0 +1,100 @@
+package merge
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/source"
+)
+
+// ErrLength is the failure of [ZipStrict] when one source ends first.
+var ErrLength = errors.New("the sources differ in length")
+
+// Zip pairs the elements of a and b, up to the end of the shorter. It reads a
+// first, so if b is the shorter, one more element of a is read.
+func Zip[A, B any](a source.Source[A], b source.Source[B]) source.Source[lo.Tuple2[A, B]] {
+	return ofTwo("merge.Zip", a, b, func(left source.Cursor[A], right source.Cursor[B]) func() (lo.Tuple2[A, B], bool, error) {
+		return func() (pair lo.Tuple2[A, B], ok bool, err error) {
+			if pair.A, ok, err = left.Next(); ok {
+				pair.B, ok, err = right.Next()
+			}
+			return pair, ok, err
+		}
+	})
+}
+
+// ZipStrict is [Zip] that fails with [ErrLength] if one source ends first.
+func ZipStrict[A, B any](a source.Source[A], b source.Source[B]) source.Source[lo.Tuple2[A, B]] {
+	return ofTwo("merge.ZipStrict", a, b, func(left source.Cursor[A], right source.Cursor[B]) func() (lo.Tuple2[A, B], bool, error) {
+		pairs := 0
+		return func() (lo.Tuple2[A, B], bool, error) {
+			pair, ok, err := nextOfBoth(left, right)
+			if ok && pair.HasLeft != pair.HasRight {
+				ok, err = false, fmt.Errorf("merge.ZipStrict: %w: the %s one ended after %d elements; use Zip or ZipLongest to allow that",
+					ErrLength, lo.Ternary(pair.HasLeft, "right", "left"), pairs)
+			}
+			pairs++
+			return lo.T2(pair.Left, pair.Right), ok, err
+		}
+	})
+}
+
+// ZipLongest pairs the elements of a and b, up to the end of the longer.
+func ZipLongest[A, B any](a source.Source[A], b source.Source[B]) source.Source[Pair[A, B]] {
+	return ofTwo("merge.ZipLongest", a, b, func(left source.Cursor[A], right source.Cursor[B]) func() (Pair[A, B], bool, error) {
+		return func() (Pair[A, B], bool, error) { return nextOfBoth(left, right) }
+	})
+}
+
+func nextOfBoth[A, B any](left source.Cursor[A], right source.Cursor[B]) (pair Pair[A, B], ok bool, err error) {
+	if pair.Left, pair.HasLeft, err = left.Next(); err == nil {
+		pair.Right, pair.HasRight, err = right.Next()
+	}
+	return pair, err == nil && (pair.HasLeft || pair.HasRight), err
+}
+
+// Lockstep takes one element from each source that still has one, and joins
+// those with f, from left to right, up to the end of the longest. An element
+// that is alone is given as it is.
+func Lockstep[T any](f func(T, T) T, srcs ...source.Source[T]) source.Source[T] {
+	arg.Func(f != nil, "merge.Lockstep")
+	return ofMany("merge.Lockstep", srcs, func(inputs []source.Cursor[T]) func() (T, bool, error) {
+		return func() (joined T, some bool, err error) {
+			for _, input := range inputs {
+				v, ok, err := input.Next()
+				switch {
+				case err != nil:
+					return v, false, err
+				case ok && some:
+					joined = f(joined, v)
+				case ok:
+					joined, some = v, true
+				}
+			}
+			return joined, some, nil
+		}
+	})
+}
+
+// Interleave takes one element from each source in turn, passing over those
+// that have ended, up to the end of the longest.
+func Interleave[T any](srcs ...source.Source[T]) source.Source[T] {
+	return ofMany("merge.Interleave", srcs, func(inputs []source.Cursor[T]) func() (T, bool, error) {
+		turn := 0
+		return func() (v T, ok bool, err error) {
+			for len(inputs) > 0 {
+				turn %= len(inputs)
+				if v, ok, err = inputs[turn].Next(); ok || err != nil {
+					turn++
+					break
+				}
+				inputs = slices.Delete(inputs, turn, turn+1)
+			}
+			return v, ok, err
+		}
+	})
+}
