@@ -1,0 +1,135 @@
+package mmapvec
+
+import (
+	"io"
+
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/xf"
+)
+
+// Lines returns the lines of the file at path, which each run maps and unmaps.
+// It builds no index, so it suits a single pass, and it splits. It takes the
+// files that [Open] does.
+func Lines(path string, opts ...Option) source.Source[string] {
+	return source.Lines(mapped(path), newConfig("mmapvec.Lines", opts).stream...)
+}
+
+// BorrowedLines is [Lines] with no allocation for a line, which is valid only
+// until the next element, as with source.BorrowedLines.
+func BorrowedLines(path string, opts ...Option) source.Source[[]byte] {
+	return source.BorrowedLines(mapped(path), newConfig("mmapvec.BorrowedLines", opts).stream...)
+}
+
+// mapped returns the input that is read by copying out of a new mapping.
+func mapped(path string) source.Input {
+	return source.Input(text.NewInput(text.Spec{
+		Name: path, Excerpt: true,
+		Random: func() (text.File, error) { return openMapping(path) },
+		Stream: func() (io.ReadCloser, int64, error) {
+			m, err := openMapping(path)
+			if err != nil {
+				return nil, 0, err
+			}
+			size := int64(len(m.data) - m.start)
+			return text.ReadCloser{Reader: io.NewSectionReader(m, int64(m.start), size), Closer: m}, size, nil
+		},
+	}))
+}
+
+// excerpt returns the lines of v as read gives them.
+func excerpt[T any](v *Vec, read func(source.Input, ...source.Option) source.Source[T]) source.Source[T] {
+	f, from, to := v.file, v.from, v.to
+	in := text.NewInput(text.Spec{
+		Name: f.path, Excerpt: true, LinesBefore: from,
+		Stream: func() (io.ReadCloser, int64, error) {
+			start, size, err := f.span(from, to)
+			return io.NopCloser(io.NewSectionReader(f, start, size)), size, err
+		},
+	})
+	// Lines are copied out many at a time, but none is given after a Close.
+	return source.Through(read(source.Input(in), f.stream...), xf.Check(func(T) error { return f.mapping.checkOpen() }))
+}
+
+// Split returns at most n views of v with as many lines each, as rf.Splitter
+// describes.
+func (v *Vec) Split(n int) ([]rf.Reducible[string], error) {
+	return splitting[string]{vec: v, read: func(part *Vec) source.Source[string] { return part.lines }}.Split(n)
+}
+
+// splitting is the source read(vec), which splits into read of views.
+type splitting[T any] struct {
+	source.Source[T]
+	vec  *Vec
+	read func(*Vec) source.Source[T]
+}
+
+func newSplitting[T any](v *Vec, read func(*Vec) source.Source[T]) source.Source[T] {
+	return splitting[T]{read(v), v, read}
+}
+
+func (s splitting[T]) Split(n int) ([]rf.Reducible[T], error) {
+	v := s.vec
+	_, size, err := v.file.span(v.from, v.to)
+	if err != nil {
+		return nil, &source.Error{Name: v.file.path, Err: err}
+	}
+	parts := make([]rf.Reducible[T], min(text.PartCount(size, n), v.Len()))
+	cut := func(i int) int { return v.from + int(run.Cut(uint64(v.Len()), len(parts), i)) }
+	for i := range parts {
+		parts[i] = run.Pusher[T](func(halt run.Halt, in run.Inlet[T]) error {
+			return run.PusherOf[T](s.read(v.file.vec(cut(i), cut(i+1), true)))(halt, in)
+		})
+	}
+	return parts, nil
+}
+
+// BorrowedLines returns the lines with no allocation for each, which is valid
+// only until the next element, as with source.BorrowedLines. It splits.
+func (v *Vec) BorrowedLines() source.Source[[]byte] {
+	return newSplitting(v, func(v *Vec) source.Source[[]byte] { return excerpt(v, source.BorrowedLines) })
+}
+
+// A Line is a line with its index in the whole file, counted from 0.
+type Line struct {
+	Index int
+	Text  string
+}
+
+// Numbered returns the lines with their indexes. It splits.
+func (v *Vec) Numbered() source.Source[Line] {
+	return newSplitting(v, func(v *Vec) source.Source[Line] {
+		return source.Through(v.lines, xf.MapIndexed(func(i int, text string) Line { return Line{v.from + i, text} }))
+	})
+}
+
+// Backward returns the lines with their indexes, from the last to the first.
+func (v *Vec) Backward() source.Source[Line] {
+	return source.New(func() (source.Cursor[Line], error) {
+		return &backward{vec: v, last: Line{Index: v.to}}, v.file.mapping.checkOpen()
+	})
+}
+
+type backward struct {
+	vec  *Vec
+	last Line
+}
+
+func (b *backward) Next() (_ Line, ok bool, err error) {
+	if b.last.Index == b.vec.from {
+		return Line{}, false, nil
+	}
+	b.last.Index--
+	b.last.Text, err = b.vec.At(b.last.Index - b.vec.from)
+	return b.last, err == nil, err
+}
+
+func (b *backward) Blame(err error) error {
+	return run.Place(err, func(err error) *source.Error {
+		return &source.Error{Name: b.vec.file.path, Line: b.last.Index + 1, Record: b.last.Text, Err: err}
+	})
+}
+
+func (b *backward) Close() error { return nil }
