@@ -1,0 +1,30 @@
+package mark
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// This test is inside the package, to reach the portable kernel on any machine.
+func TestKernelsAgreeWithALoop(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for size := range 1000 {
+		a, b := byte(size), byte(random.Uint32())
+		// Neighbours of the marks, and marks with the top bit flipped, are what
+		// a word-at-a-time search gets wrong.
+		alphabet := []byte{a, b, '\r', '\n', a + 1, b - 1, a ^ 0x80, '\n' ^ 0x80, '\n' + 1, 0, 0xff}
+		data, want := make([]byte, size+1)[1:], make([]uint64, (size+Block-1)/Block)
+		for i := range data {
+			if data[i] = alphabet[random.IntN(len(alphabet))]; slices.Contains(alphabet[:4], data[i]) {
+				want[i/Block] |= 1 << (i % Block)
+			}
+		}
+		chosen, portable := slices.Repeat([]uint64{1}, len(want)), make([]uint64, size/Block)
+		Find(chosen, data, a, b)
+		findByWords(portable, data, a, b)
+		if !slices.Equal(chosen, want) || !slices.Equal(portable, want[:len(portable)]) {
+			t.Fatalf("marks of %q for %q and %q:\nchosen   %x\nportable %x\nwant     %x", data, a, b, chosen, portable, want)
+		}
+	}
+}

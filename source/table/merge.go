@@ -1,0 +1,116 @@
+package table
+
+import "slices"
+
+// Merge returns a row with a's columns and then those of b that a lacks. Where
+// both have a column, as [Row.Lookup] would find it, the field is b's. Nothing
+// is copied, and each field keeps the position and the options of its own file.
+// The zero Row, as an outer join gives, adds nothing.
+func Merge(a, b Row) Row {
+	if a.cols == nil {
+		return b
+	}
+	if b.cols == nil {
+		return a
+	}
+	plan := planMerge(a, b)
+	m := new(mergedRows)
+	m.rows = m.room[:0]
+	for _, pick := range plan.picks {
+		if pick < a.readRows() {
+			m.rows = append(m.rows, a.readRow(pick))
+		} else {
+			m.rows = append(m.rows, b.readRow(pick-a.readRows()))
+		}
+	}
+	return Row{cols: plan.result, line: a.line, merged: m}
+}
+
+// mergedRows are the rows, as they were read, that a merged row draws on. None
+// is itself merged, so merging again and again builds no chain.
+type mergedRows struct {
+	rows []Row
+	room [2]Row // for rows, in the usual case
+}
+
+// An origin is where a column of a merged row is, among its mergedRows.
+type origin struct{ row, column int }
+
+func (r Row) origin(i int) (Row, int) {
+	o := r.cols.origins[i]
+	return r.merged.rows[o.row], o.column
+}
+
+// readRows and readRow see any row as a list of rows as they were read.
+func (r Row) readRows() int {
+	if r.merged == nil {
+		return 1
+	}
+	return len(r.merged.rows)
+}
+
+func (r Row) readRow(i int) Row {
+	if r.merged == nil {
+		return r
+	}
+	return r.merged.rows[i]
+}
+
+// originsFrom returns the origins of r's columns, with its rows counted from
+// first.
+func (r Row) originsFrom(first int) []origin {
+	origins := make([]origin, r.Len())
+	for i := range origins {
+		origins[i] = origin{first, i}
+		if r.merged != nil {
+			origins[i] = origin{first + r.cols.origins[i].row, r.cols.origins[i].column}
+		}
+	}
+	return origins
+}
+
+// A mergePlan is what Merge works out once for two sets of columns.
+type mergePlan struct {
+	right, result *columns
+	picks         []int // which read rows are kept, counting a's and then b's
+}
+
+// plansKept bounds the plans that one set of columns keeps alive.
+const plansKept = 8
+
+func planMerge(a, b Row) *mergePlan {
+	var known []*mergePlan
+	if latest := a.cols.merges.Load(); latest != nil {
+		known = *latest
+	}
+	for _, plan := range known {
+		if plan.right == b.cols {
+			return plan
+		}
+	}
+	plan := newMergePlan(a, b)
+	latest := append([]*mergePlan{plan}, known[:min(len(known), plansKept-1)]...)
+	a.cols.merges.Store(&latest)
+	return plan
+}
+
+func newMergePlan(a, b Row) *mergePlan {
+	names, origins, fromB := a.Header(), a.originsFrom(0), b.originsFrom(a.readRows())
+	for i, at := range a.cols.place(b.cols.names) {
+		if at >= 0 {
+			origins[at] = fromB[i]
+		} else {
+			names, origins = append(names, b.cols.names[i]), append(origins, fromB[i])
+		}
+	}
+	// The first row is always kept, because errors give its position.
+	plan := &mergePlan{right: b.cols, result: newColumns(names), picks: []int{0}}
+	for i, o := range origins {
+		if !slices.Contains(plan.picks, o.row) {
+			plan.picks = append(plan.picks, o.row)
+		}
+		origins[i].row = slices.Index(plan.picks, o.row)
+	}
+	plan.result.origins = origins
+	return plan
+}

@@ -1,0 +1,144 @@
+package table
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/source"
+)
+
+// An Option changes how [Rows] and [Structs] read.
+type Option struct{ apply func(*config) }
+
+type config struct {
+	input text.Spec
+
+	fixedDelimiter string
+	comment        string
+	noQuotes       bool
+	limit          int
+
+	required  []string
+	header    []string
+	skipLines int // -1 unless set
+	onHeader  func([]string) error
+
+	padRows, keepEmptyRows, shareBlocks bool
+	onError                             func(*source.Error) error
+
+	spelling
+}
+
+func newConfig(fn string, in source.Input, opts []Option) *config {
+	c := &config{input: text.Input(in).Spec(fn), limit: text.DefaultLimit, skipLines: -1}
+	for _, opt := range opts {
+		arg.Check(opt.apply != nil, fn, "zero-value option")
+		opt.apply(c)
+	}
+	return c
+}
+
+// Delimiter sets what separates fields, in place of the comma, semicolon, tab
+// or bar that is otherwise found from the header. It panics for a quote, a line
+// end, NUL or an invalid rune.
+func Delimiter(r rune) Option {
+	checkDelimiter("table.Delimiter", r)
+	return Option{func(c *config) { c.fixedDelimiter = string(r) }}
+}
+
+func checkDelimiter(fn string, r rune) {
+	arg.Check(validDelimiter(r), fn, "the delimiter cannot be a quote, a line end, NUL or an invalid rune")
+}
+
+func validDelimiter(r rune) bool {
+	return utf8.ValidRune(r) && !strings.ContainsRune("\"\r\n\x00\uFFFD", r)
+}
+
+// Require fails the run unless the table has these columns, as [Row.Lookup]
+// finds them. The header is then the first of the top 100 lines to have them
+// all, so title lines above it are passed over.
+func Require(names ...string) Option {
+	names = slices.Clone(names)
+	return Option{func(c *config) { c.required = append(c.required, names...) }}
+}
+
+// Header names the columns of a file that has no header. It panics if there are
+// no names, or more than 65,536.
+func Header(names ...string) Option {
+	arg.Check(len(names) > 0 && len(names) <= maxColumns, "table.Header", "there must be 1 to 65536 names")
+	names = slices.Clone(names)
+	return Option{func(c *config) { c.header = names }}
+}
+
+// SkipLines passes over the first n lines, whatever they hold. What follows is
+// not checked for looking like a title, even if n is 0. It panics if n is
+// negative.
+func SkipLines(n int) Option {
+	arg.AtLeast(0, n, "table.SkipLines", "n")
+	return Option{func(c *config) { c.skipLines = n }}
+}
+
+// Comment passes over the lines that begin with prefix, outside quotes. It
+// panics if prefix is empty or has a line end.
+func Comment(prefix string) Option {
+	arg.Check(prefix != "" && !strings.ContainsAny(prefix, "\r\n"), "table.Comment", "the prefix must be text within a line")
+	return Option{func(c *config) { c.comment = prefix }}
+}
+
+// NoQuotes makes " an ordinary character, as it is in many tab-separated files.
+func NoQuotes() Option { return Option{func(c *config) { c.noQuotes = true }} }
+
+// PadRows accepts a row that is too short, by adding empty fields, and one that
+// is too long only by empty fields. It never drops a value.
+func PadRows() Option { return Option{func(c *config) { c.padRows = true }} }
+
+// KeepEmptyRows gives a row of empty fields for each blank line, and each row
+// of only delimiters, below the header.
+func KeepEmptyRows() Option { return Option{func(c *config) { c.keepEmptyRows = true }} }
+
+// DecimalComma reads numbers as 1,5 and 1.234,5, and no longer as 1.5.
+func DecimalComma() Option { return Option{func(c *config) { c.decimalComma = true }} }
+
+// TimeLayout sets layouts, as for [time.Parse], that are tried in order before
+// ISO 8601. It panics if there are none.
+func TimeLayout(layouts ...string) Option {
+	arg.Check(len(layouts) > 0, "table.TimeLayout", "no layouts")
+	layouts = slices.Clone(layouts)
+	return Option{func(c *config) { c.layouts = append(c.layouts, layouts...) }}
+}
+
+// MaxRowBytes sets the length past which a row is refused, having held little
+// more than that. The default is 64 MiB, and anything above 1 GiB means 1 GiB.
+// It panics if n is less than 1.
+func MaxRowBytes(n int) Option {
+	limit := text.Limit("table.MaxRowBytes", n)
+	return Option{func(c *config) { c.limit = limit }}
+}
+
+// OnError hands each bad row to handle: one that is ragged, wrongly quoted, not
+// UTF-8 or, for [Structs], does not decode. If handle returns nil the row is
+// skipped, and otherwise its error ends the run. A quote that is not closed
+// costs the row up to the end of the line on which it opened.
+//
+// A bad header, a failed read, a row past a limit and the failures of later
+// stages are not handed over. Under xf.Fold, handle is called concurrently.
+func OnError(handle func(*source.Error) error) Option {
+	arg.Func(handle != nil, "table.OnError")
+	return Option{func(c *config) { c.onError = handle }}
+}
+
+// OnHeader calls f with the column names, once a run and before any row, even
+// if there are no rows. An error from f ends the run. An empty file has no
+// header, so f is not called for one.
+func OnHeader(f func(names []string) error) Option {
+	arg.Func(f != nil, "table.OnHeader")
+	return Option{func(c *config) { c.onHeader = f }}
+}
+
+// ShareBlocks makes rows slices of larger immutable blocks, of 32 KiB. That is
+// faster and still safe, but a kept row or field keeps its whole block alive:
+// pass it through [strings.Clone] before keeping it, say as a map key.
+func ShareBlocks() Option { return Option{func(c *config) { c.shareBlocks = true }} }

@@ -1,0 +1,165 @@
+package table
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/source"
+)
+
+const blockSize = 32 << 10
+
+// A reader makes rows of the records below a header: all of them, or one part.
+type reader struct {
+	stretch
+	*layout // nil for an empty file
+	release func() error
+
+	last   Row
+	block  strings.Builder // that rows are cut from; one for each, without ShareBlocks
+	blanks []lineRange     // of a one-column table, which are values if a row follows
+	owed   bool            // one does follow
+}
+
+type lineRange struct{ from, to int }
+
+func (r *reader) Next() (row Row, ok bool, err error) {
+	for r.layout != nil {
+		if r.owed {
+			return r.nextBlank(), true, nil
+		}
+		var rec record
+		if err := r.peek(&rec); err == io.EOF {
+			break
+		} else if err != nil {
+			return row, false, r.fail(&rec, err)
+		}
+		raw := r.text(&rec)
+		ordinary := r.width() == len(r.cols.names) && !rec.bare && !rec.comment && rec.fault == nil
+		if !ordinary || len(r.blanks) > 0 || !utf8.Valid(raw) {
+			if ok, err = r.judge(&rec); err != nil {
+				return row, false, err
+			} else if !ok {
+				continue
+			}
+		}
+		row = r.row(raw, r.line)
+		r.pass(&rec)
+		return row, true, nil
+	}
+	return row, false, nil
+}
+
+// judge deals with a record that is out of the ordinary. It either mends it and
+// reports that it is a row, or does all that is needed.
+func (r *reader) judge(rec *record) (isRow bool, err error) {
+	raw, width := r.text(rec), len(r.cols.names)
+	empty := rec.bare || width > 1 && r.width() == 1 && len(bytes.TrimSpace(raw)) == 0
+	switch {
+	case rec.comment:
+	case empty && r.keepEmptyRows:
+		r.ends = append(r.ends[:0], make([]byte, 4*width)...)
+		return true, nil
+	case len(raw) == 0 && width == 1:
+		if last := len(r.blanks) - 1; last >= 0 && r.blanks[last].to == r.line {
+			r.blanks[last].to++
+		} else {
+			r.blanks = append(r.blanks, lineRange{r.line, r.line + 1})
+		}
+	case empty:
+	case len(r.blanks) > 0:
+		r.owed = true
+		return false, nil // and rec is scanned again after them
+	default:
+		fault := r.mend(rec)
+		if fault == nil {
+			return true, nil
+		}
+		err = r.reject(r.fail(rec, fault))
+	}
+	r.pass(rec)
+	return false, err
+}
+
+// mend gives rec the width of the header if it may, or returns its fault.
+func (r *reader) mend(rec *record) error {
+	raw, width, found := r.text(rec), len(r.cols.names), r.width()
+	switch {
+	case !utf8.Valid(raw):
+		return text.ErrNotUTF8
+	case rec.fault != nil:
+		return rec.fault
+	case found == width:
+		return nil
+	case r.padRows && found < width:
+		for range width - found {
+			r.ends = binary.LittleEndian.AppendUint32(r.ends, 0)
+		}
+		return nil
+	}
+	remedy := "use the option PadRows to fill it, or OnError to skip it"
+	if found > width {
+		surplus := len(raw) - int(binary.LittleEndian.Uint32(r.ends[4*(width-1):]))
+		if surplus > (found-width)*r.cols.gap {
+			remedy = fmt.Sprintf("quote a value that holds %q, set the option Delimiter, or use OnError to skip it", r.layout.delimiter)
+		} else if remedy = "use the option PadRows to drop the empty ones at its end, or OnError to skip it"; r.padRows {
+			r.ends = r.ends[:4*width]
+			return nil
+		}
+	}
+	if r.line <= r.unsureUpTo {
+		remedy += "; if there is a title above the header, " + titleRemedy
+	}
+	return fmt.Errorf("the row has %d fields and the header has %d; %s", found, width, remedy)
+}
+
+// reject returns nil if the run goes on past a bad row.
+func (r *reader) reject(bad *source.Error) error {
+	if r.onError == nil {
+		return bad
+	}
+	return run.Place(r.onError(bad), func(err error) *source.Error {
+		return &source.Error{Name: bad.Name, Line: bad.Line, Record: bad.Record, Err: err}
+	})
+}
+
+func (r *reader) nextBlank() Row {
+	r.ends = append(r.ends[:0], 0, 0, 0, 0)
+	row := r.row(nil, r.blanks[0].from)
+	if r.blanks[0].from++; r.blanks[0].from == r.blanks[0].to {
+		r.blanks = r.blanks[1:]
+	}
+	r.owed = len(r.blanks) > 0
+	return row
+}
+
+// row makes a Row of raw and of the ends in the scanner.
+func (r *reader) row(raw []byte, line int) Row {
+	// A Builder only appends, so the strings that it has given stay as they are.
+	size := len(r.ends) + len(raw)
+	if !r.shareBlocks {
+		r.block.Reset()
+		r.block.Grow(size)
+	} else if r.block.Cap()-r.block.Len() < size {
+		r.block.Reset()
+		r.block.Grow(max(size, blockSize))
+	}
+	r.block.Write(r.ends)
+	r.block.Write(raw)
+	r.last = Row{cols: r.cols, data: r.block.String()[r.block.Len()-size:], line: line}
+	return r.last
+}
+
+func (r *reader) Blame(err error) error { return run.Place(err, r.last.fail) }
+func (r *reader) Close() error          { return inFile(r.config, r.release()) }
+
+// inFile gives err, if it is a failure, the name of the input and no line.
+func inFile(c *config, err error) error {
+	return run.Place(err, func(err error) *source.Error { return &source.Error{Name: c.input.Name, Err: err} })
+}

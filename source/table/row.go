@@ -1,0 +1,196 @@
+package table
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/transduce/transduce/source"
+)
+
+// A Row is one row of a table. It is immutable, safe to keep, and cheap to
+// copy. The zero Row has no columns.
+type Row struct {
+	cols *columns
+	// data is, for each column, four bytes that say where its field ends, and
+	// then the raw text of the row. That makes a row one allocation.
+	data   string
+	line   int
+	merged *mergedRows // in place of data, for the result of Merge
+}
+
+// Len returns the number of columns.
+func (r Row) Len() int {
+	if r.cols == nil {
+		return 0
+	}
+	return len(r.cols.names)
+}
+
+// Line returns the line of the file on which the row begins, counted from 1.
+// For the result of [Merge] it is that of the first row.
+func (r Row) Line() int { return r.line }
+
+// File returns the name of the input that [Row.Line] counts in. With those two,
+// a failure after a batch or a merge can still say where its row came from.
+func (r Row) File() string {
+	if r.merged != nil {
+		r = r.merged.rows[0]
+	}
+	if r.cols == nil {
+		return ""
+	}
+	return r.cols.input.Name
+}
+
+// At returns the field in column i, counted from 0. It panics if there is none.
+func (r Row) At(i int) string {
+	if uint(i) >= uint(r.Len()) {
+		panic(fmt.Sprintf("table.Row.At: index %d in a row of %d columns", i, r.Len()))
+	}
+	if r.merged != nil {
+		r, i = r.origin(i)
+	}
+	return field(r.data, r.raw(), i, r.cols.gap, r.cols.noQuotes)
+}
+
+func (r Row) raw() string { return r.data[4*len(r.cols.names):] }
+
+// field returns field i of raw, given where the fields end and the gap between.
+func field(ends, raw string, i, gap int, noQuotes bool) string {
+	start, end := 0, endOf(ends, i)
+	if i > 0 {
+		start = endOf(ends, i-1) + gap
+	}
+	if start >= end { // beyond it for a field that pads the row
+		return ""
+	}
+	if raw[start] != '"' || noQuotes {
+		return raw[start:end]
+	}
+	return strings.ReplaceAll(raw[start+1:end-1], `""`, `"`)
+}
+
+func endOf(ends string, i int) int {
+	b := ends[4*i : 4*i+4]
+	return int(uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24)
+}
+
+// Lookup returns the field in the named column, and whether there is one. It
+// tries the exact name, and then takes the first column that differs only in
+// case and outer spaces.
+func (r Row) Lookup(name string) (string, bool) {
+	i := r.cols.index(name)
+	if i < 0 {
+		return "", false
+	}
+	return r.At(i), true
+}
+
+// Get is [Row.Lookup] that gives "" if there is no such column. [Require] rules
+// that out.
+func (r Row) Get(name string) string {
+	value, _ := r.Lookup(name)
+	return value
+}
+
+// Int returns the named field as a whole number. Spaces around it are ignored,
+// as are thousands separators that can be nothing else: 1,234,567 is read, but
+// 1,234 is an error. Errors are of type *source.Error, and name the column.
+func (r Row) Int(name string) (int64, error) { return parse(r, name, (*spelling).int) }
+
+// Float is [Row.Int] for a number that may have a fraction. The decimal mark is
+// a point, unless [DecimalComma] is set.
+func (r Row) Float(name string) (float64, error) { return parse(r, name, (*spelling).float) }
+
+// Time returns the named field as an ISO 8601 date, with or without a time, or
+// by a [TimeLayout]. Without a zone it is in UTC. Errors are of type
+// *source.Error, and name the column.
+func (r Row) Time(name string) (time.Time, error) { return parse(r, name, (*spelling).time) }
+
+func parse[T any](r Row, name string, as func(*spelling, string) (T, error)) (v T, err error) {
+	i := r.cols.index(name)
+	if i < 0 {
+		return v, r.fail(fmt.Errorf("there is no column %q; the columns are %s", name, list(r.Header())))
+	}
+	if r.merged != nil {
+		r, i = r.origin(i) // so that the field is read as its own file spells it
+	}
+	if v, err = as(&r.cols.spelling, r.At(i)); err != nil {
+		var zero T
+		return zero, r.fail(inColumn(r.cols.names[i], err))
+	}
+	return v, nil
+}
+
+func inColumn(name string, err error) error { return fmt.Errorf("column %q: %w", name, err) }
+
+// fail returns err at the place of r.
+func (r Row) fail(err error) *source.Error {
+	if r.merged != nil {
+		r = r.merged.rows[0]
+	}
+	if r.cols == nil {
+		return &source.Error{Name: "zero table.Row", Err: err}
+	}
+	return &source.Error{Name: r.File(), Line: r.line, Record: r.raw(), Err: err}
+}
+
+// Header returns the column names, in a new slice.
+func (r Row) Header() []string {
+	if r.cols == nil {
+		return nil
+	}
+	return slices.Clone(r.cols.names)
+}
+
+// Fields returns the fields in column order, in a new slice.
+func (r Row) Fields() []string {
+	fields := make([]string, r.Len())
+	for i := range fields {
+		fields[i] = r.At(i)
+	}
+	return fields
+}
+
+// Map returns the fields by column name, in a new map.
+func (r Row) Map() map[string]string {
+	fields := make(map[string]string, r.Len())
+	for i := range r.Len() {
+		fields[r.cols.names[i]] = r.At(i)
+	}
+	return fields
+}
+
+// String returns the names and fields in column order, as in {id:7 city:Oslo}.
+func (r Row) String() string {
+	pairs := r.Fields()
+	for i := range pairs {
+		pairs[i] = r.cols.names[i] + ":" + pairs[i]
+	}
+	return "{" + strings.Join(pairs, " ") + "}"
+}
+
+// MarshalJSON returns the row as an object of strings, in column order.
+func (r Row) MarshalJSON() ([]byte, error) {
+	out := bytes.NewBufferString("{")
+	enc := json.NewEncoder(out)
+	enc.SetEscapeHTML(false) // that is for the caller's encoder to decide
+	for i := range 2 * r.Len() {
+		text, before := r.cols.names[i/2], ","
+		if i%2 == 1 {
+			text, before = r.At(i/2), ":"
+		}
+		if i > 0 {
+			out.WriteString(before)
+		}
+		if err := enc.Encode(text); err != nil {
+			return nil, err
+		}
+		out.Truncate(out.Len() - len("\n"))
+	}
+	return append(out.Bytes(), '}'), nil
+}

@@ -1,0 +1,159 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+)
+
+// delimiters are those that are found without being named.
+const delimiters = ",;\t|"
+
+// How far below a would-be header the finder looks to judge it.
+const (
+	titleLines = 10
+	titleBytes = 64 << 10
+)
+
+// A sample is a record near the top of the file, read with one delimiter.
+type sample struct {
+	record
+	delimiter string
+	fields    []string // nil after an err or a fault
+	err       error
+	above     int // lines between the first unconsumed byte and it
+}
+
+func (f *finder) sample(at int, delimiter string) *sample {
+	s := &sample{delimiter: delimiter}
+	f.setDelimiter(delimiter)
+	if s.err = f.scanRow(&s.record, at); s.err == nil && s.fault == nil {
+		ends, raw := string(f.ends), string(f.text(&s.record))
+		for i := range f.width() {
+			s.fields = append(s.fields, field(ends, raw, i, len(delimiter), f.noQuotes))
+		}
+	}
+	return s
+}
+
+// defaultDelimiter is that of a table with one column, where it only serves to
+// notice a row with more.
+func (f *finder) defaultDelimiter() string {
+	if f.decimalComma {
+		return ";"
+	}
+	return ","
+}
+
+// delimitersAt returns what may delimit the row at an offset, the most frequent
+// outside quotes first, and an error if the first two are as frequent.
+func (f *finder) delimitersAt(at int) (choices []string, tie error) {
+	if f.known != "" {
+		return []string{f.known}, nil
+	}
+	counts := map[string]int{}
+	mayOpen, inQuotes := true, false
+	for i := at; i-at <= f.limit; i++ {
+		c, ok := f.byteAt(i)
+		if !ok || !inQuotes && (c == '\r' || c == '\n') {
+			break
+		}
+		switch which := strings.IndexByte(delimiters, c); {
+		case c == '"' && !f.noQuotes && (mayOpen || inQuotes):
+			inQuotes, mayOpen = !inQuotes, true // a doubled quote closes and opens
+		case inQuotes:
+		case which >= 0:
+			counts[delimiters[which:which+1]]++
+			mayOpen = true
+		case c != ' ':
+			mayOpen = false
+		}
+	}
+	if len(counts) == 0 {
+		return []string{f.defaultDelimiter()}, nil
+	}
+	choices = slices.DeleteFunc(strings.Split(delimiters, ""), func(d string) bool { return counts[d] == 0 })
+	slices.SortStableFunc(choices, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
+	if len(choices) > 1 && counts[choices[0]] == counts[choices[1]] {
+		tie = errTie(choices[0], choices[1])
+	}
+	return choices, tie
+}
+
+func errTie(a, b string) error {
+	return fmt.Errorf("the delimiter could be %q or %q; choose with the option Delimiter", a, b)
+}
+
+// below returns the first few rows under head, each read with the delimiter
+// that it suggests itself. It consumes nothing and leaves failures for later.
+func (f *finder) below(head *sample) iter.Seq[*sample] {
+	return func(yield func(*sample) bool) {
+		at, above := head.next, head.lines
+		for rows := 0; rows < titleLines && at-head.next < titleBytes; {
+			var next record
+			if f.scanLine(&next, at) != nil {
+				return
+			}
+			if !f.holdsNothing(&next) {
+				choices, _ := f.delimitersAt(at)
+				row := f.sample(at, choices[0])
+				if row.above = above; row.err != nil || !yield(row) {
+					return
+				}
+				next, rows = row.record, rows+1
+			}
+			at, above = next.next, above+next.lines
+		}
+	}
+}
+
+// fits reports whether row has head's width when read with head's delimiter.
+func (f *finder) fits(row, head *sample) bool {
+	return len(f.sample(row.start, head.delimiter).fields) == len(head.fields)
+}
+
+// headerBelow returns how many lines under head there is a likelier header,
+// which makes head a title, or else 0.
+func (f *finder) headerBelow(head *sample) int {
+	width, filled := len(head.fields), head.filled()
+	// A spreadsheet pads a title with delimiters, to the width of the table.
+	padded := width > 1 && isBlank(head.fields[width-1]) && (filled == 1 || isBlank(head.fields[width-2]))
+	var previous *sample
+	for row := range f.below(head) {
+		switch {
+		case width == 1:
+			if len(row.fields) > 1 && row.numbers() < len(row.fields) {
+				return row.above
+			}
+		case padded:
+			if row.filled() > filled && (row.couldBeHeader() || filled == 1 && width > 2 && !isNumber(row.fields[0])) {
+				return row.above
+			}
+		case f.fits(row, head):
+			return 0
+		case previous != nil && previous.couldBeHeader() && f.fits(row, previous) &&
+			(len(previous.fields) > width || previous.delimiter != head.delimiter):
+			return previous.above
+		}
+		previous = row
+	}
+	return 0
+}
+
+func (s *sample) filled() int  { return len(s.fields) - lo.CountBy(s.fields, isBlank) }
+func (s *sample) numbers() int { return lo.CountBy(s.fields, isNumber) }
+
+func (s *sample) couldBeHeader() bool {
+	return len(s.fields) > 1 && s.filled() == len(s.fields) && s.numbers() == 0
+}
+
+func isBlank(field string) bool { return strings.TrimSpace(field) == "" }
+
+// isNumber reports whether field is a number, a date or the like.
+func isNumber(field string) bool {
+	return !isBlank(field) && strings.Trim(field, "0123456789+-.,:/ ") == ""
+}
