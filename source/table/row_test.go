@@ -39,6 +39,7 @@ func TestMerge(t *testing.T) {
 	testkit.Equal(t, merged.String(), "{id:bad x:1.5 y:2,5}")
 	testkit.Equal(t, []float64{testkit.Must(merged.Float("x")), testkit.Must(merged.Float("y"))}, []float64{1.5, 2.5})
 	testkit.Says(t, testkit.Err(merged.Int("id")), `text:3: column "ID"`)
+	testkit.Equal(t, []any{merged.File(), merged.Line(), table.Row{}.File()}, []any{"text", 2, ""})
 
 	testkit.Equal(t, table.Merge(firstRow("z,y\n7,8\n"), merged).String(), "{z:7 y:2,5 id:bad x:1.5}")
 	testkit.Equal(t, table.Merge(table.Merge(table.Row{}, merged), table.Merge(a, table.Row{})).String(), "{id:1 x:1.5 y:2,5}")
