@@ -107,7 +107,7 @@ func (r *reader) mend(rec *record) error {
 	if found > width {
 		surplus := len(raw) - int(binary.LittleEndian.Uint32(r.ends[4*(width-1):]))
 		if surplus > (found-width)*r.cols.gap {
-			remedy = fmt.Sprintf("quote a value that holds %q, set the option Delimiter, or use OnError to skip it", r.layout.delimiter)
+			remedy = fmt.Sprintf("quote a value that holds %q, set the option Delimiter, or use OnError to skip it", r.delimiter)
 		} else if remedy = "use the option PadRows to drop the empty ones at its end, or OnError to skip it"; r.padRows {
 			r.ends = r.ends[:4*width]
 			return nil

@@ -98,7 +98,7 @@ func (s *structReader[T]) start() (err error) {
 	}
 	s.decoder.Map = s.respell
 	s.decoder.WithUnmarshalers(csvutil.UnmarshalFunc(func(field []byte, t *time.Time) (err error) {
-		*t, err = s.spelling.time(string(field))
+		*t, err = s.time(string(field))
 		return err
 	}))
 	return nil
