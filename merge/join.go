@@ -44,7 +44,7 @@ func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source
 ) source.Source[Pair[A, B]] {
 	arg.Check(Inner <= kind && kind <= Full, fn, "the kind must be Inner, Left, Right or Full")
 	arg.Func(leftKey != nil && rightKey != nil && cmp != nil, fn)
-	return ofTwo(fn, left, right, func(a source.Cursor[A], b source.Cursor[B]) func() (Pair[A, B], bool, error) {
+	return ofTwo(fn, left, right, func(a *run.Feed[A], b *run.Feed[B]) func() (Pair[A, B], bool, error) {
 		j := &joining[A, B, K]{
 			cmp:   cmp,
 			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, keep: kind == Left || kind == Full},
@@ -57,7 +57,7 @@ func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source
 // A side is one input of a join, with its next element in view.
 type side[T, K any] struct {
 	name  string
-	input source.Cursor[T]
+	input *run.Feed[T]
 	keyOf func(T) K
 	cmp   func(a, b K) int
 	keep  bool // elements without a match are given
@@ -81,7 +81,7 @@ func (s *side[T, K]) look() (err error) {
 	last := s.key
 	s.key = s.keyOf(s.head)
 	if s.read++; s.read > 1 && s.cmp(last, s.key) > 0 {
-		return run.Blame[T](s.input, unsorted(s.name, s.read, last, s.key))
+		return s.input.Blame(unsorted(s.name, s.read, last, s.key))
 	}
 	return nil
 }

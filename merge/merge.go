@@ -23,41 +23,34 @@ type Pair[A, B any] struct {
 	HasLeft, HasRight bool
 }
 
-// cursor is one run of a merge.
-type cursor[T any] struct {
-	next   func() (T, bool, error)
-	inputs []func() error // the Close of each
-}
-
-func (c *cursor[T]) Next() (T, bool, error) { return c.next() }
-
-func (c *cursor[T]) Close() error {
-	return run.CloseAll(len(c.inputs), func(i int) error { return c.inputs[i]() })
+// newCursor returns one run of a merge, given the Close of each input.
+func newCursor[T any](next func() (T, bool, error), inputs ...func() error) source.Cursor[T] {
+	return &run.Funcs[T]{OnNext: next, OnClose: func() error {
+		return run.CloseAll(len(inputs), func(i int) error { return inputs[i]() })
+	}}
 }
 
 // ofTwo returns the merge whose runs each call start for their Next.
 func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
-	start func(source.Cursor[A], source.Cursor[B]) func() (T, bool, error),
+	start func(*run.Feed[A], *run.Feed[B]) func() (T, bool, error),
 ) source.Source[T] {
 	arg.Check(a != nil && b != nil, fn, "nil source")
 	return source.New(func() (source.Cursor[T], error) {
-		left, right := a.Pull(), b.Pull()
-		return &cursor[T]{start(left, right), []func() error{left.Close, right.Close}}, nil
+		left, right := run.FeedOf[A](a.Pull()), run.FeedOf[B](b.Pull())
+		return newCursor(start(left, right), left.Close, right.Close), nil
 	})
 }
 
 // ofMany is ofTwo for any number of sources of one type.
-func ofMany[T any](fn string, srcs []source.Source[T], start func([]source.Cursor[T]) func() (T, bool, error)) source.Source[T] {
+func ofMany[T any](fn string, srcs []source.Source[T], start func([]*run.Feed[T]) func() (T, bool, error)) source.Source[T] {
 	arg.Check(!slices.Contains(srcs, nil), fn, "nil source")
 	srcs = slices.Clone(srcs)
 	return source.New(func() (source.Cursor[T], error) {
-		c := new(cursor[T])
-		inputs := make([]source.Cursor[T], len(srcs))
+		inputs, closes := make([]*run.Feed[T], len(srcs)), make([]func() error, len(srcs))
 		for i, src := range srcs {
-			inputs[i] = src.Pull()
-			c.inputs = append(c.inputs, inputs[i].Close)
+			inputs[i] = run.FeedOf[T](src.Pull())
+			closes[i] = inputs[i].Close
 		}
-		c.next = start(inputs)
-		return c, nil
+		return newCursor(start(inputs), closes...), nil
 	})
 }

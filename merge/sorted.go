@@ -17,7 +17,7 @@ func Sorted[T any](cmp func(a, b T) int, srcs ...source.Source[T]) source.Source
 	if len(srcs) == 0 {
 		return source.Of[T]()
 	}
-	return ofMany("merge.Sorted", srcs, func(inputs []source.Cursor[T]) func() (T, bool, error) {
+	return ofMany("merge.Sorted", srcs, func(inputs []*run.Feed[T]) func() (T, bool, error) {
 		t := &tournament[T]{cmp: cmp, players: make([]player[T], len(inputs))}
 		for i, input := range inputs {
 			t.players[i].input = input
@@ -37,7 +37,7 @@ type tournament[T any] struct {
 }
 
 type player[T any] struct {
-	input source.Cursor[T]
+	input *run.Feed[T]
 	head  T
 	alive bool
 	read  int
@@ -70,7 +70,7 @@ func (t *tournament[T]) advance(i int) error {
 	v, ok, err := p.input.Next()
 	if p.read++; ok && p.alive && t.cmp(p.head, v) > 0 {
 		input := fmt.Sprintf("merge.Sorted: source %d of %d", i+1, len(t.players))
-		return run.Blame[T](p.input, unsorted(input, p.read, p.head, v))
+		return p.input.Blame(unsorted(input, p.read, p.head, v))
 	}
 	p.head, p.alive = v, ok
 	return err

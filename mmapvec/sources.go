@@ -79,7 +79,7 @@ func (s splitting[T]) Split(n int) ([]rf.Reducible[T], error) {
 	parts := make([]rf.Reducible[T], min(text.PartCount(size, n), v.Len()))
 	cut := func(i int) int { return v.from + int(run.Cut(uint64(v.Len()), len(parts), i)) }
 	for i := range parts {
-		parts[i] = run.Pusher[T](func(halt run.Halt, in run.Inlet[T]) error {
+		parts[i] = run.Pusher[T](func(halt *run.Halt, in run.Inlet[T]) error {
 			return run.PusherOf[T](s.read(v.file.vec(cut(i), cut(i+1), true)))(halt, in)
 		})
 	}

@@ -22,7 +22,7 @@ func (p plain[T, S, R]) reducer() Reducer[T, R] {
 	if p.merge == nil {
 		traits.Serial = &run.Obstacle{Name: p.name, Reducer: true}
 	}
-	return Reducer[T, R](run.NewReducer(traits, func(run.Halt) run.State[T, R] {
+	return Reducer[T, R](run.NewReducer(traits, func(*run.Halt) run.State[T, R] {
 		s := &plainState[T, S, R]{plain: &p}
 		if p.init != nil {
 			s.value = p.init()

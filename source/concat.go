@@ -14,7 +14,7 @@ func Concat[T any](srcs ...Source[T]) Source[T] {
 	srcs = slices.Clone(srcs)
 	each := xf.MapcatSource(func(i int) Source[T] { return srcs[i] })
 	return recipe[T]{
-		open: func() (Cursor[T], error) { return &concat[T]{current: &sliceCursor[T]{}, rest: srcs}, nil },
+		open: func() (run.Cursor[T], error) { return &concat[T]{current: &run.Items[T]{}, rest: srcs}, nil },
 		push: run.PusherOf[T](xf.Eduction(Range(0, len(srcs)), each)),
 	}.source()
 }

@@ -17,7 +17,7 @@ import (
 func FromPush[T any](r rf.Reducible[T]) Source[T] {
 	arg.Check(r != nil, "source.FromPush", "nil source")
 	rec := pushed(r)
-	rec.open = func() (Cursor[T], error) { return suspend(rec.push), nil }
+	rec.open = func() (run.Cursor[T], error) { return suspend(rec.push), nil }
 	return rec.source()
 }
 
@@ -33,7 +33,7 @@ func FromSeq[T any](seq iter.Seq[T]) Source[T] {
 // FromSeq2 is [FromSeq] for a sequence with errors, the first of which ends it.
 func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 	arg.Func(seq != nil, "source.FromSeq2")
-	return FromPush[T](run.Pusher[T](func(halt run.Halt, in run.Inlet[T]) error {
+	return FromPush[T](run.Pusher[T](func(halt *run.Halt, in run.Inlet[T]) error {
 		for v, err := range seq {
 			if err == nil {
 				err = in.Step(v)

@@ -23,7 +23,7 @@ func lineSource[T any](config lineConfig, decode func([]byte) (T, error)) Source
 	return recipe[T]{open: r.open, split: r.split}.source()
 }
 
-func (r *lineReader[T]) open() (Cursor[T], error) {
+func (r *lineReader[T]) open() (run.Cursor[T], error) {
 	stream, err := r.Open()
 	if err != nil {
 		return nil, inFile(r.Name, err)
@@ -39,12 +39,12 @@ func (r *lineReader[T]) split(n int) ([]rf.Reducible[T], error) {
 	layout := text.NewLineParts(file, r.format, n)
 	parts := make([]rf.Reducible[T], layout.Len())
 	for i := range parts {
-		parts[i] = run.Drain[T](func() (Cursor[T], error) { return r.openPart(layout, i) })
+		parts[i] = run.Drain[T](func() (run.Cursor[T], error) { return r.openPart(layout, i) })
 	}
 	return parts, nil
 }
 
-func (r *lineReader[T]) openPart(layout *text.LineParts, i int) (Cursor[T], error) {
+func (r *lineReader[T]) openPart(layout *text.LineParts, i int) (run.Cursor[T], error) {
 	part, err := layout.OpenPart(i)
 	if err != nil {
 		return nil, inFile(r.Name, err)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
 )
 
 // Chan returns what is received from ch until that is closed. It fails with
@@ -42,7 +43,7 @@ func Batches[T any](ctx context.Context, ch <-chan T, size int, maxWait time.Dur
 // live returns a source that can be run once.
 func live[T any](n next[T]) Source[T] {
 	claim := once()
-	return New(func() (Cursor[T], error) { return n, claim() })
+	return New(func() (Cursor[T], error) { return &run.Funcs[T]{OnNext: n}, claim() })
 }
 
 // receive waits for an element. There is none if ch is closed or deadline fires.

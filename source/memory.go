@@ -15,7 +15,7 @@ func Of[T any](vs ...T) Source[T] { return Slice(vs) }
 // during a run. It splits.
 func Slice[T any](s []T) Source[T] {
 	return recipe[T]{
-		open: func() (Cursor[T], error) { return &sliceCursor[T]{items: s}, nil },
+		open: func() (run.Cursor[T], error) { return &run.Items[T]{Rest: s}, nil },
 		push: pushSlice(s),
 		split: splitEvenly(uint64(len(s)), func(from, to uint64) rf.Reducible[T] {
 			return pushSlice(s[from:to])
@@ -24,23 +24,8 @@ func Slice[T any](s []T) Source[T] {
 }
 
 func pushSlice[T any](s []T) run.Pusher[T] {
-	return func(halt run.Halt, in run.Inlet[T]) error { return in.StepAll(halt, s) }
+	return func(halt *run.Halt, in run.Inlet[T]) error { return in.StepAll(halt, s) }
 }
-
-type sliceCursor[T any] struct {
-	items []T
-	next  int
-}
-
-func (c *sliceCursor[T]) Next() (v T, ok bool, err error) {
-	if c.next == len(c.items) {
-		return v, false, nil
-	}
-	c.next++
-	return c.items[c.next-1], true, nil
-}
-
-func (c *sliceCursor[T]) Close() error { return nil }
 
 // splitEvenly returns the Split of a source with size elements.
 func splitEvenly[T any](size uint64, part func(from, to uint64) rf.Reducible[T]) func(int) ([]rf.Reducible[T], error) {
@@ -87,7 +72,7 @@ func Range[T integer](from, to T) Source[T] {
 // copies them as it starts.
 func Entries[K comparable, V any](m map[K]V) Source[lo.Entry[K, V]] {
 	return New(func() (Cursor[lo.Entry[K, V]], error) {
-		return &sliceCursor[lo.Entry[K, V]]{items: lo.Entries(m)}, nil
+		return &run.Items[lo.Entry[K, V]]{Rest: lo.Entries(m)}, nil
 	})
 }
 

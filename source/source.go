@@ -51,19 +51,19 @@ type Source[T any] interface {
 // and calls it no more. An rf.ErrStop from the cursor is an ordinary end.
 func New[T any](open func() (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.New")
-	return recipe[T]{open: open}.source()
+	return recipe[T]{open: func() (run.Cursor[T], error) { return open() }}.source()
 }
 
 // A recipe is the ways in which a source can be read.
 type recipe[T any] struct {
-	open  func() (Cursor[T], error)
+	open  func() (run.Cursor[T], error)
 	push  run.Pusher[T]                          // nil to drain a cursor
 	split func(n int) ([]rf.Reducible[T], error) // nil, or giving nil, for one part
 }
 
 func (r recipe[T]) source() Source[T] {
 	if r.push == nil {
-		r.push = run.Drain[T](r.open)
+		r.push = run.Drain(r.open)
 	}
 	s := &source[T]{recipe: r}
 	s.Whole = run.NewWhole(s, r.push)
@@ -77,7 +77,7 @@ type source[T any] struct {
 	recipe[T]
 }
 
-func (s *source[T]) Pull() Cursor[T] { return &cursor[T]{open: s.open} }
+func (s *source[T]) Pull() Cursor[T] { return run.Pull(s.open) }
 
 // Unguarded opens the cursor that Pull would guard, so that xftest can judge it.
 // Its parameter's type keeps it out of users' reach.

@@ -18,11 +18,7 @@ func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 	arg.Check(src != nil, "source.Through", "nil source")
 	stage := run.StageOf("source.Through", t)
 	r := pushed(xf.Eduction(src, t))
-	r.open = func() (Cursor[B], error) {
-		c := &through[A, B]{upstream: src.Pull()}
-		run.Guard(func() { c.inlet = stage.Bind(&c.stages, run.Inlet[B]{Step: c.hold}) }, c.Close)
-		return c, nil
-	}
+	r.open = func() (run.Cursor[B], error) { return pullThrough(run.FeedOf[A](src.Pull()), stage), nil }
 	return r.source()
 }
 
@@ -34,54 +30,49 @@ func pushed[T any](r rf.Reducible[T]) recipe[T] {
 	}
 }
 
-// through pulls by pushing: it steps the stages, bound just as a driver binds
-// them, until an element lands in its one slot.
-type through[A, B any] struct {
-	upstream Cursor[A]
-	stages   run.Run
-	inlet    run.Inlet[A]
-	ended    bool // no more input is wanted or to be had
-
-	slot B
-	full bool
-}
-
-func (c *through[A, B]) hold(b B) error {
-	c.slot, c.full = b, true
-	return nil
-}
-
-func (c *through[A, B]) Next() (b B, ok bool, err error) {
-	for c.full = false; !c.full; {
-		if c.ended {
-			if err := c.upstream.Close(); err != nil {
-				return b, false, err
+// pullThrough pulls by pushing: it steps the stage, bound just as a driver binds
+// it, until an element lands in its one slot.
+func pullThrough[A, B any](upstream *run.Feed[A], stage run.Stage[A, B]) run.Cursor[B] {
+	var (
+		stages run.Run
+		step   func(A) error
+		slot   run.Slot[B]
+		ended  bool // no more input is wanted or to be had
+	)
+	// Blame finds no position during a flush, because upstream is closed by then.
+	c := &run.Funcs[B]{OnBlame: upstream.Blame, OnClose: func() (err error) {
+		defer run.CloseInto(&err, stages.Close)
+		return upstream.Close()
+	}}
+	run.Guard(func() { step = stage.Bind(&stages, slot.Inlet()).Step }, c.Close)
+	c.OnNext = func() (b B, ok bool, err error) {
+		for slot.Full = false; !slot.Full; {
+			if ended {
+				if err := upstream.Close(); err != nil {
+					return b, false, err
+				}
+				if flushed, err := stages.FlushNext(); !flushed || err != nil {
+					return b, false, err
+				}
+				continue
 			}
-			if flushed, err := c.stages.FlushNext(); !flushed || err != nil {
-				return b, false, err
+			a, ok := upstream.Ready()
+			if !ok {
+				a, ok, err = upstream.Next()
 			}
-			continue
-		}
-		a, ok, err := c.upstream.Next()
-		if ok {
-			err = c.inlet.Step(a)
-		}
-		if !ok || err != nil {
-			if run.Failed(err) {
-				return b, false, run.Blame[A](c.upstream, err)
+			if ok {
+				err = step(a)
 			}
-			c.ended = true
+			if !ok || err != nil {
+				if run.Failed(err) {
+					return b, false, upstream.Blame(err)
+				}
+				ended = true
+			}
 		}
+		return slot.Value, true, nil
 	}
-	return c.slot, true, nil
-}
-
-// Blame finds no position during a flush, because upstream is closed by then.
-func (c *through[A, B]) Blame(err error) error { return run.Blame[A](c.upstream, err) }
-
-func (c *through[A, B]) Close() (err error) {
-	defer run.CloseInto(&err, c.stages.Close)
-	return c.upstream.Close()
+	return c
 }
 
 // WithContext returns src, failing with ctx's error once ctx is done. It looks
@@ -92,7 +83,7 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
 	cancelled := run.Watch(ctx)
 	watch := func(push run.Pusher[T]) run.Pusher[T] {
-		return func(halt run.Halt, in run.Inlet[T]) error {
+		return func(halt *run.Halt, in run.Inlet[T]) error {
 			if err := cancelled.Check(); err != nil {
 				return err
 			}
@@ -103,7 +94,7 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 		}
 	}
 	return recipe[T]{
-		open: func() (Cursor[T], error) { return watched[T]{src.Pull(), cancelled}, nil },
+		open: func() (run.Cursor[T], error) { return watched[T]{src.Pull(), cancelled}, nil },
 		push: watch(run.PusherOf[T](src)),
 		split: func(n int) ([]rf.Reducible[T], error) {
 			return run.MapParts(rf.Reducible[T](src), n, func(part run.Pusher[T]) rf.Reducible[T] { return watch(part) })
@@ -113,7 +104,7 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 
 type watched[T any] struct {
 	Cursor[T]
-	cancelled run.Halt
+	cancelled *run.Halt
 }
 
 func (c watched[T]) Next() (v T, ok bool, err error) {

@@ -2,7 +2,6 @@ package xf
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"sync"
@@ -80,8 +79,8 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 // the caller merges those in order.
 type folding[T, R any] struct {
 	reducer   run.Reducer[T, R]
-	cancelled run.Halt
-	wanted    horizon
+	cancelled *run.Halt
+	wanted    run.Horizon
 }
 
 type foldPart[T, R any] struct {
@@ -101,7 +100,7 @@ func (f *folding[T, R]) fold(parts []run.Pusher[T], workers int) (R, error) {
 	)
 	dismiss := sync.OnceFunc(func() {
 		if len(pending) > 0 {
-			f.wanted.endBefore(pending[0].index)
+			f.wanted.EndBefore(pending[0].index)
 		}
 		close(queue)
 		crew.Wait()
@@ -143,21 +142,13 @@ func (f *folding[T, R]) fold(parts []run.Pusher[T], workers int) (R, error) {
 
 // fill runs one part, on a worker.
 func (f *folding[T, R]) fill(part *foldPart[T, R]) {
-	halt := func() error {
-		if f.wanted.excludes(part.index) {
-			return errAbandoned
-		}
-		if f.cancelled != nil {
-			return f.cancelled()
-		}
-		return nil
-	}
+	halt := f.wanted.Watch(part.index).Or(f.cancelled)
 	run.Capture(func() {
 		part.acc = f.reducer.Start(halt)
 		part.acc.Fill(halt, part.push)
 	}, func(crash *run.Crash) {
 		if part.crash = crash; crash != nil || part.acc.Err() != nil {
-			f.wanted.endBefore(part.index + 1)
+			f.wanted.EndBefore(part.index + 1)
 		}
 		close(part.done)
 	})
@@ -169,5 +160,3 @@ func closeIfStarted[T, R any](acc *run.Accumulator[T, R]) error {
 	}
 	return acc.Close()
 }
-
-var errAbandoned = errors.New("abandoned, because an earlier part ended the run")

@@ -55,13 +55,13 @@ func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 // that has begun, so a few slow elements in a large batch still spread.
 type parallel[A, B any] struct {
 	stage run.Stage[A, B]
-	halt  run.Halt
+	halt  *run.Halt
 	emit  func(B) error
 
 	workers       []*worker[A, B]
 	crew          sync.WaitGroup
 	fresh, shared chan *batch[A, B]
-	wanted        horizon
+	wanted        run.Horizon
 
 	filling []A
 	size    int            // of the next batch
@@ -129,8 +129,8 @@ func (p *parallel[A, B]) close() error {
 
 // dismiss ends the workers and waits for them.
 func (p *parallel[A, B]) dismiss() {
-	if !p.wanted.excludes(0) {
-		p.wanted.endBefore(0)
+	if !p.wanted.Excludes(0) {
+		p.wanted.EndBefore(0)
 		close(p.fresh)
 	}
 	p.crew.Wait()

@@ -29,7 +29,7 @@ func Into[A, B any](src rf.Reducible[A], t Transducer[A, B]) ([]B, error) {
 	return transduce("xf.Into", nil, src, t, rf.Collect[B]())
 }
 
-func transduce[A, B, R any](fn string, halt run.Halt, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
+func transduce[A, B, R any](fn string, halt *run.Halt, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(src != nil, fn, "nil source")
 	push := run.Through(run.PusherOf[A](src), run.StageOf(fn, t))
 	return run.Reducer[B, R](r).Valid(fn).Reduce(halt, push)

@@ -73,7 +73,7 @@ func (p *parallel[A, B]) work(w *worker[A, B], b *batch[A, B]) {
 	run.Capture(func() {
 		for i = b.claimed.Add(1) - 1; i < size; i = b.claimed.Add(1) - 1 {
 			mine++
-			if p.wanted.excludes(b.first + i) {
+			if p.wanted.Excludes(b.first + i) {
 				continue
 			}
 			w.out = &b.out[i]
@@ -83,13 +83,13 @@ func (p *parallel[A, B]) work(w *worker[A, B], b *batch[A, B]) {
 			}
 			if err != nil {
 				w.out.err = err
-				p.wanted.endBefore(b.first + i + 1)
+				p.wanted.EndBefore(b.first + i + 1)
 			}
 		}
 	}, func(crash *run.Crash) {
 		if crash != nil {
 			b.out[i].crash = crash
-			p.wanted.endBefore(b.first + i + 1)
+			p.wanted.EndBefore(b.first + i + 1)
 			mine += max(size-b.claimed.Swap(size), 0) // this goroutine may be ending
 		}
 		w.out = nil

@@ -18,7 +18,7 @@ type Gate[T any] struct {
 }
 
 // NewGate returns an open gate before next. It checks halt after each element.
-func NewGate[T any](halt Halt, next func(T) error) *Gate[T] {
+func NewGate[T any](halt *Halt, next func(T) error) *Gate[T] {
 	g := new(Gate[T])
 	g.Step = func(v T) error {
 		if g.Err != nil {
@@ -27,7 +27,7 @@ func NewGate[T any](halt Halt, next func(T) error) *Gate[T] {
 		}
 		err := next(v)
 		if err == nil {
-			if halt == nil {
+			if halt.Quiet() {
 				return nil
 			}
 			err = halt.Check()

@@ -21,28 +21,72 @@ func Blame[T any](c Cursor[T], err error) error {
 	return err
 }
 
+// Funcs is a cursor made of closures. Drain and Feed call OnNext directly, where
+// a method of a generic type, behind an interface, would cost them two calls.
+type Funcs[T any] struct {
+	OnNext  func() (T, bool, error)
+	OnClose func() error          // may be nil
+	OnBlame func(err error) error // may be nil
+}
+
+// Next calls OnNext.
+func (c *Funcs[T]) Next() (T, bool, error) { return c.OnNext() }
+
+// Close calls OnClose.
+func (c *Funcs[T]) Close() error {
+	if c.OnClose == nil {
+		return nil
+	}
+	return c.OnClose()
+}
+
+// Blame calls OnBlame.
+func (c *Funcs[T]) Blame(err error) error {
+	if c.OnBlame == nil {
+		return err
+	}
+	return c.OnBlame(err)
+}
+
+// nextOf returns the OnNext of c, or nil if it is not a Funcs.
+func nextOf[T any](c Cursor[T]) func() (T, bool, error) {
+	if funcs, ok := c.(*Funcs[T]); ok {
+		return funcs.OnNext
+	}
+	return nil
+}
+
 // Drain returns the Pusher that opens a cursor, steps with each of its elements
 // and closes it.
-func Drain[T any, C Cursor[T]](open func() (C, error)) Pusher[T] {
-	return func(halt Halt, in Inlet[T]) (err error) {
-		opened, err := open()
+func Drain[T any](open func() (Cursor[T], error)) Pusher[T] {
+	return func(halt *Halt, in Inlet[T]) (err error) {
+		c, err := open()
 		if err != nil {
 			return err
 		}
-		c := Cursor[T](opened)
 		defer CloseInto(&err, c.Close)
-		for {
-			v, ok, err := c.Next()
-			if !ok || err != nil {
+		return drain(c, halt, in.Step)
+	}
+}
+
+func drain[T any](c Cursor[T], halt *Halt, step func(T) error) (err error) {
+	var v T
+	var ok bool
+	for next := nextOf(c); ; {
+		if next != nil {
+			v, ok, err = next()
+		} else {
+			v, ok, err = c.Next()
+		}
+		if !ok || err != nil {
+			return err
+		}
+		if err := step(v); err != nil {
+			return Blame(c, err)
+		}
+		if !halt.Quiet() {
+			if err := halt.Check(); err != nil {
 				return err
-			}
-			if err := in.Step(v); err != nil {
-				return Blame(c, err)
-			}
-			if halt != nil {
-				if err := halt.Check(); err != nil {
-					return err
-				}
 			}
 		}
 	}

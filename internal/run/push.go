@@ -9,7 +9,7 @@ type Reducible[T any] interface {
 // trusted to step nothing after an error, and it checks halt between elements,
 // even those that a stage inside it drops. It returns ErrStop for a stop of its
 // own too, as a part must.
-type Pusher[T any] func(halt Halt, in Inlet[T]) error
+type Pusher[T any] func(halt *Halt, in Inlet[T]) error
 
 // Reduce makes p a Reducible that can serve as a part of a split source.
 func (p Pusher[T]) Reduce(step func(T) error) error { return p(nil, Inlet[T]{Step: step}) }
@@ -49,7 +49,7 @@ func PusherOf[T any](src Reducible[T]) Pusher[T] {
 			return w.push
 		}
 	}
-	return func(halt Halt, in Inlet[T]) error {
+	return func(halt *Halt, in Inlet[T]) error {
 		gate := NewGate(halt, in.Step)
 		return gate.Settle(src.Reduce(gate.Step))
 	}
@@ -58,7 +58,7 @@ func PusherOf[T any](src Reducible[T]) Pusher[T] {
 // Through returns the Pusher that sends the elements of push through s. This is
 // the one place where a pushed run is bound, flushed and closed.
 func Through[A, B any](push Pusher[A], s Stage[A, B]) Pusher[B] {
-	return func(halt Halt, in Inlet[B]) (err error) {
+	return func(halt *Halt, in Inlet[B]) (err error) {
 		if s.Err != nil {
 			return s.Err
 		}

@@ -16,12 +16,12 @@ type State[T, R any] interface {
 // A Reducer is the recipe for a State.
 type Reducer[T, R any] struct {
 	traits      Traits
-	start       func(Halt) State[T, R]
+	start       func(*Halt) State[T, R]
 	withCombine func(func(left, right R) R) Reducer[T, R]
 }
 
 // NewReducer returns the reducer whose runs begin with start.
-func NewReducer[T, R any](traits Traits, start func(Halt) State[T, R]) Reducer[T, R] {
+func NewReducer[T, R any](traits Traits, start func(*Halt) State[T, R]) Reducer[T, R] {
 	return Reducer[T, R]{traits: traits, start: start}
 }
 
@@ -49,17 +49,17 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) (Reducer[T, R]
 }
 
 // State begins a run with no Accumulator, for a reducer that wraps r.
-func (r Reducer[T, R]) State(halt Halt) State[T, R] { return r.start(halt) }
+func (r Reducer[T, R]) State(halt *Halt) State[T, R] { return r.start(halt) }
 
 // Start begins a run.
-func (r Reducer[T, R]) Start(halt Halt) *Accumulator[T, R] {
+func (r Reducer[T, R]) Start(halt *Halt) *Accumulator[T, R] {
 	state := r.start(halt)
 	return &Accumulator[T, R]{state: state, inlet: state.Inlet(), serial: r.traits.Serial, err: r.traits.Err}
 }
 
 // Reduce runs r over everything that push has. It is the body of every serial
 // driver.
-func (r Reducer[T, R]) Reduce(halt Halt, push Pusher[T]) (R, error) {
+func (r Reducer[T, R]) Reduce(halt *Halt, push Pusher[T]) (R, error) {
 	acc := r.Start(halt)
 	defer func() { _ = acc.Close() }() // for a panic; Result closes otherwise
 	acc.Fill(halt, push)
@@ -90,7 +90,7 @@ func (a *Accumulator[T, R]) Step(v T) error {
 }
 
 // Fill adds everything that push has, and keeps its outcome as Step would.
-func (a *Accumulator[T, R]) Fill(halt Halt, push Pusher[T]) {
+func (a *Accumulator[T, R]) Fill(halt *Halt, push Pusher[T]) {
 	if a.err == nil {
 		a.err = push(halt, a.inlet)
 	}

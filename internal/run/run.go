@@ -10,7 +10,7 @@ import "slices"
 // A Run is what one binding of a chain of stages owes at its end.
 type Run struct {
 	// Halt cuts the run short. It may be nil.
-	Halt Halt
+	Halt *Halt
 	// OnMisuse, if set, hears of a stage that breaks the rules in a way that
 	// the run would otherwise mend without a word.
 	OnMisuse func(problem string)

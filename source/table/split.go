@@ -62,7 +62,7 @@ func split(c *config, n int) (_ *parts, err error) {
 }
 
 // open returns a reader of part i.
-func (p *parts) open(halt run.Halt, i int) (*reader, error) {
+func (p *parts) open(halt *run.Halt, i int) (*reader, error) {
 	f, err := p.file.Open()
 	if err != nil {
 		return nil, err
@@ -90,14 +90,14 @@ func (p *parts) stretch(f text.File, i int, start position) stretch {
 }
 
 // end returns where part i ends, supposing that it begins at start.
-func (p *parts) end(halt run.Halt, f text.File, i int, start position) (position, error) {
+func (p *parts) end(halt *run.Halt, f text.File, i int, start position) (position, error) {
 	s := p.stretch(f, i, start)
 	err := s.skim(halt)
 	return position{start.offset + s.Offset(), s.line}, err
 }
 
 // guess returns the guess for part i, making it if nobody has.
-func (p *parts) guess(halt run.Halt, f text.File, i int) *guess {
+func (p *parts) guess(halt *run.Halt, f text.File, i int) *guess {
 	g := &p.guesses[i]
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -121,7 +121,7 @@ func (p *parts) guess(halt run.Halt, f text.File, i int) *guess {
 }
 
 // start returns where part i really begins.
-func (p *parts) start(halt run.Halt, f text.File, i int) (position, error) {
+func (p *parts) start(halt *run.Halt, f text.File, i int) (position, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for before := len(p.starts) - 1; before < i; before++ {

@@ -33,7 +33,7 @@ func (s *stretch) pass(rec *record) {
 }
 
 // skim consumes the whole stretch, making no rows.
-func (s *stretch) skim(halt run.Halt) error {
+func (s *stretch) skim(halt *run.Halt) error {
 	var rec record
 	for slowUntil := int64(0); ; s.pass(&rec) {
 		if s.Offset() >= slowUntil {

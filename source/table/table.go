@@ -77,8 +77,8 @@ func (s *tableSource[T]) Split(n int) ([]rf.Reducible[T], error) {
 	}
 	pushers := make([]rf.Reducible[T], len(p.guesses))
 	for i := range pushers {
-		pushers[i] = run.Pusher[T](func(halt run.Halt, in run.Inlet[T]) error {
-			return run.Drain[T](func() (source.Cursor[T], error) { return s.cursor(p.open(halt, i)) })(halt, in)
+		pushers[i] = run.Pusher[T](func(halt *run.Halt, in run.Inlet[T]) error {
+			return run.Drain(func() (run.Cursor[T], error) { return s.cursor(p.open(halt, i)) })(halt, in)
 		})
 	}
 	return pushers, nil

@@ -106,7 +106,7 @@ func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 // writing returns the reducer whose runs each make a writer and a step.
 func writing[T any](name string, w io.Writer, c writeConfig, step func(*writer) func(T) error) rf.Reducer[T, int] {
 	traits := run.Traits{Name: name, Serial: &run.Obstacle{Name: name, Reducer: true}}
-	return rf.Reducer[T, int](run.NewReducer(traits, func(run.Halt) run.State[T, int] {
+	return rf.Reducer[T, int](run.NewReducer(traits, func(*run.Halt) run.State[T, int] {
 		return writeState[T]{newWriter(w, c), step}
 	}))
 }

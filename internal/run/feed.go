@@ -1,0 +1,109 @@
+package run
+
+// A Feed keeps the promises of a cursor on behalf of one that need not: it opens
+// at the first Next, closes at the end or on a failure, and then stays there. To
+// close it after a panic is left to its owner, which spares each element a defer.
+type Feed[T any] struct {
+	open  func() (Cursor[T], error) // nil once called, or closed
+	inner Cursor[T]                 // nil unless open
+	next  func() (T, bool, error)   // inner's, if that is a Funcs
+	items []T                       // inner's, if that is an Items
+	taken int
+	err   error
+}
+
+// Items is a cursor over a slice, which a Feed reads with no call.
+type Items[T any] struct{ Rest []T }
+
+// Next returns the next item.
+func (c *Items[T]) Next() (v T, ok bool, err error) {
+	if ok = len(c.Rest) > 0; ok {
+		v, c.Rest = c.Rest[0], c.Rest[1:]
+	}
+	return v, ok, nil
+}
+
+// Close does nothing.
+func (c *Items[T]) Close() error { return nil }
+
+// Ready is Next for an element that is at hand. It is small enough to be inlined.
+func (f *Feed[T]) Ready() (v T, ok bool) {
+	if f.taken >= len(f.items) {
+		return v, false
+	}
+	f.taken++
+	return f.items[f.taken-1], true
+}
+
+// Next returns the next element.
+func (f *Feed[T]) Next() (v T, ok bool, err error) {
+	switch {
+	case f.next != nil:
+		v, ok, err = f.next()
+	case f.items != nil:
+		v, ok = f.Ready()
+	case f.inner != nil:
+		v, ok, err = f.inner.Next()
+	case f.open != nil:
+		f.start()
+		return f.Next()
+	default:
+		return v, false, f.err
+	}
+	if ok && err == nil {
+		return v, true, nil
+	}
+	f.err = Bare(WithClose(Failure(err), f.Close()))
+	var zero T
+	return zero, false, f.err
+}
+
+func (f *Feed[T]) start() {
+	open := f.open
+	f.open = nil
+	inner, err := open()
+	if err != nil {
+		f.err = Bare(Failure(err))
+		return
+	}
+	f.inner, f.next = inner, nextOf(inner)
+	if c, ok := inner.(*Items[T]); ok {
+		f.items = c.Rest
+	}
+}
+
+// Close releases the cursor if it is open, and keeps it from being opened.
+func (f *Feed[T]) Close() error {
+	inner := f.inner
+	f.open, f.inner, f.next, f.items = nil, nil, nil, nil
+	if inner == nil {
+		return nil
+	}
+	return inner.Close()
+}
+
+// Blame lets the cursor add its position to err, while it is open.
+func (f *Feed[T]) Blame(err error) error { return Blame(f.inner, err) }
+
+// guarded is a Feed that closes itself after a panic too.
+type guarded[T any] struct{ Feed[T] }
+
+// Pull returns the cursor that users get, over the one that open gives.
+func Pull[T any](open func() (Cursor[T], error)) Cursor[T] { return &guarded[T]{Feed[T]{open: open}} }
+
+func (g *guarded[T]) Next() (v T, ok bool, err error) {
+	defer func() {
+		if !ok {
+			_ = g.Close() // only a panic has left it open, and that outranks the error
+		}
+	}()
+	return g.Feed.Next()
+}
+
+// FeedOf takes over c, which is the result of a source's Pull.
+func FeedOf[T any](c Cursor[T]) *Feed[T] {
+	if g, ok := c.(*guarded[T]); ok {
+		return &g.Feed
+	}
+	return &Feed[T]{inner: c}
+}
