@@ -2,6 +2,7 @@ package merge
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
@@ -43,68 +44,57 @@ type player[T any] struct {
 	read  int
 }
 
+const vacant = -1
+
 func (t *tournament[T]) next() (v T, ok bool, err error) {
+	// Every player needs a head at first, and later only the last winner.
+	from, to := t.winner, t.winner+1
 	if t.losers == nil {
-		err = t.begin()
-	} else if err = t.advance(t.winner); err == nil {
-		t.replay()
+		t.losers, to = slices.Repeat([]int{vacant}, len(t.players)), len(t.players)
+	}
+	for i := from; i < to; i++ {
+		p := &t.players[i]
+		if v, ok = p.input.Ready(); !ok {
+			if v, ok, err = p.input.Next(); err != nil {
+				return v, false, err
+			}
+		}
+		if p.read++; ok && p.alive && t.cmp(p.head, v) > 0 {
+			input := fmt.Sprintf("merge.Sorted: source %d of %d", i+1, len(t.players))
+			return v, false, p.input.Blame(unsorted(input, p.read, p.head, v))
+		}
+		p.head, p.alive = v, ok
+		t.replay(i)
 	}
 	winner := &t.players[t.winner]
-	return winner.head, winner.alive && err == nil, err
+	return winner.head, winner.alive, nil
 }
 
-func (t *tournament[T]) begin() error {
-	for i := range t.players {
-		if err := t.advance(i); err != nil {
-			return err
+// replay plays the matches of a player whose head has changed, from its leaf up.
+// In the first round it waits at a node that has no rival yet.
+func (t *tournament[T]) replay(winner int) {
+	players, losers := t.players, t.losers
+	for node := (len(players) + winner) >> 1; node > 0; node >>= 1 {
+		rival := losers[node]
+		if rival == vacant {
+			losers[node] = winner
+			return
 		}
-	}
-	t.losers = make([]int, len(t.players))
-	t.winner = t.play(1)
-	return nil
-}
-
-// advance reads the next head of player i, and checks its order.
-func (t *tournament[T]) advance(i int) error {
-	p := &t.players[i]
-	v, ok, err := p.input.Next()
-	if p.read++; ok && p.alive && t.cmp(p.head, v) > 0 {
-		input := fmt.Sprintf("merge.Sorted: source %d of %d", i+1, len(t.players))
-		return p.input.Blame(unsorted(input, p.read, p.head, v))
-	}
-	p.head, p.alive = v, ok
-	return err
-}
-
-// play plays every match below node, and returns the winner.
-func (t *tournament[T]) play(node int) int {
-	if node >= len(t.players) {
-		return node - len(t.players)
-	}
-	winner, loser := t.play(2*node), t.play(2*node+1)
-	if t.beats(loser, winner) {
-		winner, loser = loser, winner
-	}
-	t.losers[node] = loser
-	return winner
-}
-
-// replay plays the matches of the last winner, whose head has changed.
-func (t *tournament[T]) replay() {
-	winner := t.winner
-	for node := (len(t.players) + winner) / 2; node > 0; node /= 2 {
-		if rival := t.losers[node]; t.beats(rival, winner) {
-			t.losers[node], winner = winner, rival
+		// Who wins cannot be predicted, so it is worked out with no branch.
+		a, b := &players[rival], &players[winner]
+		rivalWins := bit(a.alive)
+		if a.alive && b.alive {
+			rivalWins = bit(t.cmp(a.head, b.head) < bit(rival < winner))
 		}
+		swap := (rival ^ winner) & -rivalWins
+		losers[node], winner = rival^swap, winner^swap
 	}
 	t.winner = winner
 }
 
-func (t *tournament[T]) beats(i, j int) bool {
-	a, b := &t.players[i], &t.players[j]
-	if !a.alive || !b.alive {
-		return a.alive
+func bit(b bool) int {
+	if b {
+		return 1
 	}
-	order := t.cmp(a.head, b.head)
-	return order < 0 || order == 0 && i < j
+	return 0
 }

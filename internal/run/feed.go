@@ -67,7 +67,7 @@ func (f *Feed[T]) start() {
 		return
 	}
 	f.inner, f.next = inner, nextOf(inner)
-	if c, ok := inner.(*Items[T]); ok {
+	if c, ok := any(inner).(*Items[T]); ok { // as in nextOf
 		f.items = c.Rest
 	}
 }
@@ -102,7 +102,7 @@ func (g *guarded[T]) Next() (v T, ok bool, err error) {
 
 // FeedOf takes over c, which is the result of a source's Pull.
 func FeedOf[T any](c Cursor[T]) *Feed[T] {
-	if g, ok := c.(*guarded[T]); ok {
+	if g, ok := any(c).(*guarded[T]); ok {
 		return &g.Feed
 	}
 	return &Feed[T]{inner: c}

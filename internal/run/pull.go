@@ -50,7 +50,9 @@ func (c *Funcs[T]) Blame(err error) error {
 
 // nextOf returns the OnNext of c, or nil if it is not a Funcs.
 func nextOf[T any](c Cursor[T]) func() (T, bool, error) {
-	if funcs, ok := c.(*Funcs[T]); ok {
+	// Without any(), Go 1.26 and 1.27 fail this for a c that generic code has
+	// converted from a source.Cursor.
+	if funcs, ok := any(c).(*Funcs[T]); ok {
 		return funcs.OnNext
 	}
 	return nil
