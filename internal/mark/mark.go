@@ -4,41 +4,49 @@ package mark
 
 import "encoding/binary"
 
-// Block is how many bytes one mask covers.
-const Block = 64
+// BlockBytes is how many bytes one Block covers.
+const BlockBytes = 64
 
-// Find sets bit i%Block of masks[i/Block] if data[i] is CR, LF, a or b, and
-// clears it otherwise. There must be a mask for every block, even a partial one.
-func Find(masks []uint64, data []byte, a, b byte) {
-	whole := len(data) / Block
-	findBlocks(masks[:whole], data, a, b)
-	if rest := data[whole*Block:]; len(rest) > 0 {
-		var padded [Block]byte
+// A Block has bit i of a mask set if its byte i is of that kind.
+type Block struct {
+	Delimiters, Quotes uint64
+	LineEnds           uint64 // CR and LF
+}
+
+// Find describes data in blocks, of which there must be enough to cover it all.
+func Find(blocks []Block, data []byte, delimiter, quote byte) {
+	whole := len(data) / BlockBytes
+	findWhole(blocks[:whole], data, delimiter, quote)
+	if rest := data[whole*BlockBytes:]; len(rest) > 0 {
+		var padded [BlockBytes]byte
 		copy(padded[:], rest)
-		findBlocks(masks[whole:whole+1], padded[:], a, b)
-		masks[whole] &= 1<<len(rest) - 1
+		findWhole(blocks[whole:whole+1], padded[:], delimiter, quote)
+		last, within := &blocks[whole], uint64(1)<<len(rest)-1
+		last.Delimiters, last.Quotes = last.Delimiters&within, last.Quotes&within
 	}
 }
 
-// findByWords fills masks from as many whole blocks, eight bytes at a time.
-func findByWords(masks []uint64, data []byte, a, b byte) {
+// findByWords fills blocks from as many whole ones, eight bytes at a time.
+func findByWords(blocks []Block, data []byte, delimiter, quote byte) {
 	const (
 		each = 0x0101010101010101
 		low  = 0x7f * each
-		// gather moves the top bit of each byte, in order, into the top byte.
-		gather = 0x0002040810204081
 	)
 	// differs sets the top bit of each byte that is not zero. No carry leaves
 	// a byte, so there are no false hits.
 	differs := func(x uint64) uint64 { return (x&low + low) | x }
-	as, bs := uint64(a)*each, uint64(b)*each
-	for i := range masks {
-		block, mask := (*[Block]byte)(data[i*Block:]), uint64(0)
-		for at := 0; at < Block; at += 8 {
+	// gather moves the inverse of those bits, in order, into the top byte.
+	gather := func(x uint64) uint64 { return ^(x | low) * 0x0002040810204081 &^ (1<<56 - 1) }
+	delimiters, quotes := uint64(delimiter)*each, uint64(quote)*each
+	for i := range blocks {
+		var b Block
+		block := (*[BlockBytes]byte)(data[i*BlockBytes:])
+		for at := 0; at < BlockBytes; at += 8 {
 			word := binary.LittleEndian.Uint64(block[at:])
-			hits := ^(differs(word^as)&differs(word^bs)&differs(word^'\r'*each)&differs(word^'\n'*each) | low)
-			mask |= hits * gather >> 56 << at
+			b.Delimiters = b.Delimiters>>8 | gather(differs(word^delimiters))
+			b.Quotes = b.Quotes>>8 | gather(differs(word^quotes))
+			b.LineEnds = b.LineEnds>>8 | gather(differs(word^'\r'*each)&differs(word^'\n'*each))
 		}
-		masks[i] = mask
+		blocks[i] = b
 	}
 }

@@ -4,13 +4,13 @@ package mark
 
 import "golang.org/x/sys/cpu"
 
-func findBlocks(masks []uint64, data []byte, a, b byte) {
+func findWhole(blocks []Block, data []byte, delimiter, quote byte) {
 	if cpu.X86.HasAVX2 {
-		findByAVX2(masks, data[:len(masks)*Block], a, b)
+		findByAVX2(blocks, data[:len(blocks)*BlockBytes], delimiter, quote)
 	} else {
-		findByWords(masks, data, a, b)
+		findByWords(blocks, data, delimiter, quote)
 	}
 }
 
 //go:noescape
-func findByAVX2(masks []uint64, data []byte, a, b byte)
+func findByAVX2(blocks []Block, data []byte, delimiter, quote byte)

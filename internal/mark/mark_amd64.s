@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // SPLAT fills the vector Y, whose lower half is X, with the low byte of AX.
@@ -7,26 +8,29 @@
 	VMOVD        AX, X; \
 	VPBROADCASTB X, Y
 
-// HITS sets the 32 bits of R from the 32 bytes at OFFSET(SI).
-#define HITS(OFFSET, R) \
-	VMOVDQU   OFFSET(SI), Y4; \
-	VPCMPEQB  Y4, Y0, Y5;     \
-	VPCMPEQB  Y4, Y1, Y6;     \
-	VPCMPEQB  Y4, Y2, Y7;     \
-	VPCMPEQB  Y4, Y3, Y4;     \
-	VPOR      Y5, Y6, Y5;     \
-	VPOR      Y7, Y4, Y4;     \
-	VPOR      Y5, Y4, Y4;     \
-	VPMOVMSKB Y4, R
+// HALF sets half H of each mask of the Block at DI, from 32 of the bytes at SI.
+#define HALF(H) \
+	VMOVDQU   (32*H)(SI), Y4;                \
+	VPCMPEQB  Y4, Y0, Y5;                    \
+	VPCMPEQB  Y4, Y1, Y6;                    \
+	VPCMPEQB  Y4, Y2, Y7;                    \
+	VPCMPEQB  Y4, Y3, Y4;                    \
+	VPOR      Y7, Y4, Y4;                    \
+	VPMOVMSKB Y5, AX;                        \
+	VPMOVMSKB Y6, BX;                        \
+	VPMOVMSKB Y4, DX;                        \
+	MOVL      AX, (Block_Delimiters+4*H)(DI); \
+	MOVL      BX, (Block_Quotes+4*H)(DI);    \
+	MOVL      DX, (Block_LineEnds+4*H)(DI)
 
-// func findByAVX2(masks []uint64, data []byte, a, b byte)
+// func findByAVX2(blocks []Block, data []byte, delimiter, quote byte)
 TEXT ·findByAVX2(SB), NOSPLIT, $0-50
-	MOVQ    masks_base+0(FP), DI
-	MOVQ    masks_len+8(FP), CX
+	MOVQ    blocks_base+0(FP), DI
+	MOVQ    blocks_len+8(FP), CX
 	MOVQ    data_base+24(FP), SI
-	MOVBLZX a+48(FP), AX
+	MOVBLZX delimiter+48(FP), AX
 	SPLAT(X0, Y0)
-	MOVBLZX b+49(FP), AX
+	MOVBLZX quote+49(FP), AX
 	SPLAT(X1, Y1)
 	MOVL    $0x0d, AX
 	SPLAT(X2, Y2)
@@ -36,12 +40,10 @@ TEXT ·findByAVX2(SB), NOSPLIT, $0-50
 	JZ      done
 
 block:
-	HITS(0, AX)
-	HITS(32, BX)
-	MOVL AX, (DI)
-	MOVL BX, 4(DI)
-	ADDQ $64, SI
-	ADDQ $8, DI
+	HALF(0)
+	HALF(1)
+	ADDQ $const_BlockBytes, SI
+	ADDQ $Block__size, DI
 	DECQ CX
 	JNZ  block
 

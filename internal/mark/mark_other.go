@@ -2,4 +2,6 @@
 
 package mark
 
-func findBlocks(masks []uint64, data []byte, a, b byte) { findByWords(masks, data, a, b) }
+func findWhole(blocks []Block, data []byte, delimiter, quote byte) {
+	findByWords(blocks, data, delimiter, quote)
+}

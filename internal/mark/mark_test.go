@@ -14,13 +14,19 @@ func TestKernelsAgreeWithALoop(t *testing.T) {
 		// Neighbours of the marks, and marks with the top bit flipped, are what
 		// a word-at-a-time search gets wrong.
 		alphabet := []byte{a, b, '\r', '\n', a + 1, b - 1, a ^ 0x80, '\n' ^ 0x80, '\n' + 1, 0, 0xff}
-		data, want := make([]byte, size+1)[1:], make([]uint64, (size+Block-1)/Block)
+		data, want := make([]byte, size+1)[1:], make([]Block, (size+BlockBytes-1)/BlockBytes)
 		for i := range data {
-			if data[i] = alphabet[random.IntN(len(alphabet))]; slices.Contains(alphabet[:4], data[i]) {
-				want[i/Block] |= 1 << (i % Block)
+			data[i] = alphabet[random.IntN(len(alphabet))]
+			block := &want[i/BlockBytes]
+			for mask, is := range map[*uint64]bool{
+				&block.Delimiters: data[i] == a, &block.Quotes: data[i] == b, &block.LineEnds: data[i] == '\r' || data[i] == '\n',
+			} {
+				if is {
+					*mask |= 1 << (i % BlockBytes)
+				}
 			}
 		}
-		chosen, portable := slices.Repeat([]uint64{1}, len(want)), make([]uint64, size/Block)
+		chosen, portable := slices.Repeat([]Block{{1, 1, 1}}, len(want)), make([]Block, size/BlockBytes)
 		Find(chosen, data, a, b)
 		findByWords(portable, data, a, b)
 		if !slices.Equal(chosen, want) || !slices.Equal(portable, want[:len(portable)]) {

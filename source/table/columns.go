@@ -12,6 +12,9 @@ type columns struct {
 	names []string
 	exact map[string]int
 	loose map[string]int // by looseName; the first of several
+	// hints has a likely position for each hint of a name. Checking that is
+	// several times as fast as a map.
+	hints [256]uint16
 
 	// For rows that were read:
 	*config
@@ -30,14 +33,25 @@ func newColumns(names []string) *columns {
 	c := &columns{names: names, exact: make(map[string]int, len(names)), loose: make(map[string]int, len(names))}
 	for i, name := range slices.Backward(names) {
 		c.exact[name], c.loose[looseName(name)] = i, i
+		c.hints[hint(name)] = uint16(i)
 	}
 	return c
+}
+
+func hint(name string) uint8 {
+	if name == "" {
+		return 0
+	}
+	return uint8(len(name))*37 + name[0]*11 + name[len(name)/2]*5 + name[len(name)-1]
 }
 
 // index returns the position of the named column, or -1. Nil columns have none.
 func (c *columns) index(name string) int {
 	if c == nil {
 		return -1
+	}
+	if i := int(c.hints[hint(name)]); i < len(c.names) && c.names[i] == name {
+		return i
 	}
 	if i, ok := c.exact[name]; ok {
 		return i

@@ -23,7 +23,7 @@ var errNUL = errors.New("the text has NUL bytes; if it is UTF-16 without a byte 
 
 // A layout is what the top of a file says about its rows.
 type layout struct {
-	cols      *columns
+	shape
 	delimiter string
 	// unsureUpTo is the last line at which a ragged row hints at a title.
 	unsureUpTo int
@@ -55,7 +55,7 @@ func readLayout(s *scanner) (*layout, error) {
 	if head == nil || err != nil {
 		return nil, err
 	}
-	l := &layout{cols: newColumns(distinctNames(head.fields)), delimiter: head.delimiter}
+	l := &layout{shape: shape{cols: newColumns(distinctNames(head.fields))}, delimiter: head.delimiter}
 	l.cols.config, l.cols.gap = s.config, len(l.delimiter)
 	if s.header == nil && len(s.required) == 0 && s.skipLines < 0 {
 		l.unsureUpTo = s.line + titleLines

@@ -7,53 +7,45 @@ import "slices"
 // is copied, and each field keeps the position and the options of its own file.
 // The zero Row, as an outer join gives, adds nothing.
 func Merge(a, b Row) Row {
-	if a.cols == nil {
+	if a.shape == nil {
 		return b
 	}
-	if b.cols == nil {
+	if b.shape == nil {
 		return a
 	}
 	plan := planMerge(a, b)
-	m := new(mergedRows)
-	m.rows = m.room[:0]
+	s := &shape{cols: plan.result}
+	s.merged = s.room[:0]
 	for _, pick := range plan.picks {
 		if pick < a.readRows() {
-			m.rows = append(m.rows, a.readRow(pick))
+			s.merged = append(s.merged, a.readRow(pick))
 		} else {
-			m.rows = append(m.rows, b.readRow(pick-a.readRows()))
+			s.merged = append(s.merged, b.readRow(pick-a.readRows()))
 		}
 	}
-	return Row{cols: plan.result, line: a.line, merged: m}
+	return Row{shape: s, line: a.line}
 }
 
-// mergedRows are the rows, as they were read, that a merged row draws on. None
-// is itself merged, so merging again and again builds no chain.
-type mergedRows struct {
-	rows []Row
-	room [2]Row // for rows, in the usual case
-}
-
-// An origin is where a column of a merged row is, among its mergedRows.
+// An origin is where a column of a merged row is, among the rows that were read.
 type origin struct{ row, column int }
 
+// origin returns the row, as it was read, that has column i, and its place there.
 func (r Row) origin(i int) (Row, int) {
-	o := r.cols.origins[i]
-	return r.merged.rows[o.row], o.column
+	if r.shape.merged == nil {
+		return r, i
+	}
+	o := r.shape.cols.origins[i]
+	return r.shape.merged[o.row], o.column
 }
 
 // readRows and readRow see any row as a list of rows as they were read.
-func (r Row) readRows() int {
-	if r.merged == nil {
-		return 1
-	}
-	return len(r.merged.rows)
-}
+func (r Row) readRows() int { return max(len(r.shape.merged), 1) }
 
 func (r Row) readRow(i int) Row {
-	if r.merged == nil {
+	if r.shape.merged == nil {
 		return r
 	}
-	return r.merged.rows[i]
+	return r.shape.merged[i]
 }
 
 // originsFrom returns the origins of r's columns, with its rows counted from
@@ -62,8 +54,8 @@ func (r Row) originsFrom(first int) []origin {
 	origins := make([]origin, r.Len())
 	for i := range origins {
 		origins[i] = origin{first, i}
-		if r.merged != nil {
-			origins[i] = origin{first + r.cols.origins[i].row, r.cols.origins[i].column}
+		if r.shape.merged != nil {
+			origins[i] = origin{first + r.cols().origins[i].row, r.cols().origins[i].column}
 		}
 	}
 	return origins
@@ -80,31 +72,31 @@ const plansKept = 8
 
 func planMerge(a, b Row) *mergePlan {
 	var known []*mergePlan
-	if latest := a.cols.merges.Load(); latest != nil {
+	if latest := a.cols().merges.Load(); latest != nil {
 		known = *latest
 	}
 	for _, plan := range known {
-		if plan.right == b.cols {
+		if plan.right == b.cols() {
 			return plan
 		}
 	}
 	plan := newMergePlan(a, b)
 	latest := append([]*mergePlan{plan}, known[:min(len(known), plansKept-1)]...)
-	a.cols.merges.Store(&latest)
+	a.cols().merges.Store(&latest)
 	return plan
 }
 
 func newMergePlan(a, b Row) *mergePlan {
 	names, origins, fromB := a.Header(), a.originsFrom(0), b.originsFrom(a.readRows())
-	for i, at := range a.cols.place(b.cols.names) {
+	for i, at := range a.cols().place(b.cols().names) {
 		if at >= 0 {
 			origins[at] = fromB[i]
 		} else {
-			names, origins = append(names, b.cols.names[i]), append(origins, fromB[i])
+			names, origins = append(names, b.cols().names[i]), append(origins, fromB[i])
 		}
 	}
 	// The first row is always kept, because errors give its position.
-	plan := &mergePlan{right: b.cols, result: newColumns(names), picks: []int{0}}
+	plan := &mergePlan{right: b.cols(), result: newColumns(names), picks: []int{0}}
 	for i, o := range origins {
 		if !slices.Contains(plan.picks, o.row) {
 			plan.picks = append(plan.picks, o.row)

@@ -5,8 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/text"
@@ -21,15 +21,30 @@ type reader struct {
 	*layout // nil for an empty file
 	release func() error
 
-	last   Row
-	block  strings.Builder // that rows are cut from; one for each, without ShareBlocks
-	blanks []lineRange     // of a one-column table, which are values if a row follows
-	owed   bool            // one does follow
+	block []byte // that rows are cut from, with ShareBlocks
+	used  int    // of block
+	// last is where the row last given is, in the file and in the buffer.
+	last   struct{ line, from, to int }
+	blanks []lineRange // of a one-column table, which are values if a row follows
+	owed   bool        // one does follow
 }
 
 type lineRange struct{ from, to int }
 
-func (r *reader) Next() (row Row, ok bool, err error) {
+func (r *reader) Next() (Row, bool, error) {
+	if r.layout != nil && len(r.blanks) == 0 && r.markedUTF8 && r.Offset() < r.length {
+		width := len(r.cols.names)
+		if size, next := r.scanUsual(); size >= width && r.width() == width {
+			row := r.row(size, r.line)
+			r.Pos, r.line, r.unended = r.Pos+next, r.line+1, false
+			return row, true, nil
+		}
+	}
+	return r.next()
+}
+
+// next is Next for any row, usual or not.
+func (r *reader) next() (row Row, ok bool, err error) {
 	for r.layout != nil {
 		if r.owed {
 			return r.nextBlank(), true, nil
@@ -49,7 +64,7 @@ func (r *reader) Next() (row Row, ok bool, err error) {
 				continue
 			}
 		}
-		row = r.row(raw, r.line)
+		row = r.row(len(raw), r.line)
 		r.pass(&rec)
 		return row, true, nil
 	}
@@ -131,7 +146,7 @@ func (r *reader) reject(bad *source.Error) error {
 
 func (r *reader) nextBlank() Row {
 	r.ends = append(r.ends[:0], 0, 0, 0, 0)
-	row := r.row(nil, r.blanks[0].from)
+	row := r.row(0, r.blanks[0].from)
 	if r.blanks[0].from++; r.blanks[0].from == r.blanks[0].to {
 		r.blanks = r.blanks[1:]
 	}
@@ -139,24 +154,31 @@ func (r *reader) nextBlank() Row {
 	return row
 }
 
-// row makes a Row of raw and of the ends in the scanner.
-func (r *reader) row(raw []byte, line int) Row {
-	// A Builder only appends, so the strings that it has given stay as they are.
-	size := len(r.ends) + len(raw)
-	if !r.shareBlocks {
-		r.block.Reset()
-		r.block.Grow(size)
-	} else if r.block.Cap()-r.block.Len() < size {
-		r.block.Reset()
-		r.block.Grow(max(size, blockSize))
+// row makes a Row of the next size bytes and of the ends in the scanner.
+func (r *reader) row(size, line int) Row {
+	var data []byte
+	if need := len(r.ends) + size; !r.shareBlocks {
+		data = make([]byte, need)
+	} else {
+		if need > len(r.block)-r.used {
+			r.block, r.used = make([]byte, max(need, blockSize)), 0
+		}
+		data = r.block[r.used : r.used+need]
+		r.used += need
 	}
-	r.block.Write(r.ends)
-	r.block.Write(raw)
-	r.last = Row{cols: r.cols, data: r.block.String()[r.block.Len()-size:], line: line}
-	return r.last
+	r.last.line, r.last.from, r.last.to = line, r.Pos, r.Pos+size
+	copy(data[copy(data, r.ends):], r.Data[r.Pos:])
+	// These bytes are never written again. A strings.Builder would promise the
+	// same, at several times the cost.
+	return Row{&r.shape, unsafe.String(unsafe.SliceData(data), len(data)), line}
 }
 
-func (r *reader) Blame(err error) error { return run.Place(err, r.last.fail) }
+// failLast returns err at the place of the row last given.
+func (r *reader) failLast(err error) *source.Error {
+	return &source.Error{Name: r.input.Name, Line: r.last.line, Record: string(r.Data[r.last.from:r.last.to]), Err: err}
+}
+
+func (r *reader) Blame(err error) error { return run.Place(err, r.failLast) }
 func (r *reader) Close() error          { return inFile(r.config, r.release()) }
 
 // inFile gives err, if it is a failure, the name of the input and no line.

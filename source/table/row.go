@@ -14,20 +14,37 @@ import (
 // A Row is one row of a table. It is immutable, safe to keep, and cheap to
 // copy. The zero Row has no columns.
 type Row struct {
-	cols *columns
+	// Four words at most, so that the compiler keeps a Row in registers.
+	shape *shape
 	// data is, for each column, four bytes that say where its field ends, and
 	// then the raw text of the row. That makes a row one allocation.
-	data   string
-	line   int
-	merged *mergedRows // in place of data, for the result of Merge
+	data string
+	line int
+}
+
+// A shape is shared by the rows of a run. The result of Merge has its own.
+type shape struct {
+	cols *columns
+	// merged are the rows, as they were read, that a merged row draws on in
+	// place of data. None is itself merged, so merging again builds no chain.
+	merged []Row
+	room   [2]Row // for merged, in the usual case
+}
+
+// cols returns the columns, which are nil for the zero Row.
+func (r Row) cols() *columns {
+	if r.shape == nil {
+		return nil
+	}
+	return r.shape.cols
 }
 
 // Len returns the number of columns.
 func (r Row) Len() int {
-	if r.cols == nil {
+	if r.shape == nil {
 		return 0
 	}
-	return len(r.cols.names)
+	return len(r.shape.cols.names)
 }
 
 // Line returns the line of the file on which the row begins, counted from 1.
@@ -37,13 +54,10 @@ func (r Row) Line() int { return r.line }
 // File returns the name of the input that [Row.Line] counts in. With those two,
 // a failure after a batch or a merge can still say where its row came from.
 func (r Row) File() string {
-	if r.merged != nil {
-		r = r.merged.rows[0]
-	}
-	if r.cols == nil {
+	if r.shape == nil {
 		return ""
 	}
-	return r.cols.input.Name
+	return r.readRow(0).cols().input.Name
 }
 
 // At returns the field in column i, counted from 0. It panics if there is none.
@@ -51,24 +65,20 @@ func (r Row) At(i int) string {
 	if uint(i) >= uint(r.Len()) {
 		panic(fmt.Sprintf("table.Row.At: index %d in a row of %d columns", i, r.Len()))
 	}
-	if r.merged != nil {
-		r, i = r.origin(i)
-	}
-	return field(r.data, r.raw(), i, r.cols.gap, r.cols.noQuotes)
+	r, i = r.origin(i)
+	return r.shape.cols.field(r.data, i)
 }
 
-func (r Row) raw() string { return r.data[4*len(r.cols.names):] }
-
-// field returns field i of raw, given where the fields end and the gap between.
-func field(ends, raw string, i, gap int, noQuotes bool) string {
-	start, end := 0, endOf(ends, i)
+// field returns field i of the data of a row that was read.
+func (c *columns) field(data string, i int) string {
+	raw, start, end := data[4*len(c.names):], 0, endOf(data, i)
 	if i > 0 {
-		start = endOf(ends, i-1) + gap
+		start = endOf(data, i-1) + c.gap
 	}
 	if start >= end { // beyond it for a field that pads the row
 		return ""
 	}
-	if raw[start] != '"' || noQuotes {
+	if raw[start] != '"' || c.noQuotes {
 		return raw[start:end]
 	}
 	return strings.ReplaceAll(raw[start+1:end-1], `""`, `"`)
@@ -83,11 +93,12 @@ func endOf(ends string, i int) int {
 // tries the exact name, and then takes the first column that differs only in
 // case and outer spaces.
 func (r Row) Lookup(name string) (string, bool) {
-	i := r.cols.index(name)
+	i := r.cols().index(name)
 	if i < 0 {
 		return "", false
 	}
-	return r.At(i), true
+	r, i = r.origin(i)
+	return r.shape.cols.field(r.data, i), true
 }
 
 // Get is [Row.Lookup] that gives "" if there is no such column. [Require] rules
@@ -112,16 +123,15 @@ func (r Row) Float(name string) (float64, error) { return parse(r, name, (*spell
 func (r Row) Time(name string) (time.Time, error) { return parse(r, name, (*spelling).time) }
 
 func parse[T any](r Row, name string, as func(*spelling, string) (T, error)) (v T, err error) {
-	i := r.cols.index(name)
+	i := r.cols().index(name)
 	if i < 0 {
 		return v, r.fail(fmt.Errorf("there is no column %q; the columns are %s", name, list(r.Header())))
 	}
-	if r.merged != nil {
-		r, i = r.origin(i) // so that the field is read as its own file spells it
-	}
-	if v, err = as(&r.cols.spelling, r.At(i)); err != nil {
+	r, i = r.origin(i) // so that the field is read as its own file spells it
+	cols := r.shape.cols
+	if v, err = as(&cols.spelling, cols.field(r.data, i)); err != nil {
 		var zero T
-		return zero, r.fail(inColumn(r.cols.names[i], err))
+		return zero, r.fail(inColumn(cols.names[i], err))
 	}
 	return v, nil
 }
@@ -130,21 +140,19 @@ func inColumn(name string, err error) error { return fmt.Errorf("column %q: %w",
 
 // fail returns err at the place of r.
 func (r Row) fail(err error) *source.Error {
-	if r.merged != nil {
-		r = r.merged.rows[0]
-	}
-	if r.cols == nil {
+	if r.shape == nil {
 		return &source.Error{Name: "zero table.Row", Err: err}
 	}
-	return &source.Error{Name: r.File(), Line: r.line, Record: r.raw(), Err: err}
+	r = r.readRow(0)
+	return &source.Error{Name: r.File(), Line: r.line, Record: r.data[4*r.Len():], Err: err}
 }
 
 // Header returns the column names, in a new slice.
 func (r Row) Header() []string {
-	if r.cols == nil {
+	if r.shape == nil {
 		return nil
 	}
-	return slices.Clone(r.cols.names)
+	return slices.Clone(r.cols().names)
 }
 
 // Fields returns the fields in column order, in a new slice.
@@ -160,7 +168,7 @@ func (r Row) Fields() []string {
 func (r Row) Map() map[string]string {
 	fields := make(map[string]string, r.Len())
 	for i := range r.Len() {
-		fields[r.cols.names[i]] = r.At(i)
+		fields[r.cols().names[i]] = r.At(i)
 	}
 	return fields
 }
@@ -169,7 +177,7 @@ func (r Row) Map() map[string]string {
 func (r Row) String() string {
 	pairs := r.Fields()
 	for i := range pairs {
-		pairs[i] = r.cols.names[i] + ":" + pairs[i]
+		pairs[i] = r.cols().names[i] + ":" + pairs[i]
 	}
 	return "{" + strings.Join(pairs, " ") + "}"
 }
@@ -180,7 +188,7 @@ func (r Row) MarshalJSON() ([]byte, error) {
 	enc := json.NewEncoder(out)
 	enc.SetEscapeHTML(false) // that is for the caller's encoder to decide
 	for i := range 2 * r.Len() {
-		text, before := r.cols.names[i/2], ","
+		text, before := r.cols().names[i/2], ","
 		if i%2 == 1 {
 			text, before = r.At(i/2), ":"
 		}

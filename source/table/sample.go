@@ -32,9 +32,11 @@ func (f *finder) sample(at int, delimiter string) *sample {
 	s := &sample{delimiter: delimiter}
 	f.setDelimiter(delimiter)
 	if s.err = f.scanRow(&s.record, at); s.err == nil && s.fault == nil {
-		ends, raw := string(f.ends), string(f.text(&s.record))
-		for i := range f.width() {
-			s.fields = append(s.fields, field(ends, raw, i, len(delimiter), f.noQuotes))
+		data := string(f.ends) + string(f.text(&s.record))
+		s.fields = make([]string, f.width())
+		cols := &columns{names: s.fields, config: f.config, gap: len(delimiter)}
+		for i := range s.fields {
+			s.fields[i] = cols.field(data, i)
 		}
 	}
 	return s

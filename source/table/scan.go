@@ -3,11 +3,17 @@ package table
 import (
 	"fmt"
 	"io"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/transduce/transduce/internal/mark"
 	"github.com/transduce/transduce/internal/text"
 	"github.com/transduce/transduce/source"
 )
+
+// markBytes is how much is marked at once. It fits in the fastest cache, and is
+// too little for a row of maxColumns.
+const markBytes = 16 << 10
 
 // A scanner cuts a stream into records. It is our own because encoding/csv has
 // no size limit, rewrites CRLF inside quotes, reads a CR-only file as one
@@ -24,10 +30,11 @@ type scanner struct {
 	// ends holds, in four bytes each, where the fields of the last record end.
 	ends []byte
 
-	// The masks describe the marked bytes that begin at markedFrom.
-	masks      [4096 / mark.Block]uint64
+	// The blocks describe the marked bytes that begin at markedFrom.
+	blocks     []mark.Block
 	markedFrom int64
 	marked     int
+	markedUTF8 bool // they are valid UTF-8
 }
 
 // A record is a stretch of the unconsumed bytes that holds one row or line.
@@ -78,15 +85,24 @@ func (s *scanner) marks(at int) (mask uint64, n int) {
 		if _, ok := s.byteAt(at); !ok {
 			return 0, 0
 		}
-		data, quote := s.Data[s.Pos+at:], byte('"')
-		if s.noQuotes {
-			quote = '\n'
-		}
-		i, s.markedFrom, s.marked = 0, s.Offset()+int64(at), min(len(data), len(s.masks)*mark.Block)
-		mark.Find(s.masks[:], data[:s.marked], s.delimiter[len(s.delimiter)-1], quote)
+		i = 0
+		s.mark(at)
 	}
-	within := uint(i) % mark.Block
-	return s.masks[uint(i)/mark.Block] >> within, min(int(mark.Block-within), s.marked-int(i))
+	block, within := &s.blocks[uint(i)/mark.BlockBytes], uint(i)%mark.BlockBytes
+	return (block.Delimiters | block.Quotes | block.LineEnds) >> within, min(int(mark.BlockBytes-within), s.marked-int(i))
+}
+
+// mark marks the bytes in the buffer from an offset, up to markBytes.
+func (s *scanner) mark(at int) {
+	data, quote := s.Data[s.Pos+at:], byte('"')
+	if s.noQuotes {
+		quote = '\n' // which is marked anyway, and is never within a row
+	}
+	data = data[:min(len(data), markBytes)]
+	count := (len(data) + mark.BlockBytes - 1) / mark.BlockBytes
+	s.blocks = slices.Grow(s.blocks[:0], count)[:count]
+	s.markedFrom, s.marked, s.markedUTF8 = s.Offset()+int64(at), len(data), utf8.Valid(data)
+	mark.Find(s.blocks, data, s.delimiter[len(s.delimiter)-1], quote)
 }
 
 // scan finds the record or comment at an offset. At the end it returns io.EOF.

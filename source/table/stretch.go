@@ -21,7 +21,12 @@ func (s *stretch) peek(rec *record) error {
 	if s.Offset() >= s.length && !s.unended {
 		return io.EOF
 	}
-	err := s.scan(rec, 0)
+	var err error
+	if size, next := s.scanUsual(); size > 0 {
+		*rec = record{end: size, next: next, lines: 1}
+	} else {
+		err = s.scan(rec, 0)
+	}
 	rec.bare = rec.fault == nil && rec.end == (s.width()-1)*len(s.delimiter)
 	return err
 }

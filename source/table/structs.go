@@ -46,6 +46,7 @@ type structReader[T any] struct {
 	*reader
 	names   []string
 	places  []int // of names among the columns
+	current Row
 	fields  []string
 	decoder *csvutil.Decoder
 	value   T     // here so that decoding into it does not allocate
@@ -54,7 +55,7 @@ type structReader[T any] struct {
 
 func (s *structReader[T]) Next() (v T, ok bool, err error) {
 	for {
-		if _, ok, err = s.reader.Next(); !ok {
+		if s.current, ok, err = s.reader.Next(); !ok {
 			return v, false, err
 		}
 		if s.decoder == nil {
@@ -73,7 +74,7 @@ func (s *structReader[T]) Next() (v T, ok bool, err error) {
 		if s.fault == nil {
 			s.fault = inColumn(bad.Field, s.reword(bad))
 		}
-		if err := s.reject(s.last.fail(s.fault)); err != nil {
+		if err := s.reject(s.failLast(s.fault)); err != nil {
 			return v, false, err
 		}
 	}
@@ -83,7 +84,7 @@ func (s *structReader[T]) Next() (v T, ok bool, err error) {
 // not as respell left it.
 func (s *structReader[T]) reword(bad *csvutil.DecodeError) error {
 	if mismatch, ok := errors.AsType[*csvutil.UnmarshalTypeError](bad.Err); ok {
-		return fmt.Errorf("%.80q is not a value of type %s", s.last.Get(bad.Field), mismatch.Type)
+		return fmt.Errorf("%.80q is not a value of type %s", s.current.Get(bad.Field), mismatch.Type)
 	}
 	return bad.Err
 }
@@ -107,7 +108,7 @@ func (s *structReader[T]) start() (err error) {
 // Read is how csvutil gets the row last read.
 func (s *structReader[T]) Read() ([]string, error) {
 	for i, place := range s.places {
-		s.fields[i] = s.last.At(place)
+		s.fields[i] = s.current.At(place)
 	}
 	return s.fields, nil
 }

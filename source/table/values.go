@@ -18,8 +18,8 @@ type spelling struct {
 var errBlank = errors.New("the field is empty; test for that with Get first or, with Structs, use a pointer field or omitempty")
 
 func (s *spelling) int(field string) (int64, error) {
-	if n, err := strconv.ParseInt(field, 10, 64); err == nil {
-		return n, nil
+	if n, err := strconv.Atoi(field); err == nil { // which is faster than ParseInt
+		return int64(n), nil
 	}
 	digits, err := s.whole(field)
 	if err != nil {

@@ -69,14 +69,14 @@ func Write(w io.Writer, opts ...WriteOption) rf.Reducer[Row, int] {
 	return writing("table.Write", w, c, func(out *writer) func(Row) error {
 		var cols *columns // of the last row
 		return func(row Row) error {
-			if row.cols == nil {
+			if row.shape == nil {
 				return errors.New("table.Write: a zero Row has no columns to write; merge it with another, or filter it out")
 			}
-			if row.cols != cols {
-				if err := out.expect(row.cols.names); err != nil {
+			if row.cols() != cols {
+				if err := out.expect(row.cols().names); err != nil {
 					return fmt.Errorf("table.Write: %w", err)
 				}
-				cols = row.cols
+				cols = row.cols()
 			}
 			return out.row(row.At)
 		}
