@@ -138,7 +138,7 @@ func OnHeader(f func(names []string) error) Option {
 	return Option{func(c *config) { c.onHeader = f }}
 }
 
-// ShareBlocks makes rows slices of larger immutable blocks, of 32 KiB. That is
+// ShareBlocks makes rows slices of larger immutable blocks, of 64 KiB. That is
 // faster and still safe, but a kept row or field keeps its whole block alive:
 // pass it through [strings.Clone] before keeping it, say as a map key.
 func ShareBlocks() Option { return Option{func(c *config) { c.shareBlocks = true }} }

@@ -2,18 +2,16 @@ package table
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/text"
 	"github.com/transduce/transduce/source"
 )
 
-const blockSize = 32 << 10
+const blockSize = 64 << 10
 
 // A reader makes rows of the records below a header: all of them, or one part.
 type reader struct {
@@ -79,7 +77,7 @@ func (r *reader) judge(rec *record) (isRow bool, err error) {
 	switch {
 	case rec.comment:
 	case empty && r.keepEmptyRows:
-		r.ends = append(r.ends[:0], make([]byte, 4*width)...)
+		r.ends = append(r.ends[:0], make([]uint32, width)...)
 		return true, nil
 	case len(raw) == 0 && width == 1:
 		if last := len(r.blanks) - 1; last >= 0 && r.blanks[last].to == r.line {
@@ -114,17 +112,17 @@ func (r *reader) mend(rec *record) error {
 		return nil
 	case r.padRows && found < width:
 		for range width - found {
-			r.ends = binary.LittleEndian.AppendUint32(r.ends, 0)
+			r.ends = append(r.ends, 0)
 		}
 		return nil
 	}
 	remedy := "use the option PadRows to fill it, or OnError to skip it"
 	if found > width {
-		surplus := len(raw) - int(binary.LittleEndian.Uint32(r.ends[4*(width-1):]))
+		surplus := len(raw) - int(r.ends[width-1])
 		if surplus > (found-width)*r.cols.gap {
 			remedy = fmt.Sprintf("quote a value that holds %q, set the option Delimiter, or use OnError to skip it", r.delimiter)
 		} else if remedy = "use the option PadRows to drop the empty ones at its end, or OnError to skip it"; r.padRows {
-			r.ends = r.ends[:4*width]
+			r.ends = r.ends[:width]
 			return nil
 		}
 	}
@@ -145,7 +143,7 @@ func (r *reader) reject(bad *source.Error) error {
 }
 
 func (r *reader) nextBlank() Row {
-	r.ends = append(r.ends[:0], 0, 0, 0, 0)
+	r.ends = append(r.ends[:0], 0)
 	row := r.row(0, r.blanks[0].from)
 	if r.blanks[0].from++; r.blanks[0].from == r.blanks[0].to {
 		r.blanks = r.blanks[1:]
@@ -157,7 +155,7 @@ func (r *reader) nextBlank() Row {
 // row makes a Row of the next size bytes and of the ends in the scanner.
 func (r *reader) row(size, line int) Row {
 	var data []byte
-	if need := len(r.ends) + size; !r.shareBlocks {
+	if need := packedSize(len(r.ends), size); !r.shareBlocks {
 		data = make([]byte, need)
 	} else {
 		if need > len(r.block)-r.used {
@@ -167,10 +165,7 @@ func (r *reader) row(size, line int) Row {
 		r.used += need
 	}
 	r.last.line, r.last.from, r.last.to = line, r.Pos, r.Pos+size
-	copy(data[copy(data, r.ends):], r.Data[r.Pos:])
-	// These bytes are never written again. A strings.Builder would promise the
-	// same, at several times the cost.
-	return Row{&r.shape, unsafe.String(unsafe.SliceData(data), len(data)), line}
+	return Row{&r.shape, pack(data, r.ends, r.Data[r.Pos:r.Pos+size]), line}
 }
 
 // failLast returns err at the place of the row last given.

@@ -16,10 +16,8 @@ import (
 type Row struct {
 	// Four words at most, so that the compiler keeps a Row in registers.
 	shape *shape
-	// data is, for each column, four bytes that say where its field ends, and
-	// then the raw text of the row. That makes a row one allocation.
-	data string
-	line int
+	data  string // see pack
+	line  int
 }
 
 // A shape is shared by the rows of a run. The result of Merge has its own.
@@ -67,26 +65,6 @@ func (r Row) At(i int) string {
 	}
 	r, i = r.origin(i)
 	return r.shape.cols.field(r.data, i)
-}
-
-// field returns field i of the data of a row that was read.
-func (c *columns) field(data string, i int) string {
-	raw, start, end := data[4*len(c.names):], 0, endOf(data, i)
-	if i > 0 {
-		start = endOf(data, i-1) + c.gap
-	}
-	if start >= end { // beyond it for a field that pads the row
-		return ""
-	}
-	if raw[start] != '"' || c.noQuotes {
-		return raw[start:end]
-	}
-	return strings.ReplaceAll(raw[start+1:end-1], `""`, `"`)
-}
-
-func endOf(ends string, i int) int {
-	b := ends[4*i : 4*i+4]
-	return int(uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24)
 }
 
 // Lookup returns the field in the named column, and whether there is one. It
@@ -144,7 +122,7 @@ func (r Row) fail(err error) *source.Error {
 		return &source.Error{Name: "zero table.Row", Err: err}
 	}
 	r = r.readRow(0)
-	return &source.Error{Name: r.File(), Line: r.line, Record: r.data[4*r.Len():], Err: err}
+	return &source.Error{Name: r.File(), Line: r.line, Record: r.cols().raw(r.data), Err: err}
 }
 
 // Header returns the column names, in a new slice.

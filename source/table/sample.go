@@ -32,7 +32,8 @@ func (f *finder) sample(at int, delimiter string) *sample {
 	s := &sample{delimiter: delimiter}
 	f.setDelimiter(delimiter)
 	if s.err = f.scanRow(&s.record, at); s.err == nil && s.fault == nil {
-		data := string(f.ends) + string(f.text(&s.record))
+		raw := f.text(&s.record)
+		data := pack(make([]byte, packedSize(f.width(), len(raw))), f.ends, raw)
 		s.fields = make([]string, f.width())
 		cols := &columns{names: s.fields, config: f.config, gap: len(delimiter)}
 		for i := range s.fields {

@@ -27,8 +27,8 @@ type scanner struct {
 	delimiter string
 	line      int // of the first unconsumed byte
 
-	// ends holds, in four bytes each, where the fields of the last record end.
-	ends []byte
+	// ends holds where the fields of the last record end.
+	ends []uint32
 
 	// The blocks describe the marked bytes that begin at markedFrom.
 	blocks     []mark.Block
@@ -60,7 +60,7 @@ func (s *scanner) setDelimiter(delimiter string) {
 }
 
 func (s *scanner) text(rec *record) []byte { return s.Data[s.Pos+rec.start : s.Pos+rec.end] }
-func (s *scanner) width() int              { return len(s.ends) / 4 }
+func (s *scanner) width() int              { return len(s.ends) }
 
 func (s *scanner) consume(rec *record) {
 	s.Pos += rec.next

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -19,7 +18,7 @@ func (s *scanner) scanUsual() (size, next int) {
 		return 0, 0
 	}
 	var (
-		ends    = s.ends[:0]
+		filled  int                                // of s.ends
 		base    = -int(uint(at) % mark.BlockBytes) // the offset of the block in the row
 		mayOpen = uint64(1) << (-base & 63)        // where a quote may open, by what precedes the block
 		inRow   = -mayOpen
@@ -44,13 +43,14 @@ func (s *scanner) scanUsual() (size, next int) {
 		}
 		mayOpen = delimiters>>63 | closed
 
-		ends = slices.Grow(ends, 4*(mark.BlockBytes+1))
-		room, n := (*[4 * (mark.BlockBytes + 1)]byte)(ends[len(ends):cap(ends)]), 0
-		for ; delimiters != 0; delimiters &= delimiters - 1 {
-			binary.LittleEndian.PutUint32(room[n&0xfc:], uint32(base+bits.TrailingZeros64(delimiters)))
-			n += 4
+		if cap(s.ends)-filled < mark.BlockBytes {
+			s.ends = slices.Grow(s.ends[:filled], mark.BlockBytes)
 		}
-		ends = ends[:len(ends)+n]
+		ends := s.ends[:cap(s.ends)]
+		for delimiters |= lineEnds & -lineEnds; delimiters != 0; delimiters &= delimiters - 1 {
+			ends[filled] = uint32(base + bits.TrailingZeros64(delimiters))
+			filled++
+		}
 		if lineEnds == 0 {
 			base, inRow = base+mark.BlockBytes, ^uint64(0)
 			continue
@@ -64,7 +64,7 @@ func (s *scanner) scanUsual() (size, next int) {
 		if next = size + 1; after[0] == '\r' && after[1] == '\n' {
 			next++
 		}
-		s.ends = binary.LittleEndian.AppendUint32(ends, uint32(size))
+		s.ends = s.ends[:filled]
 		return size, next
 	}
 	return 0, 0

@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -46,7 +45,7 @@ func (s *scanner) scanRow(rec *record, start int) error {
 			i := at + bits.TrailingZeros64(mask)
 			c := data[i]
 			if int(c) == plain && state == unquoted {
-				ends, field = binary.LittleEndian.AppendUint32(ends, uint32(i-start)), i+1
+				ends, field = append(ends, uint32(i-start)), i+1
 				continue
 			}
 			switch lineEnd := c == '\n' || c == '\r'; {
@@ -69,9 +68,9 @@ func (s *scanner) scanRow(rec *record, start int) error {
 				if state == afterQuote && end != quotes.closed && quotes.broken(rec, errAfter) {
 					return s.endAt(rec, quotes.firstBreak)
 				}
-				ends, field, state = binary.LittleEndian.AppendUint32(ends, uint32(end-start)), i+1, unquoted
+				ends, field, state = append(ends, uint32(end-start)), i+1, unquoted
 				if lineEnd {
-					if s.ends, rec.end = ends, i; len(ends) > 4*maxColumns {
+					if s.ends, rec.end = ends, i; len(ends) > maxColumns {
 						return errWide
 					}
 					return s.endAt(rec, i)
@@ -79,7 +78,7 @@ func (s *scanner) scanRow(rec *record, start int) error {
 			}
 		}
 		at += n
-		if rec.end = at; len(ends) >= 4*maxColumns {
+		if rec.end = at; len(ends) >= maxColumns {
 			return errWide
 		} else if at-start > s.limit {
 			return s.tooLong(rec, state == inQuotes, quotes.line)
@@ -91,7 +90,7 @@ func (s *scanner) scanRow(rec *record, start int) error {
 			state == afterQuote && at != quotes.closed && quotes.broken(rec, errAfter)) {
 			return s.endAt(rec, quotes.firstBreak)
 		}
-		s.ends = binary.LittleEndian.AppendUint32(ends, uint32(at-start))
+		s.ends = append(ends, uint32(at-start))
 		return s.endAtEOF(rec, at)
 	}
 }
