@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 )
 
 // A Scanner cuts a stream into lines.
@@ -23,6 +24,18 @@ func NewScanner(r io.Reader, format Format) *Scanner {
 // that it broke. With a TooLong it returns the start of the line, and can go on
 // from the line after.
 func (s *Scanner) Next() ([]byte, error) {
+	// A short cut for the usual line, which saves two calls.
+	if b, f := &s.buf, &s.format; len(f.Bytes) == 1 && !s.skipping {
+		held := b.Data[b.Pos:]
+		if i := bytes.IndexByte(held, f.Bytes[0]); uint(i) <= uint(f.Limit) {
+			b.Pos += i + 1
+			return slices.Clip(f.Trim(held[:i])), nil
+		}
+	}
+	return s.next()
+}
+
+func (s *Scanner) next() ([]byte, error) {
 	b, f := &s.buf, &s.format
 	for searched := 0; ; {
 		held := b.Data[b.Pos:]
@@ -57,7 +70,7 @@ func (s *Scanner) deliver(line []byte) ([]byte, error) {
 	if len(line) > s.format.Limit {
 		return Head(line), TooLong(s.format.Limit)
 	}
-	return line[:len(line):len(line)], nil // so that an append cannot reach the next line
+	return slices.Clip(line), nil // so that an append cannot reach the next line
 }
 
 // Head returns as much of an overlong record as an error should hold.
