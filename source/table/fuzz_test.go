@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,6 +27,7 @@ import (
 var corpus = []string{
 	"a,b\n1,2\n", "a,b\r\n\"x\r\ny\",\"\"\"\"\r\n\r\n,\r\n3,4", "a,b\n5\" pipe,\"x\n1,2\n\"\n3,4\n", "a\n\n\n1\n#\n\n2\n\n",
 	"a,b\r1,\"x\r2,\"y\"\r3,\"open\r4,5\r", "a;b\n\"" + strings.Repeat("1;2\n", 40) + "\";\xff\n1§2\n", "sep=|\nT\na|b\n1|2|\n",
+	"a,b\n" + strings.Repeat(strings.Repeat(`"x,""y""",z,`, 11)+"\r\n"+strings.Repeat("x", 250)+`,"é"`+"\n", 2),
 }
 
 var loneCR = regexp.MustCompile(`\r([^\n]|$)`)
@@ -126,6 +128,46 @@ func TestFoldedRowsEqualSerial(t *testing.T) {
 			strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 5, 40).Draw(t, "pieces"), "")
 		foldedAgainstSerial(t, path, content, rapid.IntRange(1, 60).Draw(t, "parts"), rapid.Uint16Range(0, 255).Draw(t, "options")|5)
 	})
+}
+
+// Read a byte at a time, every row goes through the full scanner, and never
+// through the short cut that settles 64 bytes at once.
+func TestRowsDoNotDependOnHowReadsAreCut(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func() string { return strings.Repeat("x", random.IntN(1+random.IntN(150))) }
+	fields := []func() string{
+		text, text,
+		func() string { return `"` + text() + `"` },
+		func() string { return `"` + text() + `,""` + text() + `é"""` },
+	}
+	var content strings.Builder
+	for range 5000 {
+		row := strings.Join(lo.Times(3, func(int) string { return fields[random.IntN(len(fields))]() }), ",")
+		if at := random.IntN(4*len(row) + 1); at <= len(row) {
+			row = row[:at] + []string{`"`, `"`, `""`, ",", "\n", "\xff"}[random.IntN(6)] + row[at:]
+		}
+		content.WriteString(row + []string{"\n", "\r\n", "\r"}[random.IntN(3)])
+	}
+	read := func(in source.Input) (events []string) {
+		note := table.OnError(func(e *source.Error) error {
+			events = append(events, fmt.Sprint(e.Line, e.Err, e.Record))
+			return nil
+		})
+		for row := range table.Rows(in, table.Header("a", "b", "c"), table.Delimiter(','), note).MustSeq() {
+			events = append(events, describe(row))
+		}
+		return events
+	}
+	testkit.Equal(t, read(source.Text(content.String())), read(byteByByte(content.String())))
+}
+
+func TestRowsOfEveryLength(t *testing.T) {
+	want := lo.Times(600, func(n int) []string { return []string{strings.Repeat("x", n/2), "y", strings.Repeat("z", n-n/2)} })
+	content := "a,b,c\n" + strings.Join(lo.Map(want, func(fields []string, _ int) string { return strings.Join(fields, ",") }), "\n")
+	for _, opts := range []options{nil, {table.ShareBlocks()}} {
+		rows := testkit.Must(rf.Reduce(table.Rows(source.Text(content), opts...), rf.Collect[table.Row]()))
+		testkit.Equal(t, testkit.Must(xf.Into(source.Slice(rows), xf.Map(table.Row.Fields))), want)
+	}
 }
 
 func TestTableSplitsAndReportsProgress(t *testing.T) {
