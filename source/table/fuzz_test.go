@@ -148,6 +148,10 @@ func TestRowsDoNotDependOnHowReadsAreCut(t *testing.T) {
 		}
 		content.WriteString(row + []string{"\n", "\r\n", "\r"}[random.IntN(3)])
 	}
+	// A row of odd length, 64 times, has each of its bytes at the edge of a block.
+	for _, row := range []string{`"a"b,cc,d`, `a"b",cc,d`, `"a""",b,c`, `"a",b,"c"`, `"a,b",c,d`} {
+		content.WriteString(strings.Repeat(row+"\r\n", 64))
+	}
 	read := func(in source.Input) (events []string) {
 		note := table.OnError(func(e *source.Error) error {
 			events = append(events, fmt.Sprint(e.Line, e.Err, e.Record))
