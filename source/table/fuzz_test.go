@@ -114,6 +114,7 @@ func FuzzFoldedAgainstSerial(f *testing.F) {
 			f.Add(content, parts*parts, uint16(1|1<<(i+int(parts))%2047))
 		}
 	}
+	f.Add("a\n"+strings.Repeat("0", 62)+`,"0`, uint8(5), uint16(1<<10|1)) // a quote that opens past the limit
 	path := testkit.File(f, "fuzz.csv", "")
 	f.Fuzz(func(t *testing.T, content string, parts uint8, choice uint16) {
 		foldedAgainstSerial(t, path, content, int(parts)+1, choice)

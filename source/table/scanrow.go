@@ -40,6 +40,11 @@ func (s *scanner) scanRow(rec *record, start int) error {
 	}
 	for at := start; ; {
 		mask, n := s.marks(at)
+		// Stop just past the limit, so that the verdict does not depend on how
+		// the bytes fall into blocks.
+		if left := start + s.limit + 1 - at; left < n {
+			mask, n = mask&(1<<left-1), left
+		}
 		data := s.Data[s.Pos:]
 		for ; mask != 0; mask &= mask - 1 {
 			i := at + bits.TrailingZeros64(mask)
@@ -65,7 +70,7 @@ func (s *scanner) scanRow(rec *record, start int) error {
 				if !lineEnd {
 					end -= len(s.delimiter) - 1
 				}
-				if state == afterQuote && end != quotes.closed && quotes.broken(rec, errAfter) {
+				if state == afterQuote && end != quotes.closed && len(ends) < maxColumns && quotes.broken(rec, errAfter) {
 					return s.endAt(rec, quotes.firstBreak)
 				}
 				ends, field, state = append(ends, uint32(end-start)), i+1, unquoted
