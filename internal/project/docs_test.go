@@ -1,0 +1,87 @@
+package project_test
+
+import (
+	"fmt"
+	"go/format"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/transduce/transduce/internal/testkit"
+)
+
+const module = "github.com/transduce/transduce/"
+
+var (
+	// snippet matches a Go block, and the text block that may follow it.
+	snippet = regexp.MustCompile("(?s)```go\n(.*?)```(?:\n\n```text\n(.*?)```)?")
+	link    = regexp.MustCompile(`\]\(([^):#]+)[)#]`)
+
+	public     = []string{"rf", "xf", "xf/xftest", "source", "source/table", "merge", "mmapvec"}
+	importable = []string{"context", "io", "os", "strings", "testing", "golang.org/x/text/encoding/charmap"}
+)
+
+// pages returns the text of every page of the manual, by its path.
+func pages(t *testing.T) map[string]string {
+	root, texts := testkit.Root(t), map[string]string{}
+	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*.md"} {
+		for _, page := range testkit.Must(filepath.Glob(filepath.Join(root, pattern))) {
+			texts[page] = strings.ReplaceAll(string(testkit.Must(os.ReadFile(page))), "\r\n", "\n")
+		}
+	}
+	return texts
+}
+
+// asPackage puts declarations in a package, with the imports that they use.
+func asPackage(code string) string {
+	head := "package snippet\n"
+	add := func(importPath string) {
+		if regexp.MustCompile(`\b` + path.Base(importPath) + `\.[A-Z]`).MatchString(code) {
+			head += fmt.Sprintf("import %q\n", importPath)
+		}
+	}
+	for _, name := range importable {
+		add(name)
+	}
+	for _, name := range public {
+		add(module + name)
+	}
+	return head + code
+}
+
+func TestSnippets(t *testing.T) {
+	count := 0
+	for page, text := range pages(t) {
+		for i, match := range snippet.FindAllStringSubmatch(text, -1) {
+			count++
+			code, want := match[1], match[2]
+			t.Run(fmt.Sprint(filepath.Base(page), "/", i+1), func(t *testing.T) {
+				t.Parallel()
+				testkit.Equal(t, code, string(testkit.Must(format.Source([]byte(code)))))
+				verb, refused := "run", strings.HasPrefix(code, "// This does not compile.")
+				if !strings.HasPrefix(code, "package main") {
+					verb, code = "build", asPackage(code)
+				}
+				if got, ok := testkit.Go(t, verb, code); ok == refused || !strings.HasSuffix(got, want) {
+					t.Errorf("go %s printed:\n%s\nwant:\n%s", verb, got, want)
+				}
+			})
+		}
+	}
+	if count == 0 {
+		t.Fatal("no snippets were found")
+	}
+}
+
+func TestLinks(t *testing.T) {
+	for page, text := range pages(t) {
+		for _, match := range link.FindAllStringSubmatch(regexp.MustCompile("(?s)```.*?```|`.*?`").ReplaceAllString(text, ""), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
