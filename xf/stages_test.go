@@ -146,7 +146,7 @@ func TestRandomSampleKeepsItsShare(t *testing.T) {
 		return testkit.Must(xf.Into(source.Range(0, 10000), xf.RandomSample[int](0.25, seed)))
 	}
 	if n := len(sample(1)); n < 2300 || n > 2700 || slices.Equal(sample(1), sample(2)) {
-		t.Fatalf("kept %d of 10000 at p = 0.25, or the seed does not matter", n)
+		t.Fatalf("kept %d of 10000 at p = 0.25, or two seeds give one sample", n)
 	}
 	testkit.NoError(t, xftest.CheckStage(xf.RandomSample[int](0.5, 7), digits))
 }
