@@ -23,11 +23,23 @@ type Pair[A, B any] struct {
 	HasLeft, HasRight bool
 }
 
-// newCursor returns one run of a merge, given the Close of each input.
-func newCursor[T any](next func() (T, bool, error), inputs ...func() error) source.Cursor[T] {
-	return &run.Funcs[T]{OnNext: next, OnClose: func() error {
-		return run.CloseAll(len(inputs), func(i int) error { return inputs[i]() })
-	}}
+// An input is the run.Feed of a source of any type.
+type input interface {
+	run.Watcher
+	Close() error
+}
+
+// newCursor returns one run of a merge.
+func newCursor[T any](next func() (T, bool, error), inputs ...input) source.Cursor[T] {
+	return &run.Funcs[T]{
+		OnNext:  next,
+		OnClose: func() error { return run.CloseAll(len(inputs), func(i int) error { return inputs[i].Close() }) },
+		OnWatch: func(halt *run.Halt) {
+			for _, in := range inputs {
+				in.Watch(halt)
+			}
+		},
+	}
 }
 
 // ofTwo returns the merge whose runs each call start for their Next.
@@ -37,7 +49,7 @@ func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
 	arg.Check(a != nil && b != nil, fn, "nil source")
 	return source.New(func() (source.Cursor[T], error) {
 		left, right := run.FeedOf[A](a.Pull()), run.FeedOf[B](b.Pull())
-		return newCursor(start(left, right), left.Close, right.Close), nil
+		return newCursor(start(left, right), left, right), nil
 	})
 }
 
@@ -46,11 +58,11 @@ func ofMany[T any](fn string, srcs []source.Source[T], start func([]*run.Feed[T]
 	arg.Check(!slices.Contains(srcs, nil), fn, "nil source")
 	srcs = slices.Clone(srcs)
 	return source.New(func() (source.Cursor[T], error) {
-		inputs, closes := make([]*run.Feed[T], len(srcs)), make([]func() error, len(srcs))
+		feeds, inputs := make([]*run.Feed[T], len(srcs)), make([]input, len(srcs))
 		for i, src := range srcs {
-			inputs[i] = run.FeedOf[T](src.Pull())
-			closes[i] = inputs[i].Close
+			feeds[i] = run.FeedOf[T](src.Pull())
+			inputs[i] = feeds[i]
 		}
-		return newCursor(start(inputs), closes...), nil
+		return newCursor(start(feeds), inputs...), nil
 	})
 }

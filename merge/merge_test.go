@@ -2,6 +2,7 @@ package merge_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -186,4 +187,42 @@ func TestJoinOfAirports(t *testing.T) {
 	sides := rf.CountBy(func(p merge.Pair[table.Row, table.Row]) [2]bool { return [2]bool{p.HasLeft, p.HasRight} })
 	testkit.Equal(t, testkit.Must(rf.Reduce(on("airport_ident"), sides)), map[[2]bool]int{{true, true}: 49403, {true, false}: 32437, {false, true}: 448})
 	testkit.Is(t, testkit.Err(rf.Reduce(on("airport_ref"), sides)), merge.ErrUnsorted)
+}
+
+func TestCancellationIsSeenWhileInputIsPassedOver(t *testing.T) {
+	type number struct{ N int }
+	bad := source.Text("n,m\n" + strings.Repeat("x,x\n", 100))
+	for reason, build := range map[string]func(passOver func()) source.Source[number]{
+		"a join with no match": func(passOver func()) source.Source[number] {
+			same := func(n int) int { return n }
+			pairs := merge.Join(merge.Inner, source.Range(0, 100), source.Of(1000), func(n int) int { passOver(); return n }, same)
+			return source.Through(pairs, xf.Map(func(merge.Pair[int, int]) number { return number{} }))
+		},
+		"bad lines": func(passOver func()) source.Source[number] {
+			return source.JSONLines[number](bad, source.OnError(func(*source.Error) error { passOver(); return nil }))
+		},
+		"bad values": func(passOver func()) source.Source[number] {
+			return table.Structs[number](bad, table.OnError(func(*source.Error) error { passOver(); return nil }))
+		},
+		"ragged rows": func(passOver func()) source.Source[number] {
+			return table.Structs[number](bad, table.Header("n"), table.OnError(func(*source.Error) error { passOver(); return nil }))
+		},
+	} {
+		for _, pulled := range []bool{false, true} {
+			ctx, cancel := context.WithCancel(t.Context())
+			passed := 0
+			src := source.WithContext(ctx, build(func() {
+				if passed++; passed == 5 {
+					cancel()
+				}
+			}))
+			if pulled {
+				src = merge.Interleave(src)
+			}
+			if _, err := rf.Reduce(src, rf.Count[number]()); err != context.Canceled || passed != 5 {
+				t.Errorf("%s, pulled %v: got %v after %d elements", reason, pulled, err, passed)
+			}
+			cancel()
+		}
+	}
 }

@@ -14,13 +14,14 @@ func Concat[T any](srcs ...Source[T]) Source[T] {
 	srcs = slices.Clone(srcs)
 	each := xf.MapcatSource(func(i int) Source[T] { return srcs[i] })
 	return recipe[T]{
-		open: func() (run.Cursor[T], error) { return &concat[T]{current: &run.Items[T]{}, rest: srcs}, nil },
+		open: func() (run.Cursor[T], error) { return &concat[T]{current: new(run.Feed[T]), rest: srcs}, nil },
 		push: run.PusherOf[T](xf.Eduction(Range(0, len(srcs)), each)),
 	}.source()
 }
 
 type concat[T any] struct {
-	current Cursor[T]
+	current *run.Feed[T]
+	halt    *run.Halt
 	rest    []Source[T]
 }
 
@@ -30,9 +31,11 @@ func (c *concat[T]) Next() (T, bool, error) {
 		if ok || err != nil || len(c.rest) == 0 {
 			return v, ok, err
 		}
-		c.current, c.rest = c.rest[0].Pull(), c.rest[1:]
+		c.current, c.rest = run.FeedOf[T](c.rest[0].Pull()), c.rest[1:]
+		c.current.Watch(c.halt)
 	}
 }
 
-func (c *concat[T]) Blame(err error) error { return run.Blame[T](c.current, err) }
+func (c *concat[T]) Watch(halt *run.Halt)  { c.halt = halt }
+func (c *concat[T]) Blame(err error) error { return c.current.Blame(err) }
 func (c *concat[T]) Close() error          { return c.current.Close() }

@@ -53,6 +53,7 @@ func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 type suspended[T any] struct {
 	resume func() (T, bool)
 	stop   func()
+	halt   *run.Halt
 	reply  error // what the waiting step returns when stop is called
 	err    error // what the push returned, until that has been reported
 }
@@ -60,7 +61,7 @@ type suspended[T any] struct {
 func suspend[T any](push run.Pusher[T]) *suspended[T] {
 	c := &suspended[T]{reply: rf.ErrStop}
 	c.resume, c.stop = iter.Pull(func(yield func(T) bool) {
-		c.err = push(nil, run.Inlet[T]{Step: func(v T) error {
+		c.err = push(c.halt, run.Inlet[T]{Step: func(v T) error {
 			if !yield(v) {
 				return c.reply
 			}
@@ -77,6 +78,8 @@ func (c *suspended[T]) Next() (T, bool, error) {
 	}
 	return v, true, nil
 }
+
+func (c *suspended[T]) Watch(halt *run.Halt) { c.halt = halt }
 
 // Blame sends err back through the push, where a file source adds its position.
 func (c *suspended[T]) Blame(err error) error {

@@ -58,8 +58,9 @@ type lineCursor[T any] struct {
 	scanner *text.Scanner
 	stream  io.Closer
 	part    *text.Part // nil for a whole input
-	count   int        // of the lines read
-	line    []byte     // the last of them
+	halt    *run.Halt
+	count   int    // of the lines read
+	line    []byte // the last of them
 }
 
 func (c *lineCursor[T]) Next() (v T, ok bool, err error) {
@@ -75,7 +76,10 @@ func (c *lineCursor[T]) Next() (v T, ok bool, err error) {
 		} else if _, long := err.(text.TooLong); !long {
 			return v, false, c.end(err)
 		}
-		if err = c.reject(err); err != nil {
+		if err = c.reject(err); err == nil {
+			err = c.halt.Check()
+		}
+		if err != nil {
 			return v, false, err
 		}
 	}
@@ -114,5 +118,6 @@ func (c *lineCursor[T]) place(err error) *Error {
 	return e
 }
 
+func (c *lineCursor[T]) Watch(halt *run.Halt)  { c.halt = halt }
 func (c *lineCursor[T]) Blame(err error) error { return run.Place(err, c.place) }
 func (c *lineCursor[T]) Close() error          { return inFile(c.Name, c.stream.Close()) }

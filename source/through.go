@@ -40,7 +40,7 @@ func pullThrough[A, B any](upstream *run.Feed[A], stage run.Stage[A, B]) run.Cur
 		ended  bool // no more input is wanted or to be had
 	)
 	// Blame finds no position during a flush, because upstream is closed by then.
-	c := &run.Funcs[B]{OnBlame: upstream.Blame, OnClose: func() (err error) {
+	c := &run.Funcs[B]{OnBlame: upstream.Blame, OnWatch: upstream.Watch, OnClose: func() (err error) {
 		defer run.CloseInto(&err, stages.Close)
 		return upstream.Close()
 	}}
@@ -48,7 +48,7 @@ func pullThrough[A, B any](upstream *run.Feed[A], stage run.Stage[A, B]) run.Cur
 	c.OnNext = func() (b B, ok bool, err error) {
 		for slot.Full = false; !slot.Full; {
 			if ended {
-				if err := upstream.Close(); err != nil {
+				if err := upstream.Close(); run.Failed(err) {
 					return b, false, err
 				}
 				if flushed, err := stages.FlushNext(); !flushed || err != nil {
@@ -77,8 +77,7 @@ func pullThrough[A, B any](upstream *run.Feed[A], stage run.Stage[A, B]) run.Cur
 
 // WithContext returns src, failing with ctx's error once ctx is done. It looks
 // between elements, and cannot interrupt a read that blocks. It splits if src
-// does. On a pull path it sees only the elements that src gives, so put it
-// before a [Through] that may drop many.
+// does.
 func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
 	cancelled := run.Watch(ctx)
@@ -94,7 +93,7 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 		}
 	}
 	return recipe[T]{
-		open: func() (run.Cursor[T], error) { return watched[T]{src.Pull(), cancelled}, nil },
+		open: func() (run.Cursor[T], error) { return pullWatched(run.FeedOf[T](src.Pull()), cancelled), nil },
 		push: watch(run.PusherOf[T](src)),
 		split: func(n int) ([]rf.Reducible[T], error) {
 			return run.MapParts(rf.Reducible[T](src), n, func(part run.Pusher[T]) rf.Reducible[T] { return watch(part) })
@@ -102,19 +101,12 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	}.source()
 }
 
-type watched[T any] struct {
-	Cursor[T]
-	cancelled *run.Halt
+func pullWatched[T any](feed *run.Feed[T], cancelled *run.Halt) run.Cursor[T] {
+	feed.Watch(cancelled)
+	return &run.Funcs[T]{OnClose: feed.Close, OnBlame: feed.Blame, OnWatch: feed.Watch, OnNext: func() (v T, ok bool, err error) {
+		if v, ok, err = feed.Next(); !ok && err == nil {
+			err = cancelled.Check()
+		}
+		return v, ok, err
+	}}
 }
-
-func (c watched[T]) Next() (v T, ok bool, err error) {
-	if err := c.cancelled.Check(); err != nil {
-		return v, false, err
-	}
-	if v, ok, err = c.Cursor.Next(); !ok && err == nil {
-		err = c.cancelled.Check()
-	}
-	return v, ok, err
-}
-
-func (c watched[T]) Blame(err error) error { return run.Blame[T](c.Cursor, err) }

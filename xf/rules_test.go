@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -174,6 +175,12 @@ func TestCancellationIsSeenWhereNothingIsEmitted(t *testing.T) {
 		},
 		"expansion": func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]) {
 			return source.Of(1), xf.Comp(xf.Mapcat(func(v int) iter.Seq[int] { return source.Repeat(v).MustSeq() }), drop)
+		},
+		"merge": func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]) {
+			return merge.Interleave(source.Concat(source.Through(source.Slice(make([]int, 100)), drop))), xf.Identity[int]()
+		},
+		"suspended push": func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]) {
+			return merge.Interleave(source.FromPush(xf.Eduction(source.Repeat(1), drop))), xf.Identity[int]()
 		},
 		"nested source": func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]) {
 			return source.Of(1), xf.MapcatSource(func(v int) rf.Reducible[int] { return xf.Eduction(source.Repeat(v), drop) })

@@ -17,8 +17,8 @@ func Transduce[A, B, R any](src rf.Reducible[A], t Transducer[A, B], r rf.Reduce
 }
 
 // TransduceContext is [Transduce] that fails with ctx's error once ctx is done.
-// It looks between elements, inside an expansion too, but cannot interrupt a
-// read or a step that blocks.
+// It looks between elements, inside an expansion or a merge too, but cannot
+// interrupt a read or a step that blocks.
 func TransduceContext[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(ctx != nil, "xf.TransduceContext", "nil context")
 	return transduce("xf.TransduceContext", run.Watch(ctx), src, t, r)

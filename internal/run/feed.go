@@ -9,6 +9,7 @@ type Feed[T any] struct {
 	next  func() (T, bool, error)   // inner's, if that is a Funcs
 	items []T                       // inner's, if that is an Items
 	taken int
+	halt  *Halt
 	err   error
 }
 
@@ -37,7 +38,11 @@ func (f *Feed[T]) Ready() (v T, ok bool) {
 
 // Next returns the next element.
 func (f *Feed[T]) Next() (v T, ok bool, err error) {
+	if !f.halt.Quiet() {
+		err = f.halt.Check()
+	}
 	switch {
+	case err != nil:
 	case f.next != nil:
 		v, ok, err = f.next()
 	case f.items != nil:
@@ -63,11 +68,12 @@ func (f *Feed[T]) start() {
 	f.open = nil
 	inner, err := open()
 	if err != nil {
-		f.err = Bare(Failure(err))
+		f.err, f.halt = Bare(Failure(err)), nil
 		return
 	}
 	f.inner, f.next = inner, nextOf(inner)
-	if c, ok := any(inner).(*Items[T]); ok { // as in nextOf
+	watch(inner, f.halt)
+	if c, ok := any(inner).(*Items[T]); ok && f.halt == nil { // as in nextOf
 		f.items = c.Rest
 	}
 }
@@ -75,12 +81,15 @@ func (f *Feed[T]) start() {
 // Close releases the cursor if it is open, and keeps it from being opened.
 func (f *Feed[T]) Close() error {
 	inner := f.inner
-	f.open, f.inner, f.next, f.items = nil, nil, nil, nil
+	f.open, f.inner, f.next, f.items, f.halt = nil, nil, nil, nil, nil
 	if inner == nil {
 		return nil
 	}
 	return inner.Close()
 }
+
+// Watch adds a Halt that is checked before each element, and by the cursor.
+func (f *Feed[T]) Watch(halt *Halt) { f.halt = f.halt.Or(halt) }
 
 // Blame lets the cursor add its position to err, while it is open.
 func (f *Feed[T]) Blame(err error) error { return Blame(f.inner, err) }

@@ -21,12 +21,26 @@ func Blame[T any](c Cursor[T], err error) error {
 	return err
 }
 
+// A Watcher is a cursor whose Next may read any amount before it returns.
+type Watcher interface {
+	// Watch gives it a Halt to check meanwhile, before the first Next.
+	Watch(halt *Halt)
+}
+
+// watch hands halt to c, if there is one and c wants it.
+func watch[T any](c Cursor[T], halt *Halt) {
+	if w, ok := c.(Watcher); ok && halt != nil {
+		w.Watch(halt)
+	}
+}
+
 // Funcs is a cursor made of closures. Drain and Feed call OnNext directly, where
 // a method of a generic type, behind an interface, would cost them two calls.
 type Funcs[T any] struct {
 	OnNext  func() (T, bool, error)
 	OnClose func() error          // may be nil
 	OnBlame func(err error) error // may be nil
+	OnWatch func(halt *Halt)      // may be nil
 }
 
 // Next calls OnNext.
@@ -48,6 +62,13 @@ func (c *Funcs[T]) Blame(err error) error {
 	return c.OnBlame(err)
 }
 
+// Watch calls OnWatch.
+func (c *Funcs[T]) Watch(halt *Halt) {
+	if c.OnWatch != nil {
+		c.OnWatch(halt)
+	}
+}
+
 // nextOf returns the OnNext of c, or nil if it is not a Funcs.
 func nextOf[T any](c Cursor[T]) func() (T, bool, error) {
 	// Without any(), Go 1.26 and 1.27 fail this for a c that generic code has
@@ -67,6 +88,7 @@ func Drain[T any](open func() (Cursor[T], error)) Pusher[T] {
 			return err
 		}
 		defer CloseInto(&err, c.Close)
+		watch(c, halt)
 		return drain(c, halt, in.Step)
 	}
 }

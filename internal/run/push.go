@@ -42,6 +42,8 @@ func PusherOf[T any](src Reducible[T]) Pusher[T] {
 	switch s := src.(type) {
 	case Pusher[T]:
 		return s
+	case interface{ Pusher(Seal) Pusher[T] }: // a wrapper of our own
+		return s.Pusher(Seal{})
 	case interface{ whole() *Whole[T] }:
 		// A user's type that embeds a source has this method too, but may have
 		// a Reduce of its own.

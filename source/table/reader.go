@@ -18,6 +18,7 @@ type reader struct {
 	stretch
 	*layout // nil for an empty file
 	release func() error
+	halt    *run.Halt
 
 	block []byte // that rows are cut from, with ShareBlocks
 	used  int    // of block
@@ -44,6 +45,9 @@ func (r *reader) Next() (Row, bool, error) {
 // next is Next for any row, usual or not.
 func (r *reader) next() (row Row, ok bool, err error) {
 	for r.layout != nil {
+		if err := r.halt.Check(); err != nil {
+			return row, false, err
+		}
 		if r.owed {
 			return r.nextBlank(), true, nil
 		}
@@ -173,6 +177,7 @@ func (r *reader) failLast(err error) *source.Error {
 	return &source.Error{Name: r.input.Name, Line: r.last.line, Record: string(r.Data[r.last.from:r.last.to]), Err: err}
 }
 
+func (r *reader) Watch(halt *run.Halt)  { r.halt = halt }
 func (r *reader) Blame(err error) error { return run.Place(err, r.failLast) }
 func (r *reader) Close() error          { return inFile(r.config, r.release()) }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"encoding"
 	"errors"
 	"fmt"
@@ -74,7 +75,7 @@ func (s *structReader[T]) Next() (v T, ok bool, err error) {
 		if s.fault == nil {
 			s.fault = inColumn(bad.Field, s.reword(bad))
 		}
-		if err := s.reject(s.failLast(s.fault)); err != nil {
+		if err := cmp.Or(s.reject(s.failLast(s.fault)), s.halt.Check()); err != nil {
 			return v, false, err
 		}
 	}

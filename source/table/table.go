@@ -46,6 +46,9 @@ func newSource[T any](c *config, adapt func(*reader) source.Cursor[T]) source.So
 	return s
 }
 
+// Pusher lets drivers bypass the Reduce of the embedded source.
+func (s *tableSource[T]) Pusher(run.Seal) run.Pusher[T] { return run.PusherOf[T](s.Source) }
+
 func (s *tableSource[T]) cursor(r *reader, err error) (source.Cursor[T], error) {
 	if err != nil {
 		return nil, inFile(s.config, err)
