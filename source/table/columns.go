@@ -9,6 +9,7 @@ import (
 
 // columns is what the rows of one run, or of one kind of Merge, share.
 type columns struct {
+	id    *identity
 	names []string
 	exact map[string]int
 	loose map[string]int // by looseName; the first of several
@@ -18,19 +19,18 @@ type columns struct {
 
 	// For rows that were read:
 	*config
-	gap int // the length of the delimiter
+	gap    int                          // the length of the delimiter
+	merges atomic.Pointer[[]*mergePlan] // the latest few with these on the right
 
 	// For rows that were merged:
 	origins []origin
-
-	merges atomic.Pointer[[]*mergePlan] // the latest few with these on the left
 }
 
 func looseName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // newColumns indexes names that are distinct.
 func newColumns(names []string) *columns {
-	c := &columns{names: names, exact: make(map[string]int, len(names)), loose: make(map[string]int, len(names))}
+	c := &columns{id: new(identity), names: names, exact: make(map[string]int, len(names)), loose: make(map[string]int, len(names))}
 	for i, name := range slices.Backward(names) {
 		c.exact[name], c.loose[looseName(name)] = i, i
 		c.hints[hint(name)] = uint16(i)

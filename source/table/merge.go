@@ -63,26 +63,33 @@ func (r Row) originsFrom(first int) []origin {
 
 // A mergePlan is what Merge works out once for two sets of columns.
 type mergePlan struct {
-	right, result *columns
-	picks         []int // which read rows are kept, counting a's and then b's
+	left, right *identity
+	result      *columns
+	picks       []int // which read rows are kept, counting a's and then b's
 }
+
+// An identity stands for a set of columns without keeping it alive.
+type identity byte
 
 // plansKept bounds the plans that one set of columns keeps alive.
 const plansKept = 8
 
+// planMerge keeps its plans with columns that were read. If merged columns kept
+// plans too, merging again and again would build a chain that is never freed.
 func planMerge(a, b Row) *mergePlan {
+	keeper := b.readRow(0).cols()
 	var known []*mergePlan
-	if latest := a.cols().merges.Load(); latest != nil {
+	if latest := keeper.merges.Load(); latest != nil {
 		known = *latest
 	}
 	for _, plan := range known {
-		if plan.right == b.cols() {
+		if plan.left == a.cols().id && plan.right == b.cols().id {
 			return plan
 		}
 	}
 	plan := newMergePlan(a, b)
 	latest := append([]*mergePlan{plan}, known[:min(len(known), plansKept-1)]...)
-	a.cols().merges.Store(&latest)
+	keeper.merges.Store(&latest)
 	return plan
 }
 
@@ -96,13 +103,16 @@ func newMergePlan(a, b Row) *mergePlan {
 		}
 	}
 	// The first row is always kept, because errors give its position.
-	plan := &mergePlan{right: b.cols(), result: newColumns(names), picks: []int{0}}
+	plan := &mergePlan{left: a.cols().id, right: b.cols().id, result: a.cols(), picks: []int{0}}
 	for i, o := range origins {
 		if !slices.Contains(plan.picks, o.row) {
 			plan.picks = append(plan.picks, o.row)
 		}
 		origins[i].row = slices.Index(plan.picks, o.row)
 	}
-	plan.result.origins = origins
+	if !slices.Equal(origins, a.cols().origins) { // or else the next merge can use this plan again
+		plan.result = newColumns(names)
+		plan.result.origins = origins
+	}
 	return plan
 }
