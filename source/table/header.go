@@ -71,6 +71,19 @@ func readLayout(s *scanner) (*layout, error) {
 	return l, nil
 }
 
+// checkStart refuses a first line that shows the file not to be text in UTF-8.
+func checkStart(line []byte) error {
+	switch nuls := bytes.Count(line, []byte{0}); {
+	case text.IsGzip(line):
+		return text.ErrGzip
+	case bytes.HasPrefix(line, []byte("PK\x03\x04")):
+		return errors.New("the input is a zip archive, as an .xlsx file is; save the sheet as CSV, or read a member with source.FS")
+	case nuls > 0 && nuls >= len(line)/2:
+		return errNUL
+	}
+	return nil
+}
+
 // checkText refuses a header that is not text. NUL is valid UTF-8, but in a
 // header it means that the file is in another encoding.
 func checkText(raw []byte) error {
@@ -90,8 +103,8 @@ func (f *finder) skipPreamble() error {
 		if err := f.scanLine(&line, 0); err != nil {
 			return f.failUnlessEOF(&line, err)
 		}
-		if f.line == 1 && text.IsGzip(f.text(&line)) {
-			return &source.Error{Name: f.input.Name, Err: text.ErrGzip}
+		if err := checkStart(f.text(&line)); f.line == 1 && err != nil {
+			return &source.Error{Name: f.input.Name, Err: err}
 		}
 		if declared := declaredDelimiter(f.text(&line)); declared != "" && f.line == 1 {
 			f.known = cmp.Or(f.known, declared)
@@ -199,7 +212,7 @@ func (f *finder) requiredHeader() (*sample, error) {
 		f.consume(&line)
 	}
 	if nearest == nil {
-		nearest = &source.Error{Name: f.input.Name, Line: 1, Err: fmt.Errorf("the file is empty, so it has no required column %s", list(f.required))}
+		nearest = &source.Error{Name: f.input.Name, Line: 1, Err: fmt.Errorf("the file is empty, or SkipLines passes over it all, so it has no required column %s", list(f.required))}
 	}
 	return nil, nearest
 }
@@ -228,12 +241,13 @@ func (f *finder) bestMatch(at int) (best *sample, fewest int) {
 // matchBelow reports whether head, though it has the required names, is a title
 // above a wider line that has them too.
 func (f *finder) matchBelow(head *sample) bool {
+	single := len(head.fields) == 1
 	for row := range f.below(head) {
-		if len(head.fields) > 1 && head.filled() == len(head.fields) && f.fits(row, head) {
+		if !single && !head.padded() && f.fits(row, head) {
 			break
 		}
-		if other, missing := f.bestMatch(row.start); missing == 0 && other.filled() > head.filled() {
-			return true
+		if other, missing := f.bestMatch(row.start); other.filled() > head.filled() && (missing == 0 || !single && f.fits(row, head)) {
+			return missing == 0 // what follows a fuller row is data, whatever it holds
 		}
 	}
 	return false

@@ -2,7 +2,9 @@ package table
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/transduce/transduce/internal/arg"
@@ -103,9 +105,14 @@ func KeepEmptyRows() Option { return Option{func(c *config) { c.keepEmptyRows = 
 func DecimalComma() Option { return Option{func(c *config) { c.decimalComma = true }} }
 
 // TimeLayout sets layouts, as for [time.Parse], that are tried in order before
-// ISO 8601. It panics if there are none.
+// ISO 8601. A zone that is given only by name, other than UTC or GMT, is an error.
+// It panics if there are no layouts, or one is not written in Go's way.
 func TimeLayout(layouts ...string) Option {
 	arg.Check(len(layouts) > 0, "table.TimeLayout", "no layouts")
+	for _, layout := range layouts {
+		arg.Check(time.Time{}.Format(layout) != layout, "table.TimeLayout",
+			strconv.Quote(layout)+` is not a Go layout; write how 2 January 2006, 15:04:05 would look, as in "02.01.2006"`)
+	}
 	layouts = slices.Clone(layouts)
 	return Option{func(c *config) { c.layouts = append(c.layouts, layouts...) }}
 }

@@ -91,8 +91,9 @@ func (r Row) Get(name string) string {
 // 1,234 is an error. Errors are of type *source.Error, and name the column.
 func (r Row) Int(name string) (int64, error) { return parse(r, name, (*spelling).int) }
 
-// Float is [Row.Int] for a number that may have a fraction. The decimal mark is
-// a point, unless [DecimalComma] is set.
+// Float is [Row.Int] for a number that may have a fraction, or be any other that
+// [strconv.ParseFloat] takes, such as NaN. The decimal mark is a point, unless
+// [DecimalComma] is set.
 func (r Row) Float(name string) (float64, error) { return parse(r, name, (*spelling).float) }
 
 // Time returns the named field as an ISO 8601 date, with or without a time, or

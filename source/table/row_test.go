@@ -46,6 +46,30 @@ func TestMerge(t *testing.T) {
 	testkit.Equal(t, table.Merge(firstRow("n\n1\n"), firstRow("N,n\n2,3\n")).String(), "{n:3 N:2}")
 }
 
+func TestMergingAgainAndAgainHoldsNoChain(t *testing.T) {
+	rows := []table.Row{firstRow("a,b\n1,2\n"), firstRow("b,c\n3,4\n"), firstRow("c,a\n5,6\n")}
+	before := testkit.LiveHeap()
+	var merged table.Row
+	for i := range 30_000 {
+		merged = table.Merge(merged, rows[i%len(rows)])
+	}
+	if grown := testkit.LiveHeap() - before; grown > 1<<20 {
+		t.Errorf("the heap grew by %d bytes", grown)
+	}
+	testkit.Equal(t, fmt.Sprint(merged, rows[0]), "{a:6 b:3 c:5} {a:1 b:2}")
+}
+
+func TestSpacesAreAnEmptyValueExceptInText(t *testing.T) {
+	type blanks struct {
+		Text   string
+		Number *int
+		Flag   bool `csv:",omitempty"`
+		Day    *time.Time
+	}
+	got := testkit.Must(rf.Reduce(table.Structs[blanks](source.Text("text,number,flag,day\n , , , \n")), rf.Collect[blanks]()))
+	testkit.Equal(t, got, []blanks{{Text: " "}})
+}
+
 // spelled reads a field through Row and through Structs, which must agree.
 func spelled[T any](t *testing.T, viaRow func(table.Row, string) (T, error), cases map[string]string, opts ...table.Option) {
 	t.Helper()
@@ -90,6 +114,10 @@ func TestTimeSpellings(t *testing.T) {
 		"01/02/2026":               "! TimeLayout", "13/02/2026": "! TimeLayout", "01022026": "! TimeLayout", "2026-02-30": "! TimeLayout", "": "! empty",
 	})
 	spelled(t, table.Row.Time, map[string]string{"01.02.2026": midnight, "2026-02-01": midnight, "02/01/2026": "! 02.01.2006"}, table.TimeLayout("02.01.2006"))
+	spelled(t, table.Row.Time, map[string]string{
+		"2026-02-01 12:00 UTC": noon, "2026-02-01 12:00 EST": "! zone", "2026-02-01 12:00 GMT+3": "! zone",
+		"2026-02-01 12:00 -0500 EST": "2026-02-01 12:00:00 -0500 EST",
+	}, table.TimeLayout("2006-01-02 15:04 MST", "2006-01-02 15:04 -0700 MST"))
 }
 
 // hex decodes itself, so it must get its field as it is.

@@ -88,6 +88,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{"a padded title", "Report;\nid;name\n1;Zoë\n2;Bo\n", want, required},
 		{"a title with the required name", "Name\n\n" + clean, want, options{table.Require("name")}},
 		{"Require settles a tie", "a,b;c\n1,5;2\n", "{a,b:1,5 c:2}", options{table.Require("c")}},
+		{"a padded title with the required name", "Name,\n" + clean, want, options{table.Require("name")}},
+		{"data with the required name", ",name\n0,id\n1,name\n", "{column_1:0 name:id}{column_1:1 name:name}", options{table.Require("name")}},
+		{"data with the required name, after a gap", "name,\na,b\nname,c\n", "{name:a column_2:b}{name:name column_2:c}", options{table.Require("name")}},
 		{"SkipLines", "\"title\nid,x\n" + clean, want, options{table.SkipLines(2)}},
 		{"SkipLines(0) vouches for the header", "a,,\nx,y,z\n", "{a:x column_2:y column_3:z}", options{table.SkipLines(0)}},
 		{"comments", "// \"x\nid,name\n//,\"\n1,Zoë\n2,Bo\n//", want, options{table.Comment("//")}},
@@ -124,6 +127,8 @@ func TestFaultsNameLineCauseAndRemedy(t *testing.T) {
 		opts            options
 	}{
 		{"a tie", "a,b;c\n", 1, `"," or ";"; choose with the option Delimiter`, options{skip}},
+		{"a workbook", "PK\x03\x04\x14\x00\x06\n", 0, ".xlsx", nil},
+		{"UTF-16 with no mark and no header", "\x00a\x00,\x00b\x00\n", 0, "UTF-16", options{table.Header("x", "y")}},
 		{"a title", "Report\na,b\n1,2\n", 1, "line 2 like the header; name a column with the option Require", options{skip}},
 		{"a title above semicolons", "\nReport\nfor May\n\na;b\n1;2\n", 2, "line 5 like the header", options{skip}},
 		{"a padded title", "Report,,\n,,\na,2025,2026\nx,1,2\n", 1, "SkipLines", options{skip}},
@@ -257,6 +262,17 @@ func TestBadArgumentsPanicByName(t *testing.T) {
 		"table.Rows: zero-value Input": func() { table.Rows(source.Input{}) },
 		"table.Delimiter":              func() { table.Delimiter('"') },
 		"table.Header":                 func() { table.Header() },
+		"table.TimeLayout":             func() { table.TimeLayout("dd.MM.yyyy") },
+		"more than one field": func() {
+			table.Structs[struct {
+				A, B string `csv:"x"`
+			}](source.Text(""))
+		},
+		"is not exported": func() {
+			table.Structs[struct {
+				A, b string `csv:",omitempty"`
+			}](source.Text(""))
+		},
 		"table.Comment":                func() { table.Comment("") },
 		"table.Structs: int is not":    func() { table.Structs[int](source.Text("")) },
 		"table.WriteColumns":           func() { table.WriteColumns("a", "a") },

@@ -123,8 +123,6 @@ func (f *finder) fits(row, head *sample) bool {
 // which makes head a title, or else 0.
 func (f *finder) headerBelow(head *sample) int {
 	width, filled := len(head.fields), head.filled()
-	// A spreadsheet pads a title with delimiters, to the width of the table.
-	padded := width > 1 && isBlank(head.fields[width-1]) && (filled == 1 || isBlank(head.fields[width-2]))
 	var previous *sample
 	for row := range f.below(head) {
 		switch {
@@ -132,7 +130,7 @@ func (f *finder) headerBelow(head *sample) int {
 			if len(row.fields) > 1 && row.numbers() < len(row.fields) {
 				return row.above
 			}
-		case padded:
+		case head.padded():
 			if row.filled() > filled && (row.couldBeHeader() || filled == 1 && width > 2 && !isNumber(row.fields[0])) {
 				return row.above
 			}
@@ -149,6 +147,13 @@ func (f *finder) headerBelow(head *sample) int {
 
 func (s *sample) filled() int  { return len(s.fields) - lo.CountBy(s.fields, isBlank) }
 func (s *sample) numbers() int { return lo.CountBy(s.fields, isNumber) }
+
+// padded reports whether s looks like a title that a spreadsheet has filled out
+// with delimiters, to the width of the table.
+func (s *sample) padded() bool {
+	width := len(s.fields)
+	return width > 1 && isBlank(s.fields[width-1]) && (s.filled() == 1 || isBlank(s.fields[width-2]))
+}
 
 func (s *sample) couldBeHeader() bool {
 	return len(s.fields) > 1 && s.filled() == len(s.fields) && s.numbers() == 0

@@ -12,7 +12,6 @@ import (
 
 	"github.com/jszwec/csvutil"
 
-	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/source"
 )
 
@@ -23,23 +22,16 @@ import (
 //
 // Numbers and times are read as [Row.Int], [Row.Float] and [Row.Time] read them.
 // An empty one is an error, unless the field is a pointer or has the tag option
-// omitempty. A type with an UnmarshalText method decodes itself.
+// omitempty. A []byte is base64, and a type with an UnmarshalText method decodes
+// itself.
 //
-// Structs panics if T is not a struct with a field to fill.
+// Structs panics if T is not a struct with a field to fill, if two fields have
+// the same tag, or if one with a tag is not exported.
 func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 	names := fieldNames[T]("table.Structs")
 	c := newConfig("table.Structs", in, opts)
 	c.required = slices.Concat(names, c.required)
 	return newSource(c, func(r *reader) source.Cursor[T] { return &structReader[T]{reader: r, names: names} })
-}
-
-// fieldNames returns the columns of the struct type T, which was passed to fn.
-func fieldNames[T any](fn string) []string {
-	var zero T
-	names, err := csvutil.Header(&zero, "")
-	arg.Check(err == nil && len(names) > 0 && reflect.TypeFor[T]().Kind() == reflect.Struct, fn,
-		fmt.Sprintf("%T is not a struct with an exported field", zero))
-	return names
 }
 
 // structReader hands csvutil the fields that T has, in the order of names.
@@ -51,7 +43,8 @@ type structReader[T any] struct {
 	fields  []string
 	decoder *csvutil.Decoder
 	value   T     // here so that decoding into it does not allocate
-	fault   error // what respell found, which csvutil gives it no way to return
+	fault   error // of the row; respell has no way to return one
+	faulty  int   // the field that has it
 }
 
 func (s *structReader[T]) Next() (v T, ok bool, err error) {
@@ -64,16 +57,15 @@ func (s *structReader[T]) Next() (v T, ok bool, err error) {
 				return v, false, err
 			}
 		}
-		s.value, s.fault = v, nil
-		if err = s.decoder.Decode(&s.value); err == nil && s.fault == nil {
-			return s.value, true, nil
+		for i, place := range s.places {
+			s.fields[i] = s.current.At(place)
 		}
-		bad, ok := errors.AsType[*csvutil.DecodeError](err)
-		if err != nil && !ok { // the fault is in T, so skipping rows cannot help
-			return v, false, inFile(s.config, fmt.Errorf("table.Structs: %w", err))
+		if err := s.decode(); err != nil { // the fault is in T, so skipping rows cannot help
+			return v, false, inFile(s.config, fmt.Errorf("table.Structs: %w; a field must be a string, a number, a bool, "+
+				"a time.Time, a type with UnmarshalText, or a pointer to one of those", err))
 		}
 		if s.fault == nil {
-			s.fault = inColumn(bad.Field, s.reword(bad))
+			return s.value, true, nil
 		}
 		if err := cmp.Or(s.reject(s.failLast(s.fault)), s.halt.Check()); err != nil {
 			return v, false, err
@@ -81,11 +73,35 @@ func (s *structReader[T]) Next() (v T, ok bool, err error) {
 	}
 }
 
+// decode sets value, or else fault, from the fields.
+func (s *structReader[T]) decode() error {
+	var zero T
+	s.value, s.fault = zero, nil
+	err := s.decoder.Decode(&s.value)
+	if bad, ok := errors.AsType[*csvutil.DecodeError](err); ok {
+		s.refuse(bad.Field, s.reword(bad))
+	} else if err != nil {
+		return err
+	}
+	if s.fault != nil && s.fields[s.faulty] != "" && isBlank(s.fields[s.faulty]) {
+		s.fields[s.faulty] = "" // spaces are an empty value, unless the field is text
+		return s.decode()
+	}
+	return nil
+}
+
+// refuse keeps the first fault of a row.
+func (s *structReader[T]) refuse(column string, err error) {
+	if s.fault == nil {
+		s.fault, s.faulty = inColumn(column, err), slices.Index(s.names, column)
+	}
+}
+
 // reword returns the cause of bad, quoting the field as the file spells it and
 // not as respell left it.
 func (s *structReader[T]) reword(bad *csvutil.DecodeError) error {
 	if mismatch, ok := errors.AsType[*csvutil.UnmarshalTypeError](bad.Err); ok {
-		return fmt.Errorf("%.80q is not a value of type %s", s.current.Get(bad.Field), mismatch.Type)
+		return fmt.Errorf("%.80q is not a value of type %s; read it with a type that has UnmarshalText, or skip the row with the option OnError", s.current.Get(bad.Field), mismatch.Type)
 	}
 	return bad.Err
 }
@@ -107,12 +123,7 @@ func (s *structReader[T]) start() (err error) {
 }
 
 // Read is how csvutil gets the row last read.
-func (s *structReader[T]) Read() ([]string, error) {
-	for i, place := range s.places {
-		s.fields[i] = s.current.At(place)
-	}
-	return s.fields, nil
-}
+func (s *structReader[T]) Read() ([]string, error) { return s.fields, nil }
 
 // respell rewrites a field as csvutil expects it for the type of zero.
 func (s *structReader[T]) respell(field, column string, zero any) string {
@@ -122,20 +133,16 @@ func (s *structReader[T]) respell(field, column string, zero any) string {
 	}
 	var err error
 	switch t := reflect.TypeOf(zero); {
-	case t.PkgPath() != "" && decodesItself(reflect.PointerTo(t)):
+	case implements[csvutil.Unmarshaler, encoding.TextUnmarshaler](t):
 	case t.Kind() == reflect.Bool:
 		field = strings.TrimSpace(field)
-	case t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64:
+	case isFloat(t):
 		field, err = s.number(field)
 	case reflect.Int <= t.Kind() && t.Kind() <= reflect.Uint64:
 		field, err = s.whole(field)
 	}
-	if err != nil && s.fault == nil {
-		s.fault = inColumn(column, err)
+	if err != nil {
+		s.refuse(column, err)
 	}
 	return field
-}
-
-func decodesItself(t reflect.Type) bool {
-	return t.Implements(reflect.TypeFor[csvutil.Unmarshaler]()) || t.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }

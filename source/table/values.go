@@ -84,7 +84,7 @@ func (s *spelling) number(field string) (string, error) {
 	switch {
 	case !s.decimalComma && (strings.Contains(whole, other) || strings.Contains(fraction, decimal)):
 		return "", fmt.Errorf("%.80q is not a number with a decimal point; if the file has decimal commas, use the option DecimalComma, "+
-			"and if a comma separates thousands, remove it from the result of Get", field)
+			"and if a comma separates thousands, read the field as text and remove it", field)
 	case s.decimalComma && (strings.Contains(fraction, decimal) || strings.Count(whole, other) > strings.Count(number, decimal)):
 		return "", fmt.Errorf("%.80q is not a number with a decimal comma; if the file has decimal points, drop the option DecimalComma", field)
 	}
@@ -138,13 +138,20 @@ func (s *spelling) time(field string) (time.Time, error) {
 	for _, layouts := range [][]string{s.layouts, isoLayouts} {
 		for _, layout := range layouts {
 			// In UTC, so that the result does not depend on the machine's zone.
-			if t, err := time.ParseInLocation(layout, text, time.UTC); err == nil {
-				return t, nil
+			t, err := time.ParseInLocation(layout, text, time.UTC)
+			if err != nil {
+				continue
 			}
+			// Parse takes any zone that it knows only by name for UTC.
+			if zone, _ := t.Zone(); zone != "UTC" && zone != "GMT" && !strings.Contains(layout, "07") {
+				return time.Time{}, fmt.Errorf("%.80q names its zone, which does not settle the offset; "+
+					"read the field as text, and pass it to time.ParseInLocation", field)
+			}
+			return t, nil
 		}
 	}
 	if len(s.layouts) > 0 {
-		return time.Time{}, fmt.Errorf("%.80q is not a time in ISO 8601 or in a TimeLayout of %s", field, list(s.layouts))
+		return time.Time{}, fmt.Errorf("%.80q is not a valid time in ISO 8601 or in a TimeLayout of %s", field, list(s.layouts))
 	}
 	return time.Time{}, fmt.Errorf(`%.80q is not an ISO 8601 time, such as 2026-01-31; give its form with the option TimeLayout, as in TimeLayout("02/01/2006") for day first`, field)
 }

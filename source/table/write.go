@@ -34,8 +34,8 @@ func newWriteConfig(fn string, w io.Writer, opts []WriteOption) writeConfig {
 
 // ForSpreadsheet makes a file that is safe to open in a spreadsheet. It adds a
 // byte order mark, and puts an apostrophe before each cell that would be taken
-// for a formula, such as =1+1. Numbers such as -5 are left as they are. The
-// apostrophe is part of the value if the file is read back.
+// for a formula, such as =1+1. Numbers such as -5 and -1,5 are left as they
+// are. The apostrophe is part of the value if the file is read back.
 func ForSpreadsheet() WriteOption { return WriteOption{func(c *writeConfig) { c.spreadsheet = true }} }
 
 // WriteDelimiter sets what separates fields, in place of a comma. It panics as
@@ -84,8 +84,9 @@ func Write(w io.Writer, opts ...WriteOption) rf.Reducer[Row, int] {
 }
 
 // WriteStructs is [Write] for the struct types that [Structs] reads. The header
-// is written even if there are no rows. It panics if T is not such a type, or
-// lacks a column of [WriteColumns].
+// is written even if there are no rows. Numbers have a decimal point, whatever
+// the delimiter, and times are in RFC 3339. It panics if T is not such a type,
+// or lacks a column of [WriteColumns].
 func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 	const fn = "table.WriteStructs"
 	c, names := newWriteConfig(fn, w, opts), fieldNames[T](fn)
@@ -95,8 +96,10 @@ func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 	if c.columns == nil {
 		c.columns = names
 	}
+	floats := floatColumns[T](names)
 	return writing(fn, w, c, func(out *writer) func(T) error {
 		_ = out.expect(names) // cannot fail, since the columns are chosen
+		out.floats = floats
 		encoder := csvutil.NewEncoder(out)
 		encoder.AutoHeader = false
 		return func(v T) error { return encoder.Encode(&v) }

@@ -76,3 +76,20 @@ func TestWriteStructs(t *testing.T) {
 	testkit.Must(rf.Reduce(source.Slice(orders), table.WriteStructs[order](&out, table.WriteColumns("paid", "id"))))
 	testkit.Equal(t, out.String(), "id,note,amount,count,sent,Paid,Code,Host\npaid,id\ntrue,1\nfalse,2\n")
 }
+
+func TestNumbersAreWrittenAsPeopleReadThem(t *testing.T) {
+	type euros float32
+	type amounts struct {
+		A float64
+		B *euros
+		C float64 `csv:",omitempty"`
+		D string
+	}
+	var out strings.Builder
+	testkit.Must(rf.Reduce(source.Of(amounts{54681458.81, new(euros(1e6)), 0, "1E+06"}, amounts{1e-5, nil, 1e30, ""}), table.WriteStructs[amounts](&out)))
+	testkit.Equal(t, out.String(), "A,B,C,D\n54681458.81,1000000,,1E+06\n0.00001,,1E+30,\n")
+
+	refunds := testkit.Must(rows("a;b;c\n-1.234,5;-1 234;+47 22 33\n"))
+	testkit.Equal(t, testkit.Must(written(refunds, table.ForSpreadsheet(), table.WriteDelimiter(';'))),
+		"\uFEFFa;b;c\n"+`"-1.234,5";"-1 234";"'+47 22 33"`+"\n")
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,7 @@ type writer struct {
 	header *columns // nil until it is known
 	begun  bool     // it has been written
 	places []int    // of the incoming fields in the header, or -1
+	floats []int    // which of the incoming fields csvutil has made of floats
 	fields []string
 	rows   int
 }
@@ -47,7 +49,15 @@ func (w *writer) expect(names []string) error {
 }
 
 // Write is how csvutil hands over a row.
-func (w *writer) Write(fields []string) error { return w.row(func(i int) string { return fields[i] }) }
+func (w *writer) Write(fields []string) error {
+	// It gives a million as 1E+06, where people expect what encoding/json gives.
+	for _, i := range w.floats {
+		if f, err := strconv.ParseFloat(fields[i], 64); err == nil && 1e-6 <= math.Abs(f) && math.Abs(f) < 1e21 {
+			fields[i] = strconv.FormatFloat(f, 'f', -1, 64)
+		}
+	}
+	return w.row(func(i int) string { return fields[i] })
+}
 
 // row writes the fields that at gives, each in its place.
 func (w *writer) row(at func(int) string) error {
@@ -105,8 +115,12 @@ func asText(field string) string {
 	if start == "" || !strings.ContainsAny(start[:1], "=+-@") && !strings.ContainsAny(field[:1], "\t\r") {
 		return field
 	}
-	if _, err := strconv.ParseFloat(field, 64); err == nil && strings.Trim(field, "0123456789+-.eE") == "" {
-		return field
+	if strings.Trim(field, "0123456789+-.,eE \u00a0\u202f") == "" {
+		for _, s := range []spelling{{}, {decimalComma: true}} {
+			if _, err := s.float(field); err == nil {
+				return field
+			}
+		}
 	}
 	return "'" + field
 }
