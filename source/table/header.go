@@ -19,7 +19,10 @@ const headerLines = 100
 
 const titleRemedy = "name a column with the option Require, or pass over the title with SkipLines"
 
-var errNUL = errors.New("the text has NUL bytes; if it is UTF-16 without a byte order mark, name its Encoding on the source.Input")
+var (
+	errNUL = errors.New("the text has NUL bytes; if it is UTF-16 without a byte order mark, name its Encoding on the source.Input")
+	errZip = errors.New("the input is a zip archive, as an .xlsx file is; save the sheet as CSV, or read a member with source.FS")
+)
 
 // A layout is what the top of a file says about its rows.
 type layout struct {
@@ -72,14 +75,14 @@ func readLayout(s *scanner) (*layout, error) {
 }
 
 // checkStart refuses a first line that shows the file not to be text in UTF-8.
-func checkStart(line []byte) error {
+func (f *finder) checkStart(line []byte) error {
 	switch nuls := bytes.Count(line, []byte{0}); {
 	case text.IsGzip(line):
-		return text.ErrGzip
+		return inFile(f.config, text.ErrGzip)
 	case bytes.HasPrefix(line, []byte("PK\x03\x04")):
-		return errors.New("the input is a zip archive, as an .xlsx file is; save the sheet as CSV, or read a member with source.FS")
+		return inFile(f.config, errZip)
 	case nuls > 0 && nuls >= len(line)/2:
-		return errNUL
+		return &source.Error{Name: f.input.Name, Line: 1, Record: string(text.Head(line)), Err: errNUL}
 	}
 	return nil
 }
@@ -103,8 +106,10 @@ func (f *finder) skipPreamble() error {
 		if err := f.scanLine(&line, 0); err != nil {
 			return f.failUnlessEOF(&line, err)
 		}
-		if err := checkStart(f.text(&line)); f.line == 1 && err != nil {
-			return &source.Error{Name: f.input.Name, Err: err}
+		if f.line == 1 {
+			if err := f.checkStart(f.text(&line)); err != nil {
+				return err
+			}
 		}
 		if declared := declaredDelimiter(f.text(&line)); declared != "" && f.line == 1 {
 			f.known = cmp.Or(f.known, declared)
