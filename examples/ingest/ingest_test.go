@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/transduce/transduce/internal/testkit"
@@ -28,6 +29,8 @@ func TestLoads(t *testing.T) {
 	}{
 		{"one file", "-batch 2", []string{"a,b\n1,\n3,4\n5,6\n"}, []string{"a=1, b=", "a=3, b=4", "a=5, b=6"}},
 		{"as a spreadsheet saves it", "", []string{"\uFEFF a ;b\r\n007;\"x\r\ny\"\r\n;\r\n"}, []string{"a=007, b=x\r\ny"}},
+		{"as the flags say", "-skip 1 -delimiter : -encoding latin1", []string{"Title\na:b\n\xfc:1,5\n"}, []string{"a=ü, b=1,5"}},
+		{"a tab by name", `-delimiter \t`, []string{"a,b\tc\n1\t2\n"}, []string{"a,b=1, c=2"}},
 		{"only a header", "", []string{"a,b\n"}, nil},
 		{"names that differ in case", "", []string{"n,N,n_2\n1,2,3\n"}, []string{"n=1, N_3=2, n_2=3"}},
 		{"B wins, A runs on", "", []string{"id,x\n1,a\n2,b\n", "ID,y\n9,c\n"}, []string{"id=9, x=a, y=c", "id=2, x=b, y NULL"}},
@@ -71,7 +74,11 @@ func TestAFailureLeavesNothing(t *testing.T) {
 		files []string
 		says  []string
 	}{
-		{"-batch 1", []string{"a,b\n1,2\n3,4\n5\n"}, []string{"in0.csv:4:", "1 fields"}},
+		{"-batch 1", []string{"a,b\n1,2\n3,4\n5\n"}, []string{"in0.csv:4:", "1 fields", "-rejects FILE"}},
+		{"", []string{"Title\na,b\n1,2\n"}, []string{"in0.csv:1:", "-skip N"}},
+		{"", []string{"a\n\xfc\n"}, []string{"in0.csv:2:", "-encoding NAME"}},
+		{"-encoding klingon", nil, []string{"-encoding"}},
+		{"-delimiter ab", nil, []string{"-delimiter"}},
 		{"-batch 1", []string{"a\n1\n2\n", "b\n1\n\"2\n"}, []string{"in1.csv:3:", "not closed"}},
 		{"-batch 1 -join k", []string{"k\n9\n10\n", "k\n9\n"}, []string{"in0.csv:3:", "not sorted", "numbers"}},
 		{"-join k", []string{"k\n1\n", "a,b\n1,2\n"}, []string{"in1.csv:1:", `no column "k"`}},
@@ -108,6 +115,19 @@ func TestAppend(t *testing.T) {
 		testkit.Says(s, testkit.Err(s.ingest("-append", s.file("wide.csv", "a,extra\n8,9\n"))), "wide.csv:2:", "extra")
 		s.expect(all, "a=1, b=x")
 	})
+}
+
+func TestTheLoserOfARaceKeepsTheWinnersDatabase(t *testing.T) {
+	for range 20 {
+		s := sqliteSite(t)
+		in := s.file("in.csv", "a\n1\n")
+		var runs sync.WaitGroup
+		for range 2 {
+			runs.Go(func() { _, _ = s.ingest(in) })
+		}
+		runs.Wait()
+		s.expect(all, "a=1")
+	}
 }
 
 func TestWhatPostgresWouldChangeIsRefused(t *testing.T) {

@@ -54,10 +54,10 @@ func read(in source.Input, o options, db *target, bad *rejects) source.Source[ta
 	}
 	storable := xf.Check(db.checkRow)
 	if o.rejects == "" {
-		return source.Through(table.Rows(in, opts...), storable)
+		return source.Through(o.rows(in, opts...), storable)
 	}
 	file := &rejecting{rejects: bad}
-	rows := table.Rows(in, append(opts, table.OnError(file.reject))...)
+	rows := o.rows(in, append(opts, table.OnError(file.reject))...)
 	rows = source.Through(rows, xf.Catch(storable, file.rejectRow))
 	if o.join == "" && len(o.inputs) > 1 {
 		return file.withGaps(rows)

@@ -28,9 +28,10 @@ import (
 type options struct {
 	db, table     string
 	join, rejects string
-	batch, rows   int
+	batch, sample int
 	appending     bool
 	inputs        []string
+	dialect
 }
 
 func main() {
@@ -46,8 +47,7 @@ func main() {
 	}
 }
 
-func parse(args []string) (options, error) {
-	var o options
+func parse(args []string) (o options, err error) {
 	flags := flag.NewFlagSet("ingest [flags] [A [B]]", flag.ExitOnError)
 	flags.StringVar(&o.db, "db", "", "a SQLite `file` or a postgres:// URL (default: a temporary file, which is then removed)")
 	flags.StringVar(&o.table, "table", "data", "the `name` of the table to create")
@@ -55,7 +55,10 @@ func parse(args []string) (options, error) {
 	flags.IntVar(&o.batch, "batch", 2000, "rows in a batch")
 	flags.StringVar(&o.join, "join", "", "make a full join of A and B on this `column`, by which both are sorted, and not merge row by row")
 	flags.StringVar(&o.rejects, "rejects", "", "write bad rows to this CSV `file`, and go on")
-	flags.IntVar(&o.rows, "rows", 80_000, "rows in each sample, when no files are given")
+	flags.IntVar(&o.sample, "rows", 80_000, "rows in each sample, when no files are given")
+	encoding := flags.String("encoding", "", "the `name` of the files' encoding, such as windows-1252, if it is not UTF-8 and has no byte order mark")
+	delimiter := flags.String("delimiter", "", "the `character` between fields (default: found from the header)")
+	skip := flags.Int("skip", -1, "pass over the first `n` lines of each file, such as a title")
 	_ = flags.Parse(args) // which exits on an error
 	o.inputs = flags.Args()
 
@@ -68,12 +71,13 @@ func parse(args []string) (options, error) {
 		return o, errors.New("-join needs two files")
 	case o.batch < 1:
 		return o, errors.New("-batch must be at least 1")
-	case o.rows < 0:
+	case o.sample < 0:
 		return o, errors.New("-rows must not be negative")
 	case o.table == "":
 		return o, errors.New("-table must not be empty")
 	}
-	return o, nil
+	o.dialect, err = newDialect(*encoding, *delimiter, *skip)
+	return o, err
 }
 
 // run supplies what the options leave out, loads, and reports to out.
@@ -88,7 +92,7 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 		o.db, where = filepath.Join(scratch, "ingest.db"), "a temporary database (name one with -db to keep it)"
 	}
 	if len(o.inputs) == 0 {
-		o.inputs, err = writeSamples(ctx, scratch, o.rows)
+		o.inputs, err = writeSamples(ctx, scratch, o.sample)
 	}
 
 	began := time.Now()
@@ -99,7 +103,7 @@ func run(ctx context.Context, o options, out io.Writer) (err error) {
 	if err != nil && ctx.Err() != nil {
 		return fmt.Errorf("stopped: %w", context.Cause(ctx))
 	} else if err != nil {
-		return err
+		return withFlags(err)
 	}
 	took := time.Since(began).Seconds()
 

@@ -30,9 +30,7 @@ func openSQLite(path string) (database, error) {
 		return nil, err
 	}
 	s := new(sqlite)
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		s.created = path
-	}
+	_, absent := os.Lstat(path)
 	// As a URI, so that a ? in the path is not taken for options.
 	uri := url.URL{Scheme: "file", Path: filepath.ToSlash(path), OmitHost: true, RawQuery: "_txlock=immediate&_pragma=busy_timeout(5000)"}
 	if s.db, err = sql.Open("sqlite", uri.String()); err != nil {
@@ -40,6 +38,10 @@ func openSQLite(path string) (database, error) {
 	}
 	if s.tx, err = s.db.Begin(); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the database %s: %w", path, err), s.db.Close())
+	}
+	// Another program may have made it too, and had the lock first.
+	if info, err := os.Stat(path); errors.Is(absent, fs.ErrNotExist) && err == nil && info.Size() == 0 {
+		s.created = path
 	}
 	return s, nil
 }
@@ -74,18 +76,16 @@ func (s *sqlite) checkName(string) error   { return nil }
 func (s *sqlite) checkRow(table.Row) error { return nil }
 
 func (s *sqlite) commit(context.Context) error {
-	err := s.tx.Commit()
-	if err == nil {
-		s.created = ""
-	}
-	return err
+	s.created = ""
+	return s.tx.Commit()
 }
 
 func (s *sqlite) close() error {
-	_ = s.tx.Rollback() // which fails after a commit; closing undoes the rest in any case
-	err := s.db.Close()
 	if s.created != "" {
-		err = errors.Join(err, os.Remove(s.created))
+		// This must come while we hold the lock. Where an open file cannot be
+		// removed, an empty one is left.
+		_ = os.Remove(s.created)
 	}
-	return err
+	_ = s.tx.Rollback() // which fails after a commit; closing undoes the rest in any case
+	return s.db.Close()
 }
