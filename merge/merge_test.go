@@ -130,6 +130,10 @@ func TestDisorderCannotHide(t *testing.T) {
 	testkit.Is(t, err, merge.ErrUnsorted, "left source", "no regard to case")
 	_, err = collect(merge.Sorted(cmp.Compare, source.Of(1), source.Of(3, 2)))
 	testkit.Is(t, err, merge.ErrUnsorted, "source 2 of 2", "element 2", "sort it in the order")
+	_, err = collect(merge.Sorted(func(a, b int) int { return b - a }, source.Of(2, 3)))
+	testkit.Is(t, err, merge.ErrUnsorted, "sort it in the order")
+	_, err = collect(merge.Sorted(cmp.Compare, lines("b\na")))
+	testkit.Is(t, err, merge.ErrUnsorted, "LC_ALL=C")
 }
 
 func TestOnlyInputsHavePositions(t *testing.T) {

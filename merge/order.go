@@ -3,6 +3,7 @@ package merge
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 )
@@ -12,16 +13,21 @@ import (
 // counted from 1, and gives the line if that source is a file.
 var ErrUnsorted = errors.New("not sorted")
 
+const byBytes = "sort the input by the bytes of its key, as LC_ALL=C sort does"
+
 // unsorted describes the nth element of an input, whose key is before the last.
 func unsorted[K any](input string, nth int, last, key K) error {
 	was, is := fmt.Sprint(last), fmt.Sprint(key)
 	remedy := "sort it in the order that the merge compares by"
-	if a, ok := number(was); ok {
-		if b, ok := number(is); ok && a < b {
-			remedy = "these look like numbers sorted as numbers, so compare them as numbers, or sort the input as text"
-		}
-	} else if was > is && strings.ToLower(was) <= strings.ToLower(is) {
-		remedy = "these look sorted with no regard to case, so compare them that way, or sort the input by bytes (LC_ALL=C sort)"
+	a, wasNumber := number(was)
+	switch b, isNumber := number(is); {
+	case reflect.TypeFor[K]().Kind() != reflect.String || was < is: // which is not the order of bytes
+	case wasNumber && isNumber && a < b:
+		remedy = "these look like numbers sorted as numbers, so compare them as numbers, or " + byBytes
+	case strings.ToLower(was) <= strings.ToLower(is):
+		remedy = "these look sorted with no regard to case, so compare them that way, or " + byBytes
+	default:
+		remedy = byBytes
 	}
 	return fmt.Errorf("%s is %w: its element %d has %.80q after %.80q; %s", input, ErrUnsorted, nth, is, was, remedy)
 }

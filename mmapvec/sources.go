@@ -98,14 +98,15 @@ type Line struct {
 	Text  string
 }
 
-// Numbered returns the lines with their indexes. It splits.
+// Numbered returns the lines with their indexes in the whole file, which for a
+// view are not those that its At takes. It splits.
 func (v *Vec) Numbered() source.Source[Line] {
 	return newSplitting(v, func(v *Vec) source.Source[Line] {
 		return source.Through(v.lines, xf.MapIndexed(func(i int, text string) Line { return Line{v.from + i, text} }))
 	})
 }
 
-// Backward returns the lines with their indexes, from the last to the first.
+// Backward is [Vec.Numbered] from the last line to the first. It does not split.
 func (v *Vec) Backward() source.Source[Line] {
 	return source.New(func() (source.Cursor[Line], error) {
 		return &backward{vec: v, last: Line{Index: v.to}}, v.file.mapping.checkOpen()

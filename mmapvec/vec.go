@@ -116,7 +116,7 @@ func (v *Vec) Sub(from, to int) (*Vec, error) {
 
 // Search returns the first index whose line satisfies atOrAfter, or Len if none
 // does, by binary search. As with [sort.Search], atOrAfter must be false up to
-// some line and true from there on.
+// some line and true from there on, so every line must hold the key.
 func (v *Vec) Search(atOrAfter func(line string) bool) (int, error) {
 	arg.Func(atOrAfter != nil, "mmapvec.Vec.Search")
 	err := v.file.mapping.checkOpen()

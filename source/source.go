@@ -51,7 +51,11 @@ type Source[T any] interface {
 // and calls it no more. An rf.ErrStop from the cursor is an ordinary end.
 func New[T any](open func() (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.New")
-	return recipe[T]{open: func() (run.Cursor[T], error) { return open() }}.source()
+	return recipe[T]{open: func() (run.Cursor[T], error) {
+		c, err := open()
+		arg.Check(c != nil || err != nil, "source.New", "open returned neither a cursor nor an error")
+		return c, err
+	}}.source()
 }
 
 // A recipe is the ways in which a source can be read.

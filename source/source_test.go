@@ -166,6 +166,7 @@ func TestAnEmbeddersReduceIsUsed(t *testing.T) {
 func TestBadArgumentsPanicByName(t *testing.T) {
 	testkit.Misuses(t, map[string]func(){
 		"source.New: nil func":        func() { source.New[int](nil) },
+		"source.New: open returned":   func() { _, _, _ = source.New(func() (c source.Cursor[int], _ error) { return c, nil }).Pull().Next() },
 		"source.Through: nil or zero": func() { source.Through(source.Of(1), xf.Pullable[int, int]{}) },
 		"source.Concat: nil source":   func() { source.Concat(source.Of(1), nil) },
 		"source.Lines: zero-value":    func() { source.Lines(source.Input{}) },

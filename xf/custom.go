@@ -147,7 +147,7 @@ func expander[A, B any](traits run.Traits, start func(r *run.Run, emit func(B) e
 // handle returns nil the input is skipped and the run goes on; otherwise its
 // error, or rf.ErrStop, takes the failure's place. Failures further downstream
 // are not caught, nor is one in t's flush, which belongs to no input. Catch has
-// state if t has.
+// state if t has. Compose t with [CompPull].
 func Catch[A, B any](t Pullable[A, B], handle func(A, error) error) Pullable[A, B] {
 	arg.Func(handle != nil, "xf.Catch")
 	inner := run.StageOf("xf.Catch", t)

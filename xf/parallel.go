@@ -27,11 +27,14 @@ const (
 // only when an input arrives or the input ends, so on a live source outputs can
 // wait. Its inputs must be safe to keep.
 //
-// The first failure, stop or panic in input order ends the run; t may have seen
-// later elements by then. A failure in or after Parallel has no line number.
+// The first failure, stop or panic of t in input order ends the run; t may have
+// seen later elements by then. A failure before Parallel ends the run at once,
+// and what was read ahead is dropped, with any failure or stop that it would have
+// given. A failure in or after Parallel has no line number.
 //
-// If t has state, every run fails with [ErrNotParallel] before anything is read.
-// Parallel panics if workers is less than 1.
+// Compose t with [CompPull]. If t has state, every run fails with
+// [ErrNotParallel] before anything is read. Parallel panics if workers is less
+// than 1.
 func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 	arg.AtLeast(1, workers, "xf.Parallel", "workers")
 	inner := run.StageOf("xf.Parallel", t)

@@ -216,3 +216,48 @@ func TestRunKeepsItsFirstError(t *testing.T) {
 	testkit.Says(t, r.Step(2), "has ended")
 	testkit.Equal(t, d.String(), "a1 close-a")
 }
+
+func TestARunEndsWithARecoveredPanic(t *testing.T) {
+	var d diary
+	r := xf.Start(d.stage("a", 7, func(int) error { panic(testkit.ErrBoom) }), failOn(0, nil))
+	testkit.Is(t, testkit.Panic(func() { _ = r.Step(1) }), testkit.ErrBoom)
+	testkit.Says(t, r.Step(2), "panicked")
+	testkit.Says(t, r.Finish(), "panicked")
+	testkit.Equal(t, d.String(), "a1 close-a")
+}
+
+func TestASourcesOwnFailureDoesNotHideTheSteps(t *testing.T) {
+	src := reducing(func(step func(int) error) error { _ = step(1); return io.ErrUnexpectedEOF })
+	_, err := rf.Reduce(src, rf.Each(failOn(1, io.EOF)))
+	testkit.Is(t, err, io.EOF)
+	testkit.Is(t, err, io.ErrUnexpectedEOF)
+}
+
+func TestAStopFromCloseIsNoFailure(t *testing.T) {
+	src := source.New(func() (source.Cursor[int], error) {
+		return &testkit.Cursor[int]{Closer: testkit.Closer(func() error { return rf.ErrStop }), Items: []int{1, 2, 3}}, nil
+	})
+	batches := source.Through(src, xf.CompPull(xf.Take[int](1), xf.PartitionAll[int](2)))
+	testkit.Equal(t, testkit.Must(testkit.Pull[[]int](batches.Pull())), [][]int{{1}})
+}
+
+func TestFusionKeepsTheOrderOfEffects(t *testing.T) {
+	var calls []string
+	tap := func(name string) xf.Pullable[int, int] {
+		return xf.Tap(func(v int) { calls = append(calls, fmt.Sprint(name, v)) })
+	}
+	odd := xf.Filter(func(v int) bool { calls = append(calls, fmt.Sprint("p", v)); return v%2 == 1 })
+	src := source.Of(1, 2, 3, 4)
+	for want, s := range map[string]xf.Pullable[int, int]{
+		"f1 p1 g1 f2 p2 f3 p3 g3": xf.CompPull3(tap("f"), odd, tap("g")),
+		"p1 g1 p2 p3 g3":          xf.CompPull(odd, tap("g")),
+	} {
+		for _, from := range []source.Source[int]{
+			source.Through(src, s), source.Through(source.WithContext(t.Context(), src), s), merge.Interleave(source.Through(src, s)),
+		} {
+			calls = nil
+			testkit.Equal(t, testkit.Must(xf.Into(from, xf.Take[int](2))), []int{1, 3})
+			testkit.Equal(t, strings.Join(calls, " "), want)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 )
 
@@ -55,5 +56,5 @@ func (g *Gate[T]) Settle(err error) error {
 // sameCause reports whether err is or wraps cause. errors.Is cannot tell for a
 // cause that is not comparable, such as a slice of errors, so the text decides.
 func sameCause(err, cause error) bool {
-	return errors.Is(err, cause) || strings.Contains(err.Error(), cause.Error())
+	return errors.Is(err, cause) || !reflect.ValueOf(cause).Comparable() && strings.Contains(err.Error(), cause.Error())
 }

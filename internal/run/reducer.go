@@ -1,6 +1,10 @@
 package run
 
-import "github.com/transduce/transduce/internal/arg"
+import (
+	"errors"
+
+	"github.com/transduce/transduce/internal/arg"
+)
 
 // A State is one run of a reducer. An Accumulator sees to it that Result and
 // Close are called at most once, and that nothing is stepped after an error.
@@ -72,6 +76,17 @@ type Accumulator[T, R any] struct {
 	inlet  Inlet[T]
 	serial *Obstacle
 	err    error // the first stop or failure
+	// stepping is set during a Step, and so stays set after a panic in one.
+	stepping bool
+}
+
+var errPanicked = errors.New("an earlier Step panicked, or is still running; this run can only be closed")
+
+// settle makes a failure of a step that has not returned.
+func (a *Accumulator[T, R]) settle() {
+	if a.stepping && a.err == nil {
+		a.err = errPanicked
+	}
 }
 
 // Err returns the stop or failure that ended a's input, if there is one.
@@ -79,10 +94,12 @@ func (a *Accumulator[T, R]) Err() error { return a.err }
 
 // Step adds v, unless a has stopped or failed.
 func (a *Accumulator[T, R]) Step(v T) error {
-	if a.err != nil {
+	if a.settle(); a.err != nil {
 		return a.err
 	}
+	a.stepping = true
 	err := a.inlet.Step(v)
+	a.stepping = false
 	if err != nil {
 		a.err = err
 	}
@@ -100,6 +117,8 @@ func (a *Accumulator[T, R]) Fill(halt *Halt, push Pusher[T]) {
 // been stepped with right's elements.
 func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
 	defer func() { a.err = WithClose(a.err, right.Close()); err = a.err }()
+	a.settle()
+	right.settle()
 	switch {
 	case a.err != nil:
 	case a.serial != nil:
@@ -122,7 +141,7 @@ func (a *Accumulator[T, R]) Result() (result R, err error) {
 			result = zero
 		}
 	}()
-	if Failed(a.err) {
+	if a.settle(); Failed(a.err) {
 		return result, a.err
 	}
 	return a.state.Result()
