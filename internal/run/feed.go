@@ -6,7 +6,7 @@ package run
 type Feed[T any] struct {
 	open  func() (Cursor[T], error) // nil once called, or closed
 	inner Cursor[T]                 // nil unless open
-	next  func() (T, bool, error)   // inner's, if that is a Funcs
+	next  func() (T, bool, error)   // if set, called in place of inner.Next
 	items []T                       // inner's, if that is an Items
 	taken int
 	halt  *Halt
@@ -38,11 +38,7 @@ func (f *Feed[T]) Ready() (v T, ok bool) {
 
 // Next returns the next element.
 func (f *Feed[T]) Next() (v T, ok bool, err error) {
-	if !f.halt.Quiet() {
-		err = f.halt.Check()
-	}
 	switch {
-	case err != nil:
 	case f.next != nil:
 		v, ok, err = f.next()
 	case f.items != nil:
@@ -66,30 +62,54 @@ func (f *Feed[T]) Next() (v T, ok bool, err error) {
 func (f *Feed[T]) start() {
 	open := f.open
 	f.open = nil
-	inner, err := open()
+	var inner Cursor[T]
+	err := f.halt.Check()
+	if err == nil {
+		inner, err = open()
+	}
 	if err != nil {
-		f.err, f.halt = Bare(Failure(err)), nil
+		f.err = Bare(Failure(err))
 		return
 	}
-	f.inner, f.next = inner, nextOf(inner)
-	watch(inner, f.halt)
-	if c, ok := any(inner).(*Items[T]); ok && f.halt == nil { // as in nextOf
+	f.inner = inner
+	f.connect()
+}
+
+// connect chooses the quickest way to read the open cursor.
+func (f *Feed[T]) connect() {
+	inner, halt := f.inner, f.halt
+	if halt != nil {
+		watch(inner, halt)
+		f.next = func() (v T, ok bool, err error) {
+			if err := halt.Check(); err != nil {
+				return v, false, err
+			}
+			return inner.Next()
+		}
+	} else if c, ok := any(inner).(*Items[T]); ok { // as in nextOf
 		f.items = c.Rest
+	} else {
+		f.next = nextOf(inner)
 	}
 }
 
 // Close releases the cursor if it is open, and keeps it from being opened.
 func (f *Feed[T]) Close() error {
 	inner := f.inner
-	f.open, f.inner, f.next, f.items, f.halt = nil, nil, nil, nil, nil
+	f.open, f.inner, f.next, f.items = nil, nil, nil, nil
 	if inner == nil {
 		return nil
 	}
 	return inner.Close()
 }
 
-// Watch adds a Halt that is checked before each element, and by the cursor.
-func (f *Feed[T]) Watch(halt *Halt) { f.halt = f.halt.Or(halt) }
+// Watch adds a Halt that is checked before each element, and by the cursor. It
+// must come before the first Next.
+func (f *Feed[T]) Watch(halt *Halt) {
+	if f.halt = f.halt.Or(halt); f.inner != nil && halt != nil {
+		f.connect()
+	}
+}
 
 // Blame lets the cursor add its position to err, while it is open.
 func (f *Feed[T]) Blame(err error) error { return Blame(f.inner, err) }
