@@ -129,9 +129,5 @@ func (w *writer) flush() error {
 	if err := w.begin(); err != nil {
 		return err
 	}
-	w.csv.Flush()
-	if err := w.csv.Error(); err != nil {
-		return err
-	}
 	return w.buf.Flush()
 }
