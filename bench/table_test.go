@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/csv"
+	"errors"
 	"hash/crc32"
 	"io"
 	"os"
@@ -75,10 +76,28 @@ func cityImpls(path string, comma rune) []impl {
 	}
 }
 
+// totals are the sums of the hand-written loops, by city.
+type totals map[string]*int
+
+func (t totals) add(city, digits []byte) {
+	sum := t[string(city)]
+	if sum == nil {
+		sum = new(int)
+		t[string(city)] = sum
+	}
+	amount := 0
+	for _, digit := range digits {
+		amount = 10*amount + int(digit-'0')
+	}
+	*sum += amount
+}
+
+func (t totals) digest() int { return digestOf(t, func(sum *int) int { return *sum }) }
+
 // sumByHand trusts the rows to be well formed, and reads no further in each
 // than the amount.
 func sumByHand(rows []byte) int {
-	sums := map[string]*int{}
+	sums := totals{}
 	for line := range bytes.Lines(rows) {
 		var city, field []byte
 		for column := range amountColumn + 1 {
@@ -87,18 +106,32 @@ func sumByHand(rows []byte) int {
 				city = field
 			}
 		}
-		sum := sums[string(city)]
-		if sum == nil {
-			sum = new(int)
-			sums[string(city)] = sum
-		}
-		amount := 0
-		for _, digit := range field {
-			amount = 10*amount + int(digit-'0')
-		}
-		*sum += amount
+		sums.add(city, field)
 	}
-	return digestOf(sums, func(sum *int) int { return *sum })
+	return sums.digest()
+}
+
+// sumQuotedByHand also trusts that no field up to the amount holds a quote, and
+// that none holds a line end.
+func sumQuotedByHand(rows []byte) int {
+	sums := totals{}
+	for line := range bytes.Lines(rows) {
+		var city, field []byte
+		for column := range amountColumn + 1 {
+			if line[0] == '"' {
+				end := 1 + bytes.IndexByte(line[1:], '"')
+				field, line = line[1:end], line[end+len(`",`):]
+			} else {
+				end := bytes.IndexByte(line, ',')
+				field, line = line[:end], line[end+1:]
+			}
+			if column == cityColumn {
+				city = field
+			}
+		}
+		sums.add(city, field)
+	}
+	return sums.digest()
 }
 
 func citySum(_ testing.TB, s scale) workload {
@@ -115,7 +148,9 @@ func citySum(_ testing.TB, s scale) workload {
 
 func quoted(_ testing.TB, s scale) workload {
 	path, size := generate(quotedCSV, s.fileBytes)
-	return workload{bytes: size, impls: cityImpls(path, ',')}
+	return workload{bytes: size, impls: append(cityImpls(path, ','), impl{"loop", func() int {
+		return withMapping(path, func(data []byte) int { return sumQuotedByHand(data[len(quotedCSV.header):]) })
+	}})}
 }
 
 type sale struct {
@@ -179,6 +214,11 @@ func lockstep(_ testing.TB, s scale) workload {
 				return withFile(path, func(b *os.File) int { return lockstepByCSV(newCSV(a, '\t'), newCSV(b, '\t'), batchSize) })
 			})
 		}},
+		{"loop", func() int {
+			return withFile(path, func(a *os.File) int {
+				return withFile(path, func(b *os.File) int { return lockstepByHand(bufio.NewScanner(a), bufio.NewScanner(b), batchSize) })
+			})
+		}},
 	}}
 }
 
@@ -199,4 +239,25 @@ func lockstepByCSV(a, b *csv.Reader, batchSize int) (digest int) {
 		copy(merged, testkit.Must(b.Read())) // b has every column of a, and wins
 		batch = append(batch, merged)
 	}
+}
+
+// lockstepByHand keeps each pair of lines uncut, and trusts them to be well formed.
+func lockstepByHand(a, b *bufio.Scanner, batchSize int) (digest int) {
+	cityLength := func(pair [2]string) int {
+		field, rest := "", pair[1] // b has every column of a, and wins
+		for range cityColumn + 1 {
+			field, rest, _ = strings.Cut(rest, "\t")
+		}
+		return len(field)
+	}
+	a.Scan()
+	b.Scan()
+	batch := make([][2]string, 0, batchSize)
+	for a.Scan() && b.Scan() {
+		if batch = append(batch, [2]string{a.Text(), b.Text()}); len(batch) == batchSize {
+			digest, batch = digest+lo.SumBy(batch, cityLength), batch[:0]
+		}
+	}
+	check(errors.Join(a.Err(), b.Err()))
+	return digest + lo.SumBy(batch, cityLength)
 }
