@@ -1,0 +1,165 @@
+package model_test
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/xf"
+)
+
+// A reducer is a real reducer beside its model. Every result is made into text,
+// so that any reducer can nest in any other.
+type reducer struct {
+	name   string
+	serial bool
+	build  func(*world) rf.Reducer[int, string]
+	model  func(values []int) verdict
+}
+
+// A verdict is what the model of a reducer makes of some values.
+type verdict struct {
+	text  string
+	fault error
+	// These are indexes into the values, or late.
+	faultAt, stopAt int
+	// spared is set if a branch of a Both or a GroupBy has stopped.
+	spared bool
+}
+
+func finished(result any, stopAt int) verdict {
+	return verdict{text: fmt.Sprint(result), faultAt: late, stopAt: stopAt}
+}
+
+// reduce returns the verdict of r on a stream, with the times of that stream.
+func (r reducer) reduce(in stream) verdict {
+	v := r.model(in.values)
+	listening := v.stopAt == late && v.faultAt == late
+	v.faultAt, v.stopAt = in.time(v.faultAt), min(in.time(v.stopAt), in.stopAt)
+	if listening && in.fault != nil {
+		v.fault, v.faultAt = in.fault, in.faultAt
+	}
+	return v
+}
+
+// absorb adds to v what a further branch has come to. The earliest fault wins.
+func (v *verdict) absorb(branch verdict) {
+	if branch.fault != nil && (v.fault == nil || branch.faultAt < v.faultAt) {
+		v.fault, v.faultAt = branch.fault, branch.faultAt
+	}
+	v.spared = v.spared || branch.spared || branch.stopAt != late
+}
+
+func asText[R any](r rf.Reducer[int, R]) rf.Reducer[int, string] {
+	return rf.Finish(r, func(result R) string { return fmt.Sprint(result) })
+}
+
+// reducer draws a nest of reducers. Parallel is kept out of it, because when
+// that emits, and so which branch fails first, depends on timing.
+func (d *drawer) reducer(allowed kinds, depth int) reducer {
+	if depth == 0 {
+		return oneOf(d, collect, collect, collect, first, func() reducer {
+			return try(d.trap(), allowed&stateful == 0 || d.evenly(2) == 0)
+		})
+	}
+	inner := func() reducer { return d.reducer(allowed, depth-1) }
+	return oneOf(d,
+		inner,
+		func() reducer { return before(d.chain(allowed&^parallel, 1), inner()) },
+		func() reducer { return groupBy(d.between(2, 3), inner()) },
+		func() reducer { return both(inner(), inner()) },
+	)
+}
+
+func collect() reducer {
+	return reducer{
+		name:  "Collect",
+		build: func(*world) rf.Reducer[int, string] { return asText(rf.Collect[int]()) },
+		model: func(values []int) verdict { return finished(values, late) },
+	}
+}
+
+func first() reducer {
+	return reducer{
+		name:  "First",
+		build: func(*world) rf.Reducer[int, string] { return asText(rf.First[int]()) },
+		model: func(values []int) verdict {
+			if len(values) == 0 {
+				return verdict{fault: rf.ErrEmpty, faultAt: late, stopAt: late}
+			}
+			return finished(values[0], 0)
+		},
+	}
+}
+
+// try returns a reducer of the user's own, which collects up to a trap.
+func try(t trap, combines bool) reducer {
+	return reducer{
+		name: fmt.Sprintf("Try(%v, combines: %t)", t, combines), serial: !combines,
+		build: func(w *world) rf.Reducer[int, string] {
+			r := rf.Try(func() []int { return nil }, func(all []int, v int) ([]int, error) { return append(all, v), w.raise(t.on(v)) })
+			if combines {
+				r = r.WithCombine(func(left, right []int) []int { return append(left, right...) })
+			}
+			return asText(r)
+		},
+		model: func(values []int) verdict {
+			switch i := slices.Index(values, t.value); {
+			case i < 0:
+				return finished(values, late)
+			case t.exit == rf.ErrStop:
+				return finished(values[:i+1], i)
+			default:
+				return verdict{fault: t.exit, faultAt: i, stopAt: late}
+			}
+		},
+	}
+}
+
+func before(s stage, r reducer) reducer {
+	return reducer{
+		name: fmt.Sprintf("Before(%s, %s)", s.name, r.name), serial: s.stateful || r.serial,
+		build: func(w *world) rf.Reducer[int, string] { return xf.Before(s.push(w), r.build(w)) },
+		model: func(values []int) verdict { return r.reduce(s.model(scope{}, streamOf(values, nil))) },
+	}
+}
+
+func groupBy(n int, r reducer) reducer {
+	group := func(v int) int { return v % n }
+	return reducer{
+		name: fmt.Sprintf("GroupBy(%%%d, %s)", n, r.name), serial: r.serial,
+		build: func(w *world) rf.Reducer[int, string] { return asText(rf.GroupBy(group, r.build(w))) },
+		model: func(values []int) verdict {
+			all, texts := finished(nil, late), map[int]string{}
+			for _, leader := range lo.UniqBy(values, group) {
+				members := streamOf(nil, nil)
+				for i, v := range values {
+					if group(v) == group(leader) {
+						members.emit([]int{v}, i)
+					}
+				}
+				one := r.reduce(members)
+				all.absorb(one)
+				texts[group(leader)] = one.text
+			}
+			all.text = fmt.Sprint(texts)
+			return all
+		},
+	}
+}
+
+func both(a, b reducer) reducer {
+	return reducer{
+		name: fmt.Sprintf("Both(%s, %s)", a.name, b.name), serial: a.serial || b.serial,
+		build: func(w *world) rf.Reducer[int, string] { return asText(rf.Both(a.build(w), b.build(w))) },
+		model: func(values []int) verdict {
+			left, right := a.model(values), b.model(values)
+			pair := finished(lo.T2(left.text, right.text), max(left.stopAt, right.stopAt))
+			pair.absorb(left)
+			pair.absorb(right)
+			return pair
+		},
+	}
+}
