@@ -98,20 +98,20 @@ type joining[A, B, K any] struct {
 	left  side[A, K]
 	right side[B, K]
 
-	group   []B // the right elements of the key that last matched
-	key     K   // that key
-	current A   // the left element being paired with them
-	owed    []B // those of the group that it has yet to be paired with
+	group    []B // the right elements of the key that last matched
+	key      K   // that key
+	current  A   // the left element being paired with them
+	unpaired []B // those of the group that it has yet to be paired with
 }
 
 func (j *joining[A, B, K]) next() (pair Pair[A, B], ok bool, err error) {
 	left, right := &j.left, &j.right
-	for len(j.owed) == 0 {
+	for len(j.unpaired) == 0 {
 		if err := left.look(); err != nil {
 			return pair, false, err
 		}
 		if len(j.group) > 0 && left.alive && j.cmp(left.key, j.key) == 0 {
-			j.current, j.owed = left.take(), j.group
+			j.current, j.unpaired = left.take(), j.group
 			break
 		}
 		clear(j.group)
@@ -134,7 +134,7 @@ func (j *joining[A, B, K]) next() (pair Pair[A, B], ok bool, err error) {
 			}
 		}
 	}
-	pair, j.owed = Pair[A, B]{j.current, j.owed[0], true, true}, j.owed[1:]
+	pair, j.unpaired = Pair[A, B]{j.current, j.unpaired[0], true, true}, j.unpaired[1:]
 	return pair, true, nil
 }
 

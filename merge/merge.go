@@ -8,10 +8,12 @@
 package merge
 
 import (
-	"slices"
+	"context"
+	"io"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )
 
@@ -23,46 +25,47 @@ type Pair[A, B any] struct {
 	HasLeft, HasRight bool
 }
 
-// An input is the run.Feed of a source of any type.
-type input interface {
-	run.Watcher
-	Close() error
+// merged returns the merge whose runs each call start, for their Next and for the
+// feeds to close.
+func merged[T any](contexts []context.Context, start func(*run.Halt) (func() (T, bool, error), []io.Closer)) source.Source[T] {
+	shape := run.Opened(func(halt *run.Halt) (run.Cursor[T], error) {
+		next, inputs := start(halt)
+		return run.Cursor[T]{Next: next, OnClose: func() error {
+			return run.CloseAll(len(inputs), func(i int) error { return inputs[i].Close() })
+		}}, nil
+	})
+	shape.Contexts = contexts
+	return source.FromPush[T](run.NewHandle[T, rf.Reducible[T]](shape)) // which keeps its Open
 }
 
-// newCursor returns one run of a merge.
-func newCursor[T any](next func() (T, bool, error), inputs ...input) source.Cursor[T] {
-	return &run.Funcs[T]{
-		OnNext:  next,
-		OnClose: func() error { return run.CloseAll(len(inputs), func(i int) error { return inputs[i].Close() }) },
-		OnWatch: func(halt *run.Halt) {
-			for _, in := range inputs {
-				in.Watch(halt)
-			}
-		},
-	}
+func shapeOf[T any](fn string, src source.Source[T]) run.Source[T] {
+	arg.Check(src != nil, fn, "nil source")
+	return run.PullableOf[T](rf.Reducible[T](src), src.Pull)
 }
 
 // ofTwo returns the merge whose runs each call start for their Next.
 func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
 	start func(*run.Feed[A], *run.Feed[B]) func() (T, bool, error),
 ) source.Source[T] {
-	arg.Check(a != nil && b != nil, fn, "nil source")
-	return source.New(func() (source.Cursor[T], error) {
-		left, right := run.FeedOf[A](a.Pull()), run.FeedOf[B](b.Pull())
-		return newCursor(start(left, right), left, right), nil
+	first, second := shapeOf(fn, a), shapeOf(fn, b)
+	return merged(run.Intersect(first.Contexts, second.Contexts), func(halt *run.Halt) (func() (T, bool, error), []io.Closer) {
+		left, right := first.Feed(halt), second.Feed(halt)
+		return start(left, right), []io.Closer{left, right}
 	})
 }
 
 // ofMany is ofTwo for any number of sources of one type.
 func ofMany[T any](fn string, srcs []source.Source[T], start func([]*run.Feed[T]) func() (T, bool, error)) source.Source[T] {
-	arg.Check(!slices.Contains(srcs, nil), fn, "nil source")
-	srcs = slices.Clone(srcs)
-	return source.New(func() (source.Cursor[T], error) {
-		feeds, inputs := make([]*run.Feed[T], len(srcs)), make([]input, len(srcs))
-		for i, src := range srcs {
-			feeds[i] = run.FeedOf[T](src.Pull())
+	shapes := make([]run.Source[T], len(srcs))
+	for i, src := range srcs {
+		shapes[i] = shapeOf(fn, src)
+	}
+	return merged(run.SharedContexts(shapes...), func(halt *run.Halt) (func() (T, bool, error), []io.Closer) {
+		feeds, inputs := make([]*run.Feed[T], len(shapes)), make([]io.Closer, len(shapes))
+		for i, shape := range shapes {
+			feeds[i] = shape.Feed(halt)
 			inputs[i] = feeds[i]
 		}
-		return newCursor(start(feeds), inputs...), nil
+		return start(feeds), inputs
 	})
 }

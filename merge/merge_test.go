@@ -230,3 +230,11 @@ func TestCancellationIsSeenWhileInputIsPassedOver(t *testing.T) {
 		}
 	}
 }
+
+// The test hangs if the inputs that have ended are still asked in each round.
+func TestEndedInputsCostNothing(t *testing.T) {
+	const n = 300_000
+	srcs := append(slices.Repeat([]source.Source[int]{source.Of(1)}, n), source.Range(0, n))
+	testkit.Equal(t, testkit.Must(rf.Reduce(merge.Lockstep(func(a, b int) int { return a + b }, srcs...), rf.Count[int]())), n)
+	testkit.Equal(t, testkit.Must(rf.Reduce(merge.Interleave(srcs...), rf.Count[int]())), 2*n)
+}

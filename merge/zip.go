@@ -3,7 +3,6 @@ package merge
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/samber/lo"
 
@@ -65,17 +64,22 @@ func Lockstep[T any](f func(T, T) T, srcs ...source.Source[T]) source.Source[T] 
 	arg.Func(f != nil, "merge.Lockstep")
 	return ofMany("merge.Lockstep", srcs, func(inputs []*run.Feed[T]) func() (T, bool, error) {
 		return func() (joined T, some bool, err error) {
+			alive := inputs[:0]
 			for _, input := range inputs {
 				v, ok, err := input.Next()
 				switch {
 				case err != nil:
 					return v, false, err
-				case ok && some:
+				case !ok:
+					continue
+				case some:
 					joined = f(joined, v)
-				case ok:
+				default:
 					joined, some = v, true
 				}
+				alive = append(alive, input)
 			}
+			inputs = alive
 			return joined, some, nil
 		}
 	})
@@ -85,15 +89,18 @@ func Lockstep[T any](f func(T, T) T, srcs ...source.Source[T]) source.Source[T] 
 // that have ended, up to the end of the longest.
 func Interleave[T any](srcs ...source.Source[T]) source.Source[T] {
 	return ofMany("merge.Interleave", srcs, func(inputs []*run.Feed[T]) func() (T, bool, error) {
-		turn := 0
+		round, alive := inputs, inputs[:0] // those yet to take this turn, and those that gave an element in it
 		return func() (v T, ok bool, err error) {
-			for len(inputs) > 0 {
-				turn %= len(inputs)
-				if v, ok, err = inputs[turn].Next(); ok || err != nil {
-					turn++
-					break
+			for !ok && err == nil {
+				if len(round) == 0 {
+					if round, alive = alive, alive[:0]; len(round) == 0 {
+						break
+					}
 				}
-				inputs = slices.Delete(inputs, turn, turn+1)
+				if v, ok, err = round[0].Next(); ok {
+					alive = append(alive, round[0])
+				}
+				round = round[1:]
 			}
 			return v, ok, err
 		}

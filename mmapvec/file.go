@@ -3,7 +3,7 @@ package mmapvec
 import (
 	"runtime"
 
-	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/internal/lines"
 	"github.com/transduce/transduce/source"
 )
 
@@ -73,7 +73,7 @@ func (f *file) copyLine(i int, keep func(line []byte)) error {
 		line, size := f.format.First(f.index.text[start:])
 		var tooLong error
 		if len(line) > f.format.Limit {
-			record, tooLong = string(text.Head(line)), text.TooLong(f.format.Limit)
+			record, tooLong = string(lines.Head(line)), lines.TooLong(f.format.Limit)
 		} else {
 			keep(line)
 		}

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/internal/lines"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 // so it is under 2% of the text at any line length, and it is built by the
 // vectorised bytes.Count. A separator belongs to the block in which it begins.
 type index struct {
-	text.Separator
+	lines.Separator
 	text []byte // mapped
 
 	hints  []uint32 // the group of line end 0, endsPerHint, 2*endsPerHint and so on
@@ -35,7 +35,7 @@ type index struct {
 	carries []uint8
 }
 
-func newIndex(m *mapping, sep text.Separator) (*index, error) {
+func newIndex(m *mapping, sep lines.Separator) (*index, error) {
 	x := &index{Separator: sep, text: m.data[m.start:]}
 	x.blocks = make([]uint16, divideUp(len(x.text), blockBytes))
 	x.groups = make([]int, divideUp(len(x.text), groupBytes)+1)

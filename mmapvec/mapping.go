@@ -15,8 +15,8 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/text"
 )
 
 // A mapping is a text file in memory. It is the only code that talks to the
@@ -98,10 +98,10 @@ func mapFile(file *os.File) (mmap.MMap, error) {
 
 func (m *mapping) findText() error {
 	var utf16 bool
-	if m.start, utf16 = text.Mark(m.data); utf16 {
+	if m.start, utf16 = input.ByteOrderMark(m.data); utf16 {
 		return streamInstead("it is in UTF-16")
 	}
-	if text.IsGzip(m.data) {
+	if input.IsGzip(m.data) {
 		return streamInstead("it is compressed with gzip")
 	}
 	return nil

@@ -2,7 +2,7 @@ package mmapvec
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/internal/lines"
 	"github.com/transduce/transduce/source"
 )
 
@@ -11,12 +11,12 @@ type Option struct{ apply func(*config) }
 
 // config has the format twice: for At, and as the options of source.Lines.
 type config struct {
-	format text.Format
+	format lines.Format
 	stream []source.Option
 }
 
 func newConfig(fn string, opts []Option) config {
-	c := config{format: text.DefaultFormat}
+	c := config{format: lines.DefaultFormat}
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(&c)
@@ -27,13 +27,13 @@ func newConfig(fn string, opts []Option) config {
 // Separator makes lines end at exactly sep, and not at LF or CRLF. It panics
 // unless sep is 1 to 255 bytes long.
 func Separator(sep string) Option {
-	separator := text.NewSeparator("mmapvec.Separator", sep)
+	separator := lines.NewSeparator("mmapvec.Separator", sep)
 	return Option{func(c *config) { c.format.Separator, c.stream = separator, append(c.stream, source.Separator(sep)) }}
 }
 
 // MaxLineBytes sets the length past which reading a line fails. The default is
 // 64 MiB, and anything above 1 GiB means 1 GiB. It panics if n is less than 1.
 func MaxLineBytes(n int) Option {
-	limit := text.Limit("mmapvec.MaxLineBytes", n)
+	limit := lines.Limit("mmapvec.MaxLineBytes", n)
 	return Option{func(c *config) { c.format.Limit, c.stream = limit, append(c.stream, source.MaxLineBytes(n)) }}
 }

@@ -3,8 +3,8 @@ package mmapvec
 import (
 	"io"
 
+	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/text"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -25,24 +25,30 @@ func BorrowedLines(path string, opts ...Option) source.Source[[]byte] {
 
 // mapped returns the input that is read by copying out of a new mapping.
 func mapped(path string) source.Input {
-	return source.Input(text.NewInput(text.Spec{
-		Name: path, Excerpt: true,
-		Random: func() (text.File, error) { return openMapping(path) },
+	return run.Pack[source.Input](input.Spec{
+		Name: path, Excerpt: true, OnDisk: true,
+		OpenAt: func() (input.RandomFile, int64, error) {
+			m, err := openMapping(path)
+			if err != nil {
+				return nil, 0, err
+			}
+			return m, int64(len(m.data)), nil
+		},
 		Stream: func() (io.ReadCloser, int64, error) {
 			m, err := openMapping(path)
 			if err != nil {
 				return nil, 0, err
 			}
 			size := int64(len(m.data) - m.start)
-			return text.ReadCloser{Reader: io.NewSectionReader(m, int64(m.start), size), Closer: m}, size, nil
+			return input.ReadCloser{Reader: io.NewSectionReader(m, int64(m.start), size), Closer: m}, size, nil
 		},
-	}))
+	})
 }
 
 // excerpt returns the lines of v as read gives them.
 func excerpt[T any](v *Vec, read func(source.Input, ...source.Option) source.Source[T]) source.Source[T] {
 	f, from, to := v.file, v.from, v.to
-	in := text.NewInput(text.Spec{
+	in := run.Pack[source.Input](input.Spec{
 		Name: f.path, Excerpt: true, LinesBefore: from,
 		Stream: func() (io.ReadCloser, int64, error) {
 			start, size, err := f.span(from, to)
@@ -50,46 +56,35 @@ func excerpt[T any](v *Vec, read func(source.Input, ...source.Option) source.Sou
 		},
 	})
 	// Lines are copied out many at a time, but none is given after a Close.
-	return source.Through(read(source.Input(in), f.stream...), xf.Check(func(T) error { return f.mapping.checkOpen() }))
+	return source.Through(read(in, f.stream...), xf.Check(func(T) error { return f.mapping.checkOpen() }))
 }
 
 // Split returns at most n views of v with as many lines each, as rf.Splitter
 // describes.
 func (v *Vec) Split(n int) ([]rf.Reducible[string], error) {
-	return splitting[string]{vec: v, read: func(part *Vec) source.Source[string] { return part.lines }}.Split(n)
+	return v.stream.(rf.Splitter[string]).Split(n)
 }
 
-// splitting is the source read(vec), which splits into read of views.
-type splitting[T any] struct {
-	source.Source[T]
-	vec  *Vec
-	read func(*Vec) source.Source[T]
-}
-
-func newSplitting[T any](v *Vec, read func(*Vec) source.Source[T]) source.Source[T] {
-	return splitting[T]{read(v), v, read}
-}
-
-func (s splitting[T]) Split(n int) ([]rf.Reducible[T], error) {
-	v := s.vec
-	_, size, err := v.file.span(v.from, v.to)
-	if err != nil {
-		return nil, &source.Error{Name: v.file.path, Err: err}
-	}
-	parts := make([]rf.Reducible[T], min(text.PartCount(size, n), v.Len()))
-	cut := func(i int) int { return v.from + int(run.Cut(uint64(v.Len()), len(parts), i)) }
-	for i := range parts {
-		parts[i] = run.Pusher[T](func(halt *run.Halt, in run.Inlet[T]) error {
-			return run.PusherOf[T](s.read(v.file.vec(cut(i), cut(i+1), true)))(halt, in)
-		})
-	}
-	return parts, nil
+// splitting returns the source read(v), which splits into read of views.
+func splitting[T any](v *Vec, read func(*Vec) source.Source[T]) source.Source[T] {
+	return source.WithSplit(read(v), func(n int) ([]source.Source[T], error) {
+		_, size, err := v.file.span(v.from, v.to)
+		if err != nil {
+			return nil, &source.Error{Name: v.file.path, Err: err}
+		}
+		parts := make([]source.Source[T], min(input.PartCount(size, n), v.Len()))
+		cut := func(i int) int { return v.from + int(run.Cut(uint64(v.Len()), len(parts), i)) }
+		for i := range parts {
+			parts[i] = read(v.file.vec(cut(i), cut(i+1), true))
+		}
+		return parts, nil
+	})
 }
 
 // BorrowedLines returns the lines with no allocation for each, which is valid
 // only until the next element, as with source.BorrowedLines. It splits.
 func (v *Vec) BorrowedLines() source.Source[[]byte] {
-	return newSplitting(v, func(v *Vec) source.Source[[]byte] { return excerpt(v, source.BorrowedLines) })
+	return splitting(v, func(v *Vec) source.Source[[]byte] { return excerpt(v, source.BorrowedLines) })
 }
 
 // A Line is a line with its index in the whole file, counted from 0.
@@ -101,8 +96,8 @@ type Line struct {
 // Numbered returns the lines with their indexes in the whole file, which for a
 // view are not those that its At takes. It splits.
 func (v *Vec) Numbered() source.Source[Line] {
-	return newSplitting(v, func(v *Vec) source.Source[Line] {
-		return source.Through(v.lines, xf.MapIndexed(func(i int, text string) Line { return Line{v.from + i, text} }))
+	return splitting(v, func(v *Vec) source.Source[Line] {
+		return source.Through(v.stream, xf.MapIndexed(func(i int, text string) Line { return Line{v.from + i, text} }))
 	})
 }
 
@@ -128,9 +123,7 @@ func (b *backward) Next() (_ Line, ok bool, err error) {
 }
 
 func (b *backward) Blame(err error) error {
-	return run.Place(err, func(err error) *source.Error {
-		return &source.Error{Name: b.vec.file.path, Line: b.last.Index + 1, Record: b.last.Text, Err: err}
-	})
+	return &source.Error{Name: b.vec.file.path, Line: b.last.Index + 1, Record: b.last.Text, Err: err}
 }
 
 func (b *backward) Close() error { return nil }

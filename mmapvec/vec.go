@@ -7,6 +7,7 @@
 // crash or wrong bytes. Bytes appended after Open are not seen. What cannot be
 // noticed is a rewrite in place, which includes a cut that is then written over:
 // replace a file by renaming another onto it, which leaves a Vec on the old one.
+// Windows refuses that rename while the file is mapped, so close the Vec first.
 package mmapvec
 
 import (
@@ -16,8 +17,8 @@ import (
 	"sort"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/text"
 	"github.com/transduce/transduce/source"
 )
 
@@ -27,7 +28,7 @@ var (
 	// ErrRange is the failure of an index that is outside a [Vec].
 	ErrRange = errors.New("index out of range")
 	// ErrTruncated is the failure of a read from a file that was cut short.
-	ErrTruncated = text.ErrTruncated
+	ErrTruncated = input.ErrTruncated
 )
 
 // A Vec is the lines of a mapped file, or a view of some of them. It is safe for
@@ -36,13 +37,13 @@ var (
 // A *Vec is a source.Source[string], with the methods Reduce, Pull, All, Seq and
 // MustSeq, and it splits.
 type Vec struct {
-	lines
+	stream
 	file     *file
 	from, to int // among the lines of the whole file
 	view     bool
 }
 
-type lines = source.Source[string]
+type stream = source.Source[string]
 
 // Open maps the file at path and indexes its lines, which reads it once, on all
 // cores. The index takes about 1% of the size of the file.
@@ -66,7 +67,7 @@ func Open(path string, opts ...Option) (*Vec, error) {
 
 func (f *file) vec(from, to int, view bool) *Vec {
 	v := &Vec{file: f, from: from, to: to, view: view}
-	v.lines = excerpt(v, source.Lines)
+	v.stream = splitting(v, func(v *Vec) source.Source[string] { return excerpt(v, source.Lines) })
 	return v
 }
 

@@ -21,7 +21,7 @@ func same[T any](v T) T { return v }
 
 // adapt changes what goes into r and what comes out.
 func adapt[T, U, R, S any](r run.Reducer[U, R], in func(run.Inlet[U]) run.Inlet[T], out func(R) S) Reducer[T, S] {
-	return Reducer[T, S](run.NewReducer(r.Traits(), func(halt *run.Halt) run.State[T, S] {
+	return asReducer(run.NewReducer(r.Traits(), func(halt *run.Halt) run.State[T, S] {
 		return &adapted[T, U, R, S]{r.State(halt), in, out}
 	}))
 }

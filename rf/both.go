@@ -11,9 +11,9 @@ import (
 func Both[T, A, B any](a Reducer[T, A], b Reducer[T, B]) Reducer[T, lo.Tuple2[A, B]] {
 	first, second := a.valid("rf.Both"), b.valid("rf.Both")
 	traits := first.Traits().Then(second.Traits(), "rf.Both")
-	return Reducer[T, lo.Tuple2[A, B]](run.NewReducer(traits, func(halt *run.Halt) run.State[T, lo.Tuple2[A, B]] {
+	return asReducer(run.NewReducer(traits, func(halt *run.Halt) run.State[T, lo.Tuple2[A, B]] {
 		s := &both[T, A, B]{a: first.Start(halt)}
-		run.Guard(func() { s.b = second.Start(halt) }, s.a.Close)
+		run.CloseOnPanic(func() { s.b = second.Start(halt) }, s.a.Close)
 		return s
 	}))
 }

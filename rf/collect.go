@@ -17,7 +17,7 @@ func Collect[T any]() Reducer[T, []T] {
 			}
 		},
 		merge: func(left, right *[]T) { *left = append(*left, *right...) },
-	}.reducer()
+	}.build()
 }
 
 // Join returns the strings with sep between them, as [strings.Join] does.
@@ -33,7 +33,7 @@ func Join(sep string) Reducer[string, string] {
 		},
 		merge:  func(left, right *[]byte) { *left = append(*left, *right...) },
 		result: func(text *[]byte) (string, error) { return string((*text)[min(len(sep), len(*text)):]), nil },
-	}.reducer()
+	}.build()
 }
 
 // intoMap returns the reducer that fills a map, which is never nil.
@@ -48,7 +48,7 @@ func intoMap[T any, K comparable, V any](name string, put func(map[K]V, T), merg
 			}
 		},
 		merge: func(left, right *map[K]V) { merge(*left, *right) },
-	}.reducer()
+	}.build()
 }
 
 // ToMap returns a map of the keys and values that f gives. The last value for

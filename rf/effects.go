@@ -25,7 +25,7 @@ func each[T any](name string, f func(T) error) Reducer[T, int] {
 				return f(v)
 			}
 		},
-	}.reducer()
+	}.build()
 }
 
 // Send sends every element on ch, and returns how many. It fails with ctx's
@@ -66,5 +66,5 @@ func WriteJSONLines[T any](w io.Writer) Reducer[T, int] {
 			}
 		},
 		result: func(out *output) (int, error) { return out.n, out.buf.Flush() },
-	}.reducer()
+	}.build()
 }

@@ -14,7 +14,7 @@ import (
 func GroupBy[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer[T, map[K]R] {
 	arg.Func(key != nil, "rf.GroupBy")
 	each := r.valid("rf.GroupBy")
-	return Reducer[T, map[K]R](run.NewReducer(each.Traits(), func(halt *run.Halt) run.State[T, map[K]R] {
+	return asReducer(run.NewReducer(each.Traits(), func(halt *run.Halt) run.State[T, map[K]R] {
 		return &groups[T, K, R]{key: key, each: each, halt: halt, byKey: map[K]*run.Accumulator[T, R]{}}
 	}))
 }

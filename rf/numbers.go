@@ -20,7 +20,7 @@ func Count[T any]() Reducer[T, int] {
 				return nil
 			}
 		},
-	}.reducer()
+	}.build()
 }
 
 // Sum adds up integers or floats with Go's +, so an integer sum that does not
@@ -34,7 +34,7 @@ func Sum[T number]() Reducer[T, T] {
 				return nil
 			}
 		},
-	}.reducer()
+	}.build()
 }
 
 // SumBy is the [Sum] of f(element).
@@ -63,7 +63,7 @@ func Mean[T number]() Reducer[T, float64] {
 			}
 			return t.sum / t.n, nil
 		},
-	}.reducer()
+	}.build()
 }
 
 // A Summary is the result of [Stats].
@@ -94,7 +94,7 @@ func Stats[T number]() Reducer[T, Summary[T]] {
 			}
 			return Summary[T]{m.n, m.min, m.max, m.mean, m.squares / float64(m.n)}, nil
 		},
-	}.reducer()
+	}.build()
 }
 
 type moments[T number] struct {

@@ -41,7 +41,7 @@ func pick[T any](name string, choose func(held, next T) T, after error) Reducer[
 			}
 			return c.held, nil
 		},
-	}.reducer()
+	}.build()
 }
 
 // First returns the first element, with which it stops, or [ErrEmpty].
@@ -113,7 +113,7 @@ func seek[T any](name string, p func(T) bool, sought bool) Reducer[T, bool] {
 		},
 		merge:  func(left, right *bool) { *left = *left || *right },
 		result: func(found *bool) (bool, error) { return *found == sought, nil },
-	}.reducer()
+	}.build()
 }
 
 // TopK returns the k greatest elements by cmp, greatest first. Of equal
@@ -158,5 +158,5 @@ func TopK[T any](k int, cmp func(a, b T) int) Reducer[T, []T] {
 			trim(p)
 			return p.best, nil
 		},
-	}.reducer()
+	}.build()
 }

@@ -17,12 +17,12 @@ type plain[T, S, R any] struct {
 	result func(*S) (R, error)
 }
 
-func (p plain[T, S, R]) reducer() Reducer[T, R] {
+func (p plain[T, S, R]) build() Reducer[T, R] {
 	traits := run.Traits{Name: p.name}
 	if p.merge == nil {
 		traits.Serial = &run.Obstacle{Name: p.name, Reducer: true}
 	}
-	return Reducer[T, R](run.NewReducer(traits, func(*run.Halt) run.State[T, R] {
+	return asReducer(run.NewReducer(traits, func(*run.Halt) run.State[T, R] {
 		s := &plainState[T, S, R]{plain: &p}
 		if p.init != nil {
 			s.value = p.init()

@@ -47,9 +47,14 @@ type Splitter[T any] interface {
 
 // A Reducer makes a result of type R from elements of type T. The zero value
 // is not usable.
-type Reducer[T, R any] run.Reducer[T, R]
+type Reducer[T, R any] struct{ reducer[T, R] }
 
-func (r Reducer[T, R]) valid(fn string) run.Reducer[T, R] { return run.Reducer[T, R](r).Valid(fn) }
+type reducer[T, R any] = run.Box[run.Reducer[T, R]]
+
+func asReducer[T, R any](r run.Reducer[T, R]) Reducer[T, R] { return Reducer[T, R]{run.NewBox(r)} }
+
+// valid returns the insides of r, which was passed to fn.
+func (r Reducer[T, R]) valid(fn string) run.Reducer[T, R] { return run.ReducerOf[T, R](fn, r) }
 
 // New returns the reducer that starts from init() and replaces its value with
 // step(value, element). Each run calls init, so step may change the value in
@@ -84,9 +89,9 @@ func custom[T, R any](name string, init func() R, step func(*R) func(T) error) R
 		if combine != nil {
 			p.merge = func(left, right *R) { *left = combine(*left, *right) }
 		}
-		return run.Reducer[T, R](p.reducer()).Combinable(with)
+		return p.build().valid(name).Combinable(with)
 	}
-	return Reducer[T, R](with(nil))
+	return asReducer(with(nil))
 }
 
 // WithCombine admits a reducer made by [New] or [Try] to xf.Fold, and panics
@@ -101,12 +106,12 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] 
 	arg.Func(combine != nil, fn)
 	combining, ok := r.valid(fn).WithCombine(combine)
 	arg.Check(ok, fn, "call it directly on the result of rf.New or rf.Try, not on "+combining.Traits().Name)
-	return Reducer[T, R](combining)
+	return asReducer(combining)
 }
 
 // Reduce runs r over the elements of src. A stop is not an error. After a
 // failure the result is the zero value.
 func Reduce[T, R any](src Reducible[T], r Reducer[T, R]) (R, error) {
 	arg.Check(src != nil, "rf.Reduce", "nil source")
-	return r.valid("rf.Reduce").Reduce(nil, run.PusherOf[T](src))
+	return r.valid("rf.Reduce").Reduce(nil, run.SourceOf[T](src))
 }

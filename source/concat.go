@@ -2,40 +2,156 @@ package source
 
 import (
 	"slices"
+	"sync"
 
-	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/xf"
 )
 
-// Concat returns the elements of each source in turn, with one open at a time.
+// Concat returns the elements of each source in turn, with one open at a time. A
+// stop that begins inside a source ends only that source.
+//
+// It splits between its sources, and inside those that split, so xf.Fold has one
+// open for each worker. Sources that never split, such as two queries of one
+// transaction, are still read one after another.
 func Concat[T any](srcs ...Source[T]) Source[T] {
-	arg.Check(!slices.Contains(srcs, nil), "source.Concat", "nil source")
-	srcs = slices.Clone(srcs)
-	each := xf.MapcatSource(func(i int) Source[T] { return srcs[i] })
-	return recipe[T]{
-		open: func() (run.Cursor[T], error) { return &concat[T]{current: new(run.Feed[T]), rest: srcs}, nil },
-		push: run.PusherOf[T](xf.Eduction(Range(0, len(srcs)), each)),
-	}.source()
+	inputs := make([]run.Source[T], len(srcs))
+	for i, src := range srcs {
+		inputs[i] = shapeOf("source.Concat", src)
+	}
+	return wrap(concat(inputs))
 }
 
-type concat[T any] struct {
-	current *run.Feed[T]
-	halt    *run.Halt
-	rest    []Source[T]
-}
-
-func (c *concat[T]) Next() (T, bool, error) {
-	for {
-		v, ok, err := c.current.Next()
-		if ok || err != nil || len(c.rest) == 0 {
-			return v, ok, err
+func concat[T any](inputs []run.Source[T]) run.Source[T] {
+	whole := run.Source[T]{
+		Open:     func(halt *run.Halt) (run.Cursor[T], error) { return pullInTurn(halt, inputs), nil },
+		Push:     pushInTurn(inputs),
+		Contexts: run.SharedContexts(inputs...),
+	}
+	// The inputs from the first that never splits to the last become one.
+	first, last := len(inputs), -1
+	for i, input := range inputs {
+		if input.Split == nil || input.Exclusive {
+			first, last = min(first, i), i
 		}
-		c.current, c.rest = run.FeedOf[T](c.rest[0].Pull()), c.rest[1:]
-		c.current.Watch(c.halt)
+	}
+	units := inputs
+	if first < last {
+		units = slices.Concat(inputs[:first], []run.Source[T]{{Push: pushInTurn(inputs[first : last+1])}}, inputs[last+1:])
+	}
+	whole.Split = func(n int) ([]run.Part[T], error) { return splitInputs(units, n), nil }
+	whole.Exclusive = last >= 0
+	return whole
+}
+
+func pullInTurn[T any](halt *run.Halt, rest []run.Source[T]) run.Cursor[T] {
+	current := new(run.Feed[T])
+	return run.Cursor[T]{
+		OnBlame: func(err error) error { return current.Blame(err) },
+		OnClose: func() error { return current.Close() },
+		Next: func() (T, bool, error) {
+			for {
+				v, ok, err := current.Next()
+				if ok || err != nil || len(rest) == 0 {
+					return v, ok, err
+				}
+				current, rest = rest[0].Feed(halt), rest[1:]
+			}
+		},
 	}
 }
 
-func (c *concat[T]) Watch(halt *run.Halt)  { c.halt = halt }
-func (c *concat[T]) Blame(err error) error { return c.current.Blame(err) }
-func (c *concat[T]) Close() error          { return c.current.Close() }
+func pushInTurn[T any](inputs []run.Source[T]) run.Pusher[T] {
+	return func(halt *run.Halt, in run.Inlet[T]) (err error) {
+		for i := 0; i < len(inputs) && err == nil; i++ {
+			_, err = pushNested(inputs[i].Push, halt, in)
+		}
+		return err
+	}
+}
+
+// pushNested pushes a source whose own stop is no more than its end, and reports
+// whether it came to one.
+func pushNested[T any](push run.Pusher[T], halt *run.Halt, in run.Inlet[T]) (stopped bool, err error) {
+	if err := halt.Check(); err != nil {
+		return false, err
+	}
+	gate := run.NewGate(nil, in.Step)
+	if err = push(halt, run.Inlet[T]{Step: gate.Step}); run.Failed(err) {
+		return false, err
+	}
+	return err != nil && gate.Err == nil, gate.Err
+}
+
+// enoughInputs is how many inputs keep the cores busy without being split.
+const enoughInputs = 64
+
+// splitInputs returns at most n parts, or as many as suits if n <= 0.
+func splitInputs[T any](inputs []run.Source[T], n int) (parts []run.Part[T]) {
+	count := uint64(len(inputs))
+	if n <= 0 && count >= enoughInputs {
+		n = min(len(inputs), run.MaxParts)
+	}
+	if 0 < n && n <= len(inputs) {
+		for i := range n {
+			parts = append(parts, run.Part[T]{Push: pushInTurn(inputs[run.Cut(count, n, i):run.Cut(count, n, i+1)])})
+		}
+		return parts
+	}
+	for i, input := range inputs {
+		share := 0
+		if n > 0 {
+			share = int(run.Cut(uint64(n), len(inputs), i+1) - run.Cut(uint64(n), len(inputs), i))
+		}
+		parts = append(parts, confineStops(partsOf(input, share))...)
+	}
+	return parts
+}
+
+// partsOf splits input. If that fails or panics, the result is a part that does
+// so, since a serial run would first have read the inputs before this one.
+func partsOf[T any](input run.Source[T], n int) (parts []run.Part[T]) {
+	var splitting sync.WaitGroup
+	var err error
+	splitting.Go(func() { // on a goroutine, for Goexit to end
+		run.Capture(func() { parts, err = input.Parts(n) }, func(crash *run.Crash) {
+			if crash != nil || err != nil {
+				parts = []run.Part[T]{{Push: func(*run.Halt, run.Inlet[T]) error {
+					crash.Raise()
+					return err
+				}}}
+			}
+		})
+	})
+	splitting.Wait()
+	return parts
+}
+
+// confineStops makes a stop that begins in one of parts drop the rest of those,
+// and not end the run.
+func confineStops[T any](parts []run.Part[T]) []run.Part[T] {
+	var mu sync.Mutex
+	var stops []int // the parts that have stopped
+	isDropped := func(i int) bool { return parts[i].Dropped != nil && parts[i].Dropped() }
+	confined := make([]run.Part[T], len(parts))
+	for i, part := range parts {
+		confined[i].Push = func(halt *run.Halt, in run.Inlet[T]) error {
+			stopped, err := pushNested(part.Push, halt, in)
+			if stopped {
+				mu.Lock()
+				defer mu.Unlock()
+				stops = append(stops, i)
+			}
+			return err
+		}
+		if i == 0 {
+			continue
+		}
+		confined[i].Dropped = func() bool {
+			mu.Lock()
+			defer mu.Unlock()
+			// The stop of a part that an inner Concat has dropped does not count.
+			return isDropped(i) || slices.ContainsFunc(stops, func(stop int) bool { return stop < i && !isDropped(stop) })
+		}
+	}
+	return confined
+}

@@ -1,6 +1,12 @@
 package source
 
-import "github.com/transduce/transduce/internal/run"
+import (
+	"context"
+	"errors"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+)
 
 // A Cursor is one run of a [Source], pulled an element at a time. It is not for
 // concurrent use.
@@ -12,10 +18,65 @@ type Cursor[T any] interface {
 	Close() error
 }
 
+// A Blamer is a [Cursor] that knows where its last element came from. The cursors
+// that [Source.Pull] returns are Blamers, so one that wraps them can pass the
+// call on.
+type Blamer interface {
+	// Blame wraps err, a failure that the last element caused in a later stage or
+	// reducer, with that element's position: usually in an [*Error]. It is not
+	// called for a failure that has an *Error already, or that belongs to no
+	// element. Only Close is called afterwards.
+	Blame(err error) error
+}
+
+// adopt returns the cursor that a func passed to fn has opened, or its failure.
+func adopt[T any](fn string, halt *run.Halt, c Cursor[T], err error) (run.Cursor[T], error) {
+	if err != nil {
+		return run.Cursor[T]{}, err
+	}
+	arg.Check(c != nil, fn, "open returned neither a cursor nor an error")
+	cursor := run.Adopt[T](halt, c)
+	if blame := cursor.OnBlame; blame != nil {
+		cursor.OnBlame = func(err error) error {
+			if _, placed := errors.AsType[*Error](err); placed {
+				return err
+			}
+			return blame(err)
+		}
+	}
+	return cursor, nil
+}
+
 // next is the Next of a cursor with nothing to release.
 type next[T any] = func() (T, bool, error)
 
-// generate returns the recipe whose runs each call start for their Next.
-func generate[T any](start func() next[T]) recipe[T] {
-	return recipe[T]{open: func() (run.Cursor[T], error) { return &run.Funcs[T]{OnNext: start()}, nil }}
+// generate returns the source whose runs each call start for their Next.
+func generate[T any](start func() next[T]) run.Source[T] {
+	return run.Opened(func(*run.Halt) (run.Cursor[T], error) { return run.Cursor[T]{Next: start()}, nil })
+}
+
+// withRunContext returns the opener that gives open a context, as NewContext
+// describes it.
+func withRunContext[T any](open func(context.Context, *run.Halt) (run.Cursor[T], error)) run.Opener[T] {
+	return func(halt *run.Halt) (cursor run.Cursor[T], err error) {
+		ctx, end := halt.Context()
+		defer func() {
+			if cursor.Next == nil {
+				end()
+			}
+		}()
+		inner, err := open(ctx, halt)
+		if err != nil {
+			return cursor, err
+		}
+		cursor = inner
+		cursor.OnClose = func() error {
+			end()
+			if err := inner.Close(); !errors.Is(err, ctx.Err()) {
+				return err
+			}
+			return nil // it only tells of the end of ctx
+		}
+		return cursor, nil
+	}
 }

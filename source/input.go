@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"io"
 	"io/fs"
 	"os"
@@ -10,28 +11,40 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/run"
 )
 
 // An Input is bytes that can be opened, for [Lines], table.Rows and the like to
 // read. It is an immutable recipe, and holds nothing open. The zero value is not
 // usable.
-type Input text.Input
+type Input struct{ box }
 
-func newInput(spec text.Spec) Input       { return Input(text.NewInput(spec)) }
-func (in Input) spec(fn string) text.Spec { return text.Input(in).Spec(fn) }
+type box = run.Box[input.Spec]
+
+func newInput(spec input.Spec) Input       { return Input{run.NewBox(spec)} }
+func (in Input) spec(fn string) input.Spec { return input.SpecOf(fn, in) }
+
+// A RandomFile is bytes that can be read at any offset, also concurrently.
+type RandomFile interface {
+	io.ReaderAt
+	io.Closer
+}
 
 // File returns the file at path, decompressed if the name ends in .gz. A
 // regular, uncompressed UTF-8 file is the one kind of input that splits.
 func File(path string) Input {
-	spec := opened(path, func() (io.ReadCloser, error) { return os.Open(path) })
-	spec.Gzip = namesGzip(path)
-	spec.Random = func() (text.File, error) {
+	spec := specOf(path, func() (io.ReadCloser, error) { return os.Open(path) })
+	spec.Gzip, spec.OnDisk = namesGzip(path), true
+	openAt := spec.OpenAt
+	spec.OpenAt = func() (input.RandomFile, int64, error) {
 		// Merely opening a named pipe would use up its writer.
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-			return nil, err
+		if info, err := os.Stat(path); err != nil {
+			return nil, 0, err
+		} else if !info.Mode().IsRegular() {
+			return nil, 0, input.ErrStream
 		}
-		return os.Open(path)
+		return openAt()
 	}
 	return newInput(spec)
 }
@@ -40,7 +53,7 @@ func File(path string) Input {
 // gocloud.dev bucket. It is decompressed if the name ends in .gz.
 func FS(fsys fs.FS, name string) Input {
 	arg.Check(fsys != nil, "source.FS", "nil file system")
-	spec := opened(name, func() (io.ReadCloser, error) { return fsys.Open(name) })
+	spec := specOf(name, func() (io.ReadCloser, error) { return fsys.Open(name) })
 	spec.Gzip = namesGzip(name)
 	return newInput(spec)
 }
@@ -57,35 +70,83 @@ func Reader(r io.Reader) Input {
 		name = named.Name()
 	}
 	claim := once()
-	return newInput(text.Spec{Name: name, Stream: func() (io.ReadCloser, int64, error) {
-		if err := claim(); err != nil {
-			return nil, 0, err
-		}
-		return io.NopCloser(r), sizeOf(r), nil
-	}})
+	return newInput(input.Spec{
+		Name: name,
+		Stream: func() (io.ReadCloser, int64, error) {
+			if err := claim(); err != nil {
+				return nil, 0, err
+			}
+			return io.NopCloser(r), sizeOf(r), nil
+		},
+		OpenAt: func() (input.RandomFile, int64, error) {
+			rest := unread(r)
+			if rest == nil {
+				return nil, 0, input.ErrStream
+			}
+			return section{rest, io.NopCloser(nil)}, rest.Size(), nil
+		},
+	})
 }
 
 // Text returns s, under the name "text".
 func Text(s string) Input {
-	return newInput(text.Spec{Name: "text", Stream: func() (io.ReadCloser, int64, error) {
-		return io.NopCloser(strings.NewReader(s)), int64(len(s)), nil
-	}})
+	return newInput(specOf("text", func() (io.ReadCloser, error) {
+		return section{io.NewSectionReader(strings.NewReader(s), 0, int64(len(s))), io.NopCloser(nil)}, nil
+	}))
 }
 
 // Opener returns what open gives. Each run calls open, and closes the result.
 func Opener(name string, open func() (io.ReadCloser, error)) Input {
 	arg.Func(open != nil, "source.Opener")
-	return newInput(opened(name, open))
+	return newInput(specOf(name, open))
 }
 
-func opened(name string, open func() (io.ReadCloser, error)) text.Spec {
-	return text.Spec{Name: name, Stream: func() (io.ReadCloser, int64, error) {
-		r, err := open()
-		if err != nil {
-			return nil, 0, err
+func specOf(name string, open func() (io.ReadCloser, error)) input.Spec {
+	return input.Spec{
+		Name: name,
+		Stream: func() (io.ReadCloser, int64, error) {
+			r, err := open()
+			if err != nil {
+				return nil, 0, err
+			}
+			return r, sizeOf(r), nil
+		},
+		OpenAt: func() (input.RandomFile, int64, error) {
+			r, err := open()
+			if err != nil {
+				return nil, 0, err
+			}
+			rest := unread(r)
+			if rest == nil {
+				return nil, 0, run.WithClose(input.ErrStream, r.Close())
+			}
+			if f, ok := r.(input.RandomFile); ok && rest.Size() == sizeOf(r) {
+				return f, rest.Size(), nil // which keeps a file's Stat
+			}
+			return section{rest, r}, rest.Size(), nil
+		},
+	}
+}
+
+// section reads from one thing and closes another.
+type section struct {
+	*io.SectionReader
+	io.Closer
+}
+
+// unread returns the bytes that r has yet to give, or nil if they cannot be read
+// at an offset.
+func unread(r io.Reader) *io.SectionReader {
+	file, ok := r.(interface {
+		io.ReaderAt
+		io.Seeker
+	})
+	if size := sizeOf(r); ok && size >= 0 {
+		if at, err := file.Seek(0, io.SeekCurrent); err == nil {
+			return io.NewSectionReader(file, at, max(size-at, 0))
 		}
-		return r, sizeOf(r), nil
-	}}
+	}
+	return nil
 }
 
 func sizeOf(r io.Reader) int64 {
@@ -101,12 +162,24 @@ func sizeOf(r io.Reader) int64 {
 }
 
 // Name returns the name that errors give.
-func (in Input) Name() string { return text.Input(in).Name() }
+func (in Input) Name() string { return run.Unbox(in).Name }
 
 // Open returns the input as text: decompressed, decoded to UTF-8 if it has a
 // byte order mark or an [Input.Encoding], and without the mark. Other bytes are
 // passed on as they are.
-func (in Input) Open() (io.ReadCloser, error) { return in.spec("source.Input.Open").Open() }
+func (in Input) Open() (io.ReadCloser, error) {
+	return in.spec("source.Input.Open").Open(context.Background())
+}
+
+// OpenAt returns the stored bytes of in and their size, for a format that is not
+// read from front to back. They are not decompressed, decoded or counted as
+// progress. It fails for a stream: a pipe, or a reader that lacks ReadAt, Seek, or
+// both Size and Stat. The caller must close f.
+func (in Input) OpenAt() (f RandomFile, size int64, err error) {
+	spec := in.spec("source.Input.OpenAt")
+	f, size, err = spec.OpenAt()
+	return f, size, inFile(spec.Name, err)
+}
 
 // Gzip returns in, decompressed whatever its name. Every member of the stream is
 // read, and a cut stream is a failure.
@@ -117,7 +190,8 @@ func (in Input) Gzip() Input {
 }
 
 // Encoding returns in, decoded from enc, such as charmap.Windows1252. A byte
-// order mark outranks enc.
+// order mark outranks enc. The decoders of x/text never fail: they put U+FFFD in
+// place of bytes that are not valid in their encoding, or are cut short.
 func (in Input) Encoding(enc encoding.Encoding) Input {
 	arg.Check(enc != nil, "source.Input.Encoding", "nil encoding")
 	spec := in.spec("source.Input.Encoding")

@@ -14,15 +14,25 @@ import (
 // [iter.Pull], so memory stays constant, but each pulled element costs a
 // coroutine switch: several times as much as any other cursor. Pushing it costs
 // nothing extra, and it splits if r does.
+//
+// As with iter.Pull, the program is aborted if a cursor is used both with and
+// without its goroutine locked to a thread. That happens to one that is begun in
+// an init func and continued in main.
 func FromPush[T any](r rf.Reducible[T]) Source[T] {
 	arg.Check(r != nil, "source.FromPush", "nil source")
-	rec := pushed(r)
-	rec.open = func() (run.Cursor[T], error) { return suspend(rec.push), nil }
-	return rec.source()
+	return wrap(pullable(run.SourceOf[T](r)))
+}
+
+// pullable gives src a way to be opened, if it has none.
+func pullable[T any](src run.Source[T]) run.Source[T] {
+	if src.Open == nil {
+		src.Open = func(halt *run.Halt) (run.Cursor[T], error) { return suspend(halt, src.Push), nil }
+	}
+	return src
 }
 
 // FromSeq returns the elements of seq, which each run ranges over anew. Pulling
-// costs what it does for [FromPush].
+// costs what it does for [FromPush], and has the same limit on thread locking.
 func FromSeq[T any](seq iter.Seq[T]) Source[T] {
 	arg.Func(seq != nil, "source.FromSeq")
 	return FromSeq2(func(yield func(T, error) bool) {
@@ -33,7 +43,7 @@ func FromSeq[T any](seq iter.Seq[T]) Source[T] {
 // FromSeq2 is [FromSeq] for a sequence with errors, the first of which ends it.
 func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 	arg.Func(seq != nil, "source.FromSeq2")
-	return FromPush[T](run.Pusher[T](func(halt *run.Halt, in run.Inlet[T]) error {
+	return wrap(pullable(run.Source[T]{Push: func(halt *run.Halt, in run.Inlet[T]) error {
 		for v, err := range seq {
 			if err == nil {
 				err = in.Step(v)
@@ -46,50 +56,39 @@ func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 			}
 		}
 		return nil
-	}))
+	}}))
 }
 
-// suspended is a push that waits inside its step for the next call.
-type suspended[T any] struct {
-	resume func() (T, bool)
-	stop   func()
-	halt   *run.Halt
-	reply  error // what the waiting step returns when stop is called
-	err    error // what the push returned, until that has been reported
-}
-
-func suspend[T any](push run.Pusher[T]) *suspended[T] {
-	c := &suspended[T]{reply: rf.ErrStop}
-	c.resume, c.stop = iter.Pull(func(yield func(T) bool) {
-		c.err = push(c.halt, run.Inlet[T]{Step: func(v T) error {
+// suspend returns a cursor over push, which waits inside its step for each call.
+func suspend[T any](halt *run.Halt, push run.Pusher[T]) run.Cursor[T] {
+	reply := rf.ErrStop // what the waiting step returns when stop is called
+	var outcome error   // what the push returned, until that has been reported
+	resume, stop := iter.Pull(func(yield func(T) bool) {
+		outcome = push(halt, run.Inlet[T]{Step: func(v T) error {
 			if !yield(v) {
-				return c.reply
+				return reply
 			}
 			return nil
 		}})
 	})
-	return c
-}
-
-func (c *suspended[T]) Next() (T, bool, error) {
-	v, ok := c.resume()
-	if !ok {
-		return v, false, c.Close()
+	finish := func() (err error) {
+		stop()
+		err, outcome = outcome, nil
+		return run.Unmarked(run.Failure(err))
 	}
-	return v, true, nil
-}
-
-func (c *suspended[T]) Watch(halt *run.Halt) { c.halt = halt }
-
-// Blame sends err back through the push, where a file source adds its position.
-func (c *suspended[T]) Blame(err error) error {
-	c.reply = err
-	return cmp.Or(c.Close(), err)
-}
-
-func (c *suspended[T]) Close() error {
-	c.stop()
-	err := c.err
-	c.err = nil
-	return run.Bare(run.Failure(err))
+	return run.Cursor[T]{
+		OnClose: finish,
+		Next: func() (T, bool, error) {
+			v, ok := resume()
+			if !ok {
+				return v, false, finish()
+			}
+			return v, true, nil
+		},
+		// The failure goes back through the push, where a file source adds its position.
+		OnBlame: func(err error) error {
+			reply = err
+			return cmp.Or(finish(), err)
+		},
+	}
 }

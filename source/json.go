@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"unicode/utf8"
 
-	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/internal/input"
 )
 
 // JSONLines returns each line of in, decoded by [json.Unmarshal] into a new T.
@@ -25,7 +25,7 @@ func decodeJSON[T any](line []byte) (v T, err error) {
 	case len(line) == 0:
 		return v, errNoElement
 	case !utf8.Valid(line):
-		return v, text.ErrNotUTF8
+		return v, input.ErrNotUTF8
 	case string(line) == "null" && !nilable(reflect.TypeFor[T]()):
 		return v, fmt.Errorf("null is not a %T; decode into a pointer type to accept it", v)
 	}

@@ -1,12 +1,13 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"io"
 
+	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/lines"
 	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/text"
-	"github.com/transduce/transduce/rf"
 )
 
 // errNoElement is how a decoder passes over a line that is not at fault.
@@ -14,103 +15,127 @@ var errNoElement = errors.New("the line holds no element")
 
 // lineReader is the recipe of every source that makes its elements from lines.
 type lineReader[T any] struct {
-	lineConfig
+	config lineConfig
 	decode func(line []byte) (T, error)
 }
 
 func lineSource[T any](config lineConfig, decode func([]byte) (T, error)) Source[T] {
 	r := &lineReader[T]{config, decode}
-	return recipe[T]{open: r.open, split: r.split}.source()
+	if !config.input.OnDisk {
+		return r.source(r.openWhole)
+	}
+	return WithSplit(r.source(r.openWhole), r.split)
 }
 
-func (r *lineReader[T]) open() (run.Cursor[T], error) {
-	stream, err := r.Open()
+// source returns the elements of the lines that open gives.
+func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) Source[T] {
+	return opened(withRunContext(func(ctx context.Context, halt *run.Halt) (run.Cursor[T], error) {
+		c, err := open(ctx)
+		if err != nil {
+			return run.Cursor[T]{}, inFile(r.config.input.Name, err)
+		}
+		decode := r.decode
+		return run.Cursor[T]{OnBlame: c.blame, OnClose: c.close, Next: func() (v T, ok bool, err error) {
+			for {
+				c.count++
+				if c.line, err = c.scanner.Next(); err == nil {
+					if c.count == 1 && c.atTop && input.IsGzip(c.line) {
+						return v, false, inFile(c.config.input.Name, input.ErrGzip)
+					}
+					if v, err = decode(c.line); err == nil {
+						return v, true, nil
+					}
+				} else if _, long := err.(lines.TooLong); !long {
+					return v, false, c.end(err)
+				}
+				if err = c.reject(err); err == nil {
+					err = halt.Check()
+				}
+				if err != nil {
+					return v, false, err
+				}
+			}
+		}}, nil
+	}))
+}
+
+func (r *lineReader[T]) openWhole(ctx context.Context) (*lineCursor, error) {
+	stream, err := r.config.input.Open(ctx)
 	if err != nil {
-		return nil, inFile(r.Name, err)
+		return nil, err
 	}
-	return &lineCursor[T]{lineReader: r, scanner: text.NewScanner(stream, r.format), stream: stream}, nil
+	scanner := lines.NewScanner(stream, r.config.format)
+	return &lineCursor{config: &r.config, scanner: scanner, stream: stream, atTop: !r.config.input.Excerpt}, nil
 }
 
-func (r *lineReader[T]) split(n int) ([]rf.Reducible[T], error) {
-	file, err := r.Plain()
-	if file == nil || err != nil {
-		return nil, inFile(r.Name, err)
+func (r *lineReader[T]) split(n int) ([]Source[T], error) {
+	plain, err := r.config.input.Plain()
+	if plain == nil || err != nil {
+		return nil, inFile(r.config.input.Name, err)
 	}
-	layout := text.NewLineParts(file, r.format, n)
-	parts := make([]rf.Reducible[T], layout.Len())
+	plain.Advance(plain.Start)
+	layout := lines.NewParts(r.config.format, plain.Cuts(plain.Start, n))
+	parts := make([]Source[T], layout.Len())
 	for i := range parts {
-		parts[i] = run.Drain[T](func() (run.Cursor[T], error) { return r.openPart(layout, i) })
+		parts[i] = r.source(func(ctx context.Context) (*lineCursor, error) {
+			file, err := plain.Open(ctx)
+			if err != nil {
+				return nil, err
+			}
+			text, err := layout.Reader(file, i)
+			if err != nil {
+				return nil, run.WithClose(err, file.Close())
+			}
+			scanner := lines.NewScanner(plain.Metered(text), r.config.format)
+			return &lineCursor{config: &r.config, scanner: scanner, stream: file, part: &linePart{layout, file, i}}, nil
+		})
 	}
 	return parts, nil
 }
 
-func (r *lineReader[T]) openPart(layout *text.LineParts, i int) (run.Cursor[T], error) {
-	part, err := layout.OpenPart(i)
-	if err != nil {
-		return nil, inFile(r.Name, err)
-	}
-	return &lineCursor[T]{lineReader: r, scanner: text.NewScanner(part, r.format), stream: part, part: part}, nil
-}
-
 // lineCursor reads a whole input, or one part of a file.
-type lineCursor[T any] struct {
-	*lineReader[T]
-	scanner *text.Scanner
+type lineCursor struct {
+	config  *lineConfig
+	scanner *lines.Scanner
 	stream  io.Closer
-	part    *text.Part // nil for a whole input
-	halt    *run.Halt
-	count   int    // of the lines read
-	line    []byte // the last of them
+	part    *linePart // nil for a whole input
+	atTop   bool      // the first line is that of the stored bytes
+	count   int       // of the lines read
+	line    []byte    // the last of them
 }
 
-func (c *lineCursor[T]) Next() (v T, ok bool, err error) {
-	for {
-		c.count++
-		if c.line, err = c.scanner.Next(); err == nil {
-			if c.count == 1 && c.part == nil && !c.Excerpt && text.IsGzip(c.line) {
-				return v, false, inFile(c.Name, text.ErrGzip)
-			}
-			if v, err = c.decode(c.line); err == nil {
-				return v, true, nil
-			}
-		} else if _, long := err.(text.TooLong); !long {
-			return v, false, c.end(err)
-		}
-		if err = c.reject(err); err == nil {
-			err = c.halt.Check()
-		}
-		if err != nil {
-			return v, false, err
-		}
-	}
+type linePart struct {
+	of    *lines.Parts
+	file  *input.File
+	index int
 }
 
 // end returns the outcome of the error that ended the scanner.
-func (c *lineCursor[T]) end(err error) error {
+func (c *lineCursor) end(err error) error {
 	if err != io.EOF {
-		return c.Blame(err)
+		return c.blame(err)
 	}
 	if c.part != nil {
-		c.part.Ended(c.count - 1)
+		c.part.of.Ended(c.part.index, c.count-1)
 	}
 	return nil
 }
 
 // reject returns nil if the run goes on past a line that gave no element.
-func (c *lineCursor[T]) reject(err error) error {
+func (c *lineCursor) reject(err error) error {
 	if err == errNoElement {
 		return nil
 	}
-	if c.onError == nil {
+	if c.config.onError == nil {
 		return c.place(err)
 	}
-	return c.Blame(c.onError(c.place(err)))
+	return c.blame(c.config.onError(c.place(err)))
 }
 
-func (c *lineCursor[T]) place(err error) *Error {
-	e := &Error{Name: c.Name, Line: c.LinesBefore + c.count, Record: string(c.line), Err: err}
+func (c *lineCursor) place(err error) *Error {
+	e := &Error{Name: c.config.input.Name, Line: c.config.input.LinesBefore + c.count, Record: string(c.line), Err: err}
 	if c.part != nil {
-		before, countErr := c.part.LinesBefore()
+		before, countErr := c.part.of.LinesBefore(c.part.file, c.part.index)
 		if e.Line += before; countErr != nil {
 			e.Line, e.Err = 0, errors.Join(err, countErr)
 		}
@@ -118,6 +143,5 @@ func (c *lineCursor[T]) place(err error) *Error {
 	return e
 }
 
-func (c *lineCursor[T]) Watch(halt *run.Halt)  { c.halt = halt }
-func (c *lineCursor[T]) Blame(err error) error { return run.Place(err, c.place) }
-func (c *lineCursor[T]) Close() error          { return inFile(c.Name, c.stream.Close()) }
+func (c *lineCursor) blame(err error) error { return run.Place(err, c.place) }
+func (c *lineCursor) close() error          { return inFile(c.config.input.Name, c.stream.Close()) }

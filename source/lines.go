@@ -2,20 +2,21 @@ package source
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/lines"
 )
 
 // An Option changes how [Lines], [BorrowedLines] and [JSONLines] read.
 type Option struct{ apply func(*lineConfig) }
 
 type lineConfig struct {
-	text.Spec
-	format  text.Format
+	input   input.Spec
+	format  lines.Format
 	onError func(*Error) error
 }
 
 func newLineConfig(fn string, in Input, opts []Option) lineConfig {
-	config := lineConfig{Spec: in.spec(fn), format: text.DefaultFormat}
+	config := lineConfig{input: in.spec(fn), format: lines.DefaultFormat}
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(&config)
@@ -26,7 +27,7 @@ func newLineConfig(fn string, in Input, opts []Option) lineConfig {
 // Separator makes lines end at exactly sep, and not at LF or CRLF. It panics
 // unless sep is 1 to 255 bytes long.
 func Separator(sep string) Option {
-	separator := text.NewSeparator("source.Separator", sep)
+	separator := lines.NewSeparator("source.Separator", sep)
 	return Option{func(c *lineConfig) { c.format.Separator = separator }}
 }
 
@@ -34,7 +35,7 @@ func Separator(sep string) Option {
 // more than that. The default is 64 MiB, and anything above 1 GiB means 1 GiB.
 // It panics if n is less than 1.
 func MaxLineBytes(n int) Option {
-	limit := text.Limit("source.MaxLineBytes", n)
+	limit := lines.Limit("source.MaxLineBytes", n)
 	return Option{func(c *lineConfig) { c.format.Limit = limit }}
 }
 

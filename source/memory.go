@@ -5,7 +5,6 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/rf"
 )
 
 // Of returns its arguments. It splits.
@@ -14,13 +13,11 @@ func Of[T any](vs ...T) Source[T] { return Slice(vs) }
 // Slice returns the elements of s, which is not copied and must not change
 // during a run. It splits.
 func Slice[T any](s []T) Source[T] {
-	return recipe[T]{
-		open: func() (run.Cursor[T], error) { return &run.Items[T]{Rest: s}, nil },
-		push: pushSlice(s),
-		split: splitEvenly(uint64(len(s)), func(from, to uint64) rf.Reducible[T] {
-			return pushSlice(s[from:to])
-		}),
-	}.source()
+	return wrap(run.Source[T]{
+		Open:  func(*run.Halt) (run.Cursor[T], error) { return run.Items(s), nil },
+		Push:  pushSlice(s),
+		Split: splitEvenly(uint64(len(s)), func(from, to uint64) run.Pusher[T] { return pushSlice(s[from:to]) }),
+	})
 }
 
 func pushSlice[T any](s []T) run.Pusher[T] {
@@ -28,16 +25,15 @@ func pushSlice[T any](s []T) run.Pusher[T] {
 }
 
 // splitEvenly returns the Split of a source with size elements.
-func splitEvenly[T any](size uint64, part func(from, to uint64) rf.Reducible[T]) func(int) ([]rf.Reducible[T], error) {
-	return func(n int) ([]rf.Reducible[T], error) {
+func splitEvenly[T any](size uint64, part func(from, to uint64) run.Pusher[T]) func(int) ([]run.Part[T], error) {
+	return func(n int) ([]run.Part[T], error) {
 		if n <= 0 {
 			// Elements may be slow, so even a few get a part each.
 			n = int(min(max(size>>16, 64), 4096))
 		}
-		n = int(min(uint64(n), size, run.MaxParts))
-		var parts []rf.Reducible[T]
-		for i := range n {
-			parts = append(parts, part(run.Cut(size, n, i), run.Cut(size, n, i+1)))
+		parts := make([]run.Part[T], max(min(uint64(n), size, run.MaxParts), 1))
+		for i := range parts {
+			parts[i].Push = part(run.Cut(size, len(parts), i), run.Cut(size, len(parts), i+1))
 		}
 		return parts, nil
 	}
@@ -51,7 +47,16 @@ type integer interface {
 // to is not above from. It splits.
 func Range[T integer](from, to T) Source[T] {
 	to = max(from, to)
-	r := generate(func() next[T] {
+	r := count(from, to)
+	// Both the size and the bounds are right even where they wrap around.
+	r.Split = splitEvenly(uint64(to)-uint64(from), func(start, end uint64) run.Pusher[T] {
+		return count(from+T(start), from+T(end)).Push
+	})
+	return wrap(r)
+}
+
+func count[T integer](from, to T) run.Source[T] {
+	return generate(func() next[T] {
 		i := from
 		return func() (T, bool, error) {
 			if i == to {
@@ -61,19 +66,12 @@ func Range[T integer](from, to T) Source[T] {
 			return i - 1, true, nil
 		}
 	})
-	// Both the size and the bounds are right even where they wrap around.
-	r.split = splitEvenly(uint64(to)-uint64(from), func(start, end uint64) rf.Reducible[T] {
-		return Range(from+T(start), from+T(end))
-	})
-	return r.source()
 }
 
 // Entries returns the keys and values of m, in no particular order. Each run
 // copies them as it starts.
 func Entries[K comparable, V any](m map[K]V) Source[lo.Entry[K, V]] {
-	return New(func() (Cursor[lo.Entry[K, V]], error) {
-		return &run.Items[lo.Entry[K, V]]{Rest: lo.Entries(m)}, nil
-	})
+	return opened(func(*run.Halt) (run.Cursor[lo.Entry[K, V]], error) { return run.Items(lo.Entries(m)), nil })
 }
 
 // Repeat returns v without end. Limit it with xf.Take.
@@ -85,7 +83,7 @@ func Repeat[T any](v T) Source[T] {
 // only when that element is wanted.
 func Iterate[T any](first T, f func(T) T) Source[T] {
 	arg.Func(f != nil, "source.Iterate")
-	return generate(func() next[T] {
+	return wrap(generate(func() next[T] {
 		v, started := first, false
 		return func() (T, bool, error) {
 			if started {
@@ -94,5 +92,5 @@ func Iterate[T any](first T, f func(T) T) Source[T] {
 			started = true
 			return v, true, nil
 		}
-	}).source()
+	}))
 }

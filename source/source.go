@@ -12,6 +12,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"iter"
 	"sync/atomic"
@@ -43,64 +44,88 @@ type Source[T any] interface {
 	// MustSeq returns the elements. The loop panics if the source fails.
 	MustSeq() iter.Seq[T]
 
-	run.Sealed
+	sealed()
 }
 
 // New returns a source of your own. Each run calls open, and reads the cursor
 // until it ends, fails or is no longer needed. The library then closes it, once,
 // and calls it no more. An rf.ErrStop from the cursor is an ordinary end.
+//
+// The cursor may be a [Blamer]. For one that can block, use [NewContext].
 func New[T any](open func() (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.New")
-	return recipe[T]{open: func() (run.Cursor[T], error) {
+	return opened(func(halt *run.Halt) (run.Cursor[T], error) {
 		c, err := open()
-		arg.Check(c != nil || err != nil, "source.New", "open returned neither a cursor nor an error")
-		return c, err
-	}}.source()
+		return adopt("source.New", halt, c, err)
+	})
 }
 
-// A recipe is the ways in which a source can be read.
-type recipe[T any] struct {
-	open  func() (run.Cursor[T], error)
-	push  run.Pusher[T]                          // nil to drain a cursor
-	split func(n int) ([]rf.Reducible[T], error) // nil, or giving nil, for one part
+// NewContext is [New] for a cursor that blocks, or that may read for long without
+// giving an element. The context has the values of the run's. It ends when the run
+// is cancelled or no longer needs the cursor, and always before the cursor's Close
+// is called. A cursor that it interrupts should return its error.
+func NewContext[T any](open func(ctx context.Context) (Cursor[T], error)) Source[T] {
+	arg.Func(open != nil, "source.NewContext")
+	return opened(withRunContext(func(ctx context.Context, halt *run.Halt) (run.Cursor[T], error) {
+		c, err := open(ctx)
+		return adopt("source.NewContext", halt, c, err)
+	}))
 }
 
-func (r recipe[T]) source() Source[T] {
-	if r.push == nil {
-		r.push = run.Drain(r.open)
+// WithSplit returns src with a way for xf.Fold to read it on several cores. Split
+// returns at most n sources whose elements, one after another, are those of src.
+// For n <= 0 it chooses by the size of the data alone, so that a float sum is the
+// same on every machine. If it returns none, src is read as one part.
+//
+// Parts are read at the same time, or not at all, so each opens what it needs and
+// split leaves nothing open. A stop that begins in a part drops the later ones.
+func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Source[T] {
+	const fn = "source.WithSplit"
+	arg.Func(split != nil, fn)
+	whole := shapeOf(fn, src)
+	whole.Exclusive = false
+	whole.Split = func(n int) ([]run.Part[T], error) {
+		srcs, err := split(n)
+		if len(srcs) == 0 || err != nil {
+			return []run.Part[T]{{Push: whole.Push}}, err
+		}
+		parts := make([]run.Part[T], len(srcs))
+		for i, part := range srcs {
+			parts[i].Push = shapeOf(fn, part).Push
+		}
+		return parts, nil
 	}
-	s := &source[T]{recipe: r}
-	s.Whole = run.NewWhole(s, r.push)
-	return s
+	return wrap(whole)
 }
 
 // source is the one implementation of Source.
 type source[T any] struct {
-	run.Whole[T]
-	run.Seal
-	recipe[T]
+	*run.Handle[T, rf.Reducible[T]]
+	shape run.Source[T]
 }
 
-func (s *source[T]) Pull() Cursor[T] { return run.Pull(s.open) }
-
-// Unguarded opens the cursor that Pull would guard, so that xftest can judge it.
-// Its parameter's type keeps it out of users' reach.
-func (s *source[T]) Unguarded(run.Seal) (Cursor[T], error) { return s.open() }
-
-func (s *source[T]) Split(n int) ([]rf.Reducible[T], error) {
-	if s.split != nil {
-		if parts, err := s.split(n); parts != nil || err != nil {
-			return parts, err
-		}
-	}
-	return []rf.Reducible[T]{s}, nil
+func wrap[T any](shape run.Source[T]) Source[T] {
+	return &source[T]{run.NewHandle[T, rf.Reducible[T]](shape), shape}
 }
+
+// opened returns the source that is read through what open gives.
+func opened[T any](open run.Opener[T]) Source[T] { return wrap(run.Opened(open)) }
+
+// shapeOf returns the insides of src, which was passed to fn.
+func shapeOf[T any](fn string, src Source[T]) run.Source[T] {
+	arg.Check(src != nil, fn, "nil source")
+	return run.PullableOf[T](rf.Reducible[T](src), src.Pull)
+}
+
+func (s *source[T]) sealed() {}
+
+func (s *source[T]) Pull() Cursor[T] { return s.shape.Pull() }
 
 // loop yields the elements, and returns the failure that ended them. After a
 // break a close error has nowhere to go.
 func (s *source[T]) loop(yield func(T) bool) error {
 	broke := false
-	err := s.push(nil, run.Inlet[T]{Step: func(v T) error {
+	err := s.shape.Push(nil, run.Inlet[T]{Step: func(v T) error {
 		if broke = !yield(v); broke {
 			return rf.ErrStop
 		}
@@ -109,7 +134,7 @@ func (s *source[T]) loop(yield func(T) bool) error {
 	if broke {
 		return nil
 	}
-	return run.Bare(run.Failure(err))
+	return run.Unmarked(run.Failure(err))
 }
 
 func (s *source[T]) All() iter.Seq2[T, error] {

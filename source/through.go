@@ -2,10 +2,10 @@ package source
 
 import (
 	"context"
+	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/xf"
 )
 
@@ -15,37 +15,30 @@ import (
 // An xf.Expanding stage does not compile here, nor does the result of xf.Comp.
 // Compose with xf.CompPull, or see [FromPush].
 func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
-	arg.Check(src != nil, "source.Through", "nil source")
-	stage := run.StageOf("source.Through", t)
-	r := pushed(xf.Eduction(src, t))
-	r.open = func() (run.Cursor[B], error) { return pullThrough(run.FeedOf[A](src.Pull()), stage), nil }
-	return r.source()
-}
-
-// pushed returns the recipe that pushes and splits as r does.
-func pushed[T any](r rf.Reducible[T]) recipe[T] {
-	return recipe[T]{
-		push:  run.PusherOf[T](r),
-		split: func(n int) ([]rf.Reducible[T], error) { return run.Split[T](r, n) },
+	upstream, stage := shapeOf("source.Through", src), run.StageOf("source.Through", t)
+	out := run.Through(upstream, stage)
+	out.Open = func(halt *run.Halt) (run.Cursor[B], error) {
+		return pullThrough(halt.With(upstream.Contexts...), upstream.Feed(halt), stage), nil
 	}
+	return wrap(out)
 }
 
 // pullThrough pulls by pushing: it steps the stage, bound just as a driver binds
 // it, until an element lands in its one slot.
-func pullThrough[A, B any](upstream *run.Feed[A], stage run.Stage[A, B]) run.Cursor[B] {
+func pullThrough[A, B any](halt *run.Halt, upstream *run.Feed[A], stage run.Stage[A, B]) run.Cursor[B] {
 	var (
-		stages run.Run
+		stages = run.Run{Halt: halt}
 		step   func(A) error
 		slot   run.Slot[B]
 		ended  bool // no more input is wanted or to be had
 	)
 	// Blame finds no position during a flush, because upstream is closed by then.
-	c := &run.Funcs[B]{OnBlame: upstream.Blame, OnWatch: upstream.Watch, OnClose: func() (err error) {
+	c := run.Cursor[B]{OnBlame: upstream.Blame, OnClose: func() (err error) {
 		defer run.CloseInto(&err, stages.Close)
 		return upstream.Close()
 	}}
-	run.Guard(func() { step = stage.Bind(&stages, slot.Inlet()).Step }, c.Close)
-	c.OnNext = func() (b B, ok bool, err error) {
+	run.CloseOnPanic(func() { step = stage.Bind(&stages, slot.Inlet()).Step }, c.OnClose)
+	c.Next = func() (b B, ok bool, err error) {
 		for slot.Full = false; !slot.Full; {
 			if ended {
 				if err := upstream.Close(); run.Failed(err) {
@@ -75,38 +68,39 @@ func pullThrough[A, B any](upstream *run.Feed[A], stage run.Stage[A, B]) run.Cur
 	return c
 }
 
-// WithContext returns src, failing with ctx's error once ctx is done. It looks
-// between elements, and cannot interrupt a read that blocks. It splits if src
-// does.
+// WithContext returns src, failing with ctx's error once ctx is done. It cancels
+// the whole run, later stages included, as xf.TransduceContext does. But as one
+// input of several, to [Concat], a merge or xf.MapcatSource, it may end long before
+// the run, so it cancels only while it is being read. It splits if src does.
 func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
-	cancelled := run.Watch(ctx)
+	inner, cancelled := shapeOf("source.WithContext", src), run.Watch(ctx)
 	watch := func(push run.Pusher[T]) run.Pusher[T] {
 		return func(halt *run.Halt, in run.Inlet[T]) error {
 			if err := cancelled.Check(); err != nil {
 				return err
 			}
-			if err := push(halt.Or(cancelled), in); err != nil {
+			if err := push(halt.With(ctx), in); err != nil {
 				return err
 			}
 			return cancelled.Check()
 		}
 	}
-	return recipe[T]{
-		open: func() (run.Cursor[T], error) { return pullWatched(run.FeedOf[T](src.Pull()), cancelled), nil },
-		push: watch(run.PusherOf[T](src)),
-		split: func(n int) ([]rf.Reducible[T], error) {
-			return run.MapParts(rf.Reducible[T](src), n, func(part run.Pusher[T]) rf.Reducible[T] { return watch(part) })
-		},
-	}.source()
-}
-
-func pullWatched[T any](feed *run.Feed[T], cancelled *run.Halt) run.Cursor[T] {
-	feed.Watch(cancelled)
-	return &run.Funcs[T]{OnClose: feed.Close, OnBlame: feed.Blame, OnWatch: feed.Watch, OnNext: func() (v T, ok bool, err error) {
-		if v, ok, err = feed.Next(); !ok && err == nil {
-			err = cancelled.Check()
+	out := inner
+	out.Push, out.Contexts = watch(inner.Push), append(slices.Clip(inner.Contexts), ctx)
+	if inner.Split != nil {
+		out.Split = run.MapParts(inner, watch)
+	}
+	out.Open = func(halt *run.Halt) (run.Cursor[T], error) {
+		feed := inner.Feed(halt.With(ctx))
+		c := feed.Cursor()
+		c.Next = func() (v T, ok bool, err error) {
+			if v, ok, err = feed.Next(); !ok && err == nil {
+				err = cancelled.Check()
+			}
+			return v, ok, err
 		}
-		return v, ok, err
-	}}
+		return c, nil
+	}
+	return wrap(out)
 }

@@ -9,10 +9,10 @@ import (
 // rf.GroupBy that gives each group a pipeline of its own. It can combine if t is
 // stateless and r can.
 func Before[A, B, R any](t Transducer[A, B], r rf.Reducer[B, R]) rf.Reducer[A, R] {
-	s, inner := run.StageOf("xf.Before", t), run.Reducer[B, R](r).Valid("xf.Before")
-	return rf.Reducer[A, R](run.NewReducer(s.Then(inner.Traits(), "xf.Before"), func(halt *run.Halt) run.State[A, R] {
+	s, inner := run.StageOf("xf.Before", t), run.ReducerOf[B, R]("xf.Before", r)
+	return run.Pack[rf.Reducer[A, R]](run.NewReducer(s.Then(inner.Traits(), "xf.Before"), func(halt *run.Halt) run.State[A, R] {
 		p := &piped[A, B, R]{stages: run.Run{Halt: halt}, acc: inner.Start(halt)}
-		run.Guard(func() { p.inlet = s.Bind(&p.stages, run.Inlet[B]{Step: p.acc.Step}) }, p.Close)
+		run.CloseOnPanic(func() { p.inlet = s.Bind(&p.stages, run.Inlet[B]{Step: p.acc.Step}) }, p.Close)
 		return p
 	}))
 }

@@ -10,7 +10,7 @@ func Comp[A, B, C any](t1 Transducer[A, B], t2 Transducer[B, C]) Transducer[A, C
 }
 
 // then is run.Compose with a second stage that was passed to fn.
-func then[A, B, C any](fn string, s run.Stage[A, B], t run.Holder[B, C]) run.Stage[A, C] {
+func then[A, B, C any](fn string, s run.Stage[A, B], t sealed[B, C]) run.Stage[A, C] {
 	return run.Compose(s, run.StageOf(fn, t))
 }
 

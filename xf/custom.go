@@ -89,22 +89,22 @@ func NewExpanding[A, B any](start func(emit func(B) error) Sink[A]) Expanding[A,
 			}
 			return emit(b)
 		})
-		guarded := Sink[A]{Close: sink.Close}
+		checked := Sink[A]{Close: sink.Close}
 		if sink.Step != nil {
-			guarded.Step = func(a A) error {
+			checked.Step = func(a A) error {
 				active = true
 				defer func() { active = false }()
 				return sink.Step(a)
 			}
 		}
 		if sink.Flush != nil {
-			guarded.Flush = func() error {
+			checked.Flush = func() error {
 				active = true
 				defer func() { active = false }()
 				return sink.Flush()
 			}
 		}
-		return guarded
+		return checked
 	})
 }
 
@@ -120,7 +120,7 @@ func expander[A, B any](traits run.Traits, start func(r *run.Run, emit func(B) e
 			r.OnClose(sink.Close)
 		}
 		arg.Check(sink.Step != nil, "xf.NewExpanding", "the Sink has no Step")
-		settle := func(err error) error {
+		outcome := func(err error) error {
 			switch {
 			case gate.Err == nil:
 				return err
@@ -129,17 +129,17 @@ func expander[A, B any](traits run.Traits, start func(r *run.Run, emit func(B) e
 			case err == nil:
 				r.Misuse("it ignores the error from emit; return that error from Step and Flush")
 			}
-			return gate.Settle(err)
+			return gate.Outcome(err)
 		}
 		if sink.Flush != nil {
 			r.OnFlush(func() error {
 				if gate.Err != nil {
 					return nil
 				}
-				return settle(sink.Flush())
+				return outcome(sink.Flush())
 			})
 		}
-		return run.Inlet[A]{Step: func(a A) error { return settle(sink.Step(a)) }}
+		return run.Inlet[A]{Step: func(a A) error { return outcome(sink.Step(a)) }}
 	}})
 }
 

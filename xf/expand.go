@@ -53,7 +53,7 @@ func MapcatSource[A, B any, S rf.Reducible[B]](f func(A) S) Expanding[A, B] {
 			return downstream
 		}}
 		return Sink[A]{Step: func(a A) error {
-			if err := run.PusherOf[B](f(a))(r.Halt, in); run.Failed(err) {
+			if err := run.SourceOf[B](rf.Reducible[B](f(a))).Push(r.Halt, in); run.Failed(err) {
 				return err
 			}
 			return downstream

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"sync"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
@@ -52,7 +51,7 @@ func Parts(n int) FoldOption {
 func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R], opts ...FoldOption) (result R, err error) {
 	const fn = "xf.Fold"
 	arg.Check(ctx != nil && src != nil, fn, "nil context or source")
-	stage, reducer := run.StageOf(fn, t), run.Reducer[B, R](r).Valid(fn)
+	stage, reducer := run.StageOf(fn, t), run.ReducerOf[B, R](fn, r)
 	config := foldConfig{workers: runtime.GOMAXPROCS(0)}
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
@@ -61,102 +60,18 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 	if serial := stage.Then(reducer.Traits(), fn).Serial; serial != nil {
 		return result, fmt.Errorf("%s: %w", fn, serial)
 	}
-	if err := ctx.Err(); err != nil {
-		return result, err
+	from := run.SourceOf[A](src)
+	halt := run.Watch(ctx).With(from.Contexts...)
+	if err := halt.Check(); err != nil {
+		return result, run.Unmarked(err)
 	}
-	parts, err := run.MapParts(src, config.parts, func(part run.Pusher[A]) run.Pusher[B] { return run.Through(part, stage) })
+	parts, err := run.Through(from, stage).Parts(config.parts)
 	if err != nil {
-		return result, run.Failure(err)
+		return result, run.Unmarked(err)
 	}
 	if len(parts) == 0 {
-		return reducer.Start(nil).Result()
+		return reducer.Start(halt).Result()
 	}
-	f := &folding[B, R]{reducer: reducer, cancelled: run.Watch(ctx)}
-	return f.fold(parts, min(config.workers, len(parts)))
-}
-
-// folding is one run of Fold. Workers fill an accumulator for each part, and
-// the caller merges those in order.
-type folding[T, R any] struct {
-	reducer   run.Reducer[T, R]
-	cancelled *run.Halt
-	wanted    run.Horizon
-}
-
-type foldPart[T, R any] struct {
-	index int64
-	push  run.Pusher[T]
-	acc   *run.Accumulator[T, R]
-	crash *run.Crash
-	done  chan struct{}
-}
-
-func (f *folding[T, R]) fold(parts []run.Pusher[T], workers int) (R, error) {
-	var (
-		total   *run.Accumulator[T, R]
-		pending []*foldPart[T, R] // handed out and not yet merged, oldest first
-		queue   = make(chan *foldPart[T, R], 2*workers)
-		crew    sync.WaitGroup
-	)
-	dismiss := sync.OnceFunc(func() {
-		if len(pending) > 0 {
-			f.wanted.EndBefore(pending[0].index)
-		}
-		close(queue)
-		crew.Wait()
-		// A serial run would not have come to these parts, so their errors do not count.
-		_ = run.CloseAll(len(pending), func(i int) error { return closeIfStarted(pending[i].acc) })
-	})
-	defer func() { _ = closeIfStarted(total) }() // for a panic; Result closes otherwise
-	defer dismiss()
-	for range workers {
-		crew.Go(func() {
-			for part := range queue {
-				f.fill(part)
-			}
-		})
-	}
-
-	for next := 0; total == nil || total.Err() == nil; {
-		for ; next < len(parts) && len(pending) < cap(queue); next++ {
-			part := &foldPart[T, R]{index: int64(next), push: parts[next], done: make(chan struct{})}
-			pending = append(pending, part)
-			queue <- part
-		}
-		if len(pending) == 0 {
-			break
-		}
-		oldest := pending[0]
-		<-oldest.done
-		oldest.crash.Raise()
-		pending[0], pending = nil, pending[1:]
-		if total == nil {
-			total = oldest.acc
-		} else {
-			_ = total.Merge(oldest.acc) // total keeps the outcome
-		}
-	}
-	dismiss()
-	return total.Result()
-}
-
-// fill runs one part, on a worker.
-func (f *folding[T, R]) fill(part *foldPart[T, R]) {
-	halt := f.wanted.Watch(part.index).Or(f.cancelled)
-	run.Capture(func() {
-		part.acc = f.reducer.Start(halt)
-		part.acc.Fill(halt, part.push)
-	}, func(crash *run.Crash) {
-		if part.crash = crash; crash != nil || part.acc.Err() != nil {
-			f.wanted.EndBefore(part.index + 1)
-		}
-		close(part.done)
-	})
-}
-
-func closeIfStarted[T, R any](acc *run.Accumulator[T, R]) error {
-	if acc == nil {
-		return nil
-	}
-	return acc.Close()
+	f := &folding[B, R]{reducer: reducer, halt: halt, parts: parts}
+	return f.fold(min(config.workers, len(parts)))
 }

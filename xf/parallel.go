@@ -64,7 +64,7 @@ type parallel[A, B any] struct {
 	workers       []*worker[A, B]
 	crew          sync.WaitGroup
 	fresh, shared chan *batch[A, B]
-	wanted        run.Horizon
+	wanted        horizon
 
 	filling []A
 	size    int            // of the next batch
@@ -132,8 +132,8 @@ func (p *parallel[A, B]) close() error {
 
 // dismiss ends the workers and waits for them.
 func (p *parallel[A, B]) dismiss() {
-	if !p.wanted.Excludes(0) {
-		p.wanted.EndBefore(0)
+	if !p.wanted.excludes(0) {
+		p.wanted.endBefore(0)
 		close(p.fresh)
 	}
 	p.crew.Wait()

@@ -13,7 +13,7 @@ func PartitionAll[T any](n int) Pullable[T, []T] {
 	arg.AtLeast(1, n, "xf.PartitionAll", "n")
 	return machine(stateful(withCount("PartitionAll", n)), func() Machine[T, []T] {
 		var batch []T
-		room := min(n, 1024) // until a batch fills, n may be far more than there is
+		room := 1 // until a batch fills, n may be far more than there is
 		return Machine[T, []T]{
 			Step: func(v T) ([]T, bool, error) {
 				if batch == nil {
@@ -31,22 +31,22 @@ func PartitionAll[T any](n int) Pullable[T, []T] {
 	})
 }
 
-// PartitionBy emits each stretch of consecutive elements with the same key, as
-// a new slice. Its state is the current stretch, however long that is.
+// PartitionBy emits each run of consecutive elements with the same key, as
+// a new slice. Its state is the current run, however long that is.
 func PartitionBy[T any, K comparable](key func(T) K) Pullable[T, []T] {
 	arg.Func(key != nil, "xf.PartitionBy")
 	return machine(stateful("PartitionBy"), func() Machine[T, []T] {
-		var stretch []T
+		var group []T
 		var current K
 		return Machine[T, []T]{
 			Step: func(v T) (ended []T, ok bool, err error) {
 				if k := key(v); k != current {
-					ended, stretch, current = stretch, nil, k
+					ended, group, current = group, nil, k
 				}
-				stretch = append(stretch, v)
+				group = append(group, v)
 				return ended, len(ended) > 0, nil
 			},
-			Flush: func() ([]T, bool, error) { return stretch, len(stretch) > 0, nil },
+			Flush: func() ([]T, bool, error) { return group, len(group) > 0, nil },
 		}
 	})
 }

@@ -17,8 +17,9 @@ func Transduce[A, B, R any](src rf.Reducible[A], t Transducer[A, B], r rf.Reduce
 }
 
 // TransduceContext is [Transduce] that fails with ctx's error once ctx is done.
-// It looks between elements, inside an expansion or a merge too, but cannot
-// interrupt a read or a step that blocks.
+// It looks between elements and between reads, inside an expansion or a merge
+// too, and interrupts a source that waits on a context, as source.Chan does. It
+// cannot interrupt a Read or a step that blocks.
 func TransduceContext[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(ctx != nil, "xf.TransduceContext", "nil context")
 	return transduce("xf.TransduceContext", run.Watch(ctx), src, t, r)
@@ -31,8 +32,9 @@ func Into[A, B any](src rf.Reducible[A], t Transducer[A, B]) ([]B, error) {
 
 func transduce[A, B, R any](fn string, halt *run.Halt, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(src != nil, fn, "nil source")
-	push := run.Through(run.PusherOf[A](src), run.StageOf(fn, t))
-	return run.Reducer[B, R](r).Valid(fn).Reduce(halt, push)
+	from := run.SourceOf[A](src)
+	push := run.PushThrough(from.Push, run.StageOf(fn, t), from.Contexts)
+	return run.ReducerOf[B, R](fn, r).Reduce(halt, run.Source[B]{Push: push, Contexts: from.Contexts})
 }
 
 // Eduction returns the outputs of t over src as a source that can only be
@@ -40,22 +42,5 @@ func transduce[A, B, R any](fn string, halt *run.Halt, src rf.Reducible[A], t Tr
 // src does and t is stateless.
 func Eduction[A, B any](src rf.Reducible[A], t Transducer[A, B]) rf.Reducible[B] {
 	arg.Check(src != nil, "xf.Eduction", "nil source")
-	e := &eduction[A, B]{src: src, stage: run.StageOf("xf.Eduction", t)}
-	e.Whole = run.NewWhole(e, run.Through(run.PusherOf[A](src), e.stage))
-	return e
-}
-
-type eduction[A, B any] struct {
-	run.Whole[B]
-	src   rf.Reducible[A]
-	stage run.Stage[A, B]
-}
-
-func (e *eduction[A, B]) Split(n int) ([]rf.Reducible[B], error) {
-	if e.stage.Serial != nil {
-		return []rf.Reducible[B]{e}, nil
-	}
-	return run.MapParts(e.src, n, func(part run.Pusher[A]) rf.Reducible[B] {
-		return run.Through(part, e.stage)
-	})
+	return run.NewHandle[B, rf.Reducible[B]](run.Through(run.SourceOf[A](src), run.StageOf("xf.Eduction", t)))
 }

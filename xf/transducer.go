@@ -30,8 +30,10 @@ import (
 type Transducer[A, B any] interface {
 	// String names the stages, as in "Map > Filter > Take(3)".
 	String() string
-	run.Holder[A, B]
+	sealed[A, B]
 }
+
+type sealed[A, B any] = run.Boxed[run.Stage[A, B]]
 
 // A Pullable is a [Transducer] with at most one output for each input, and one
 // more at the end. It can be pushed or pulled. The zero value is not usable.
@@ -44,25 +46,27 @@ type Expanding[A, B any] struct{ expanding[A, B] }
 
 // The two embedded fields differ in name, so neither kind converts to the other.
 type (
-	pullable[A, B any]  = run.Held[A, B]
-	expanding[A, B any] = run.Held[A, B]
+	pullable[A, B any]  = run.Box[run.Stage[A, B]]
+	expanding[A, B any] = run.Box[run.Stage[A, B]]
 )
 
-func asPullable[A, B any](s run.Stage[A, B]) Pullable[A, B]   { return Pullable[A, B]{run.Hold(s)} }
-func asExpanding[A, B any](s run.Stage[A, B]) Expanding[A, B] { return Expanding[A, B]{run.Hold(s)} }
+func asPullable[A, B any](s run.Stage[A, B]) Pullable[A, B]   { return Pullable[A, B]{run.NewBox(s)} }
+func asExpanding[A, B any](s run.Stage[A, B]) Expanding[A, B] { return Expanding[A, B]{run.NewBox(s)} }
 
 // String names the stages, as in "Map > Filter > Take(3)".
-func (p Pullable[A, B]) String() string { return run.NameOf(p) }
+func (p Pullable[A, B]) String() string { return run.Unbox(p).Name }
 
 // String names the stages, as in "Mapcat".
-func (e Expanding[A, B]) String() string { return run.NameOf(e) }
+func (e Expanding[A, B]) String() string { return run.Unbox(e).Name }
 
-// Named returns p under another name, for String and for errors.
+// Named returns p under another name, for String and [ErrNotParallel]. The name
+// is not added to the stage's own failures.
 func (p Pullable[A, B]) Named(name string) Pullable[A, B] {
 	return asPullable(named(run.StageOf("xf.Pullable.Named", p), name))
 }
 
-// Named returns e under another name, for String and for errors.
+// Named returns e under another name, for String and [ErrNotParallel]. The name
+// is not added to the stage's own failures.
 func (e Expanding[A, B]) Named(name string) Expanding[A, B] {
 	return asExpanding(named(run.StageOf("xf.Expanding.Named", e), name))
 }

@@ -1,6 +1,8 @@
 package xf
 
 import (
+	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/transduce/transduce/internal/run"
@@ -73,7 +75,7 @@ func (p *parallel[A, B]) work(w *worker[A, B], b *batch[A, B]) {
 	run.Capture(func() {
 		for i = b.claimed.Add(1) - 1; i < size; i = b.claimed.Add(1) - 1 {
 			mine++
-			if p.wanted.Excludes(b.first + i) {
+			if p.wanted.excludes(b.first + i) {
 				continue
 			}
 			w.out = &b.out[i]
@@ -83,13 +85,13 @@ func (p *parallel[A, B]) work(w *worker[A, B], b *batch[A, B]) {
 			}
 			if err != nil {
 				w.out.err = err
-				p.wanted.EndBefore(b.first + i + 1)
+				p.wanted.endBefore(b.first + i + 1)
 			}
 		}
 	}, func(crash *run.Crash) {
 		if crash != nil {
 			b.out[i].crash = crash
-			p.wanted.EndBefore(b.first + i + 1)
+			p.wanted.endBefore(b.first + i + 1)
 			mine += max(size-b.claimed.Swap(size), 0) // this goroutine may be ending
 		}
 		w.out = nil
@@ -98,4 +100,18 @@ func (p *parallel[A, B]) work(w *worker[A, B], b *batch[A, B]) {
 			close(b.done)
 		}
 	})
+}
+
+// A horizon tells workers which positions of the input still matter. It only
+// ever moves closer, and the zero value includes everything.
+type horizon struct{ closer atomic.Int64 } // the distance from the farthest position
+
+// excludes reports whether a position no longer matters.
+func (h *horizon) excludes(position int64) bool { return position >= math.MaxInt64-h.closer.Load() }
+
+// endBefore excludes a position and all that follow.
+func (h *horizon) endBefore(position int64) {
+	for old := h.closer.Load(); old < math.MaxInt64-position; old = h.closer.Load() {
+		h.closer.CompareAndSwap(old, math.MaxInt64-position)
+	}
 }

@@ -2,7 +2,11 @@
 // time, so that a scanner can step from one to the next and skip the rest.
 package mark
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
 
 // BlockBytes is how many bytes one Block covers.
 const BlockBytes = 64
@@ -11,6 +15,7 @@ const BlockBytes = 64
 type Block struct {
 	Delimiters, Quotes uint64
 	LineEnds           uint64 // CR and LF
+	Returns            uint64 // CR
 }
 
 // Find describes data in blocks, of which there must be enough to cover it all.
@@ -46,7 +51,36 @@ func findByWords(blocks []Block, data []byte, delimiter, quote byte) {
 			b.Delimiters = b.Delimiters>>8 | gather(differs(word^delimiters))
 			b.Quotes = b.Quotes>>8 | gather(differs(word^quotes))
 			b.LineEnds = b.LineEnds>>8 | gather(differs(word^'\r'*each)&differs(word^'\n'*each))
+			b.Returns = b.Returns>>8 | gather(differs(word^'\r'*each))
 		}
 		blocks[i] = b
+	}
+}
+
+// Positions returns the position of each bit that is set in masks, which describe
+// consecutive blocks, counting from base. It reuses the array of into.
+func Positions(into []uint32, masks []uint64, base uint32) []uint32 {
+	count := 0
+	for _, mask := range masks {
+		count += bits.OnesCount64(mask)
+	}
+	// Several are written at a time, wanted or not, to spare a branch for each.
+	into = slices.Grow(into[:0], count+positionsAtOnce)[:count+positionsAtOnce]
+	positions(into, masks, base)
+	return into[:count]
+}
+
+const positionsAtOnce = 6
+
+func positionsByWords(into []uint32, masks []uint64, base uint32) {
+	for _, mask := range masks {
+		count := bits.OnesCount64(mask)
+		for out := into; mask != 0; out = out[2:] {
+			out[1] = base + uint32(bits.TrailingZeros64(mask&(mask-1)))
+			out[0] = base + uint32(bits.TrailingZeros64(mask))
+			mask &= mask - 1
+			mask &= mask - 1
+		}
+		into, base = into[count:], base+BlockBytes
 	}
 }

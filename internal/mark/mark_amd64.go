@@ -14,3 +14,14 @@ func findWhole(blocks []Block, data []byte, delimiter, quote byte) {
 
 //go:noescape
 func findByAVX2(blocks []Block, data []byte, delimiter, quote byte)
+
+func positions(into []uint32, masks []uint64, base uint32) {
+	if cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT {
+		positionsByBMI(into, masks, base)
+	} else {
+		positionsByWords(into, masks, base)
+	}
+}
+
+//go:noescape
+func positionsByBMI(into []uint32, masks []uint64, base uint32)

@@ -19,6 +19,8 @@
 	VPMOVMSKB Y5, AX;                        \
 	VPMOVMSKB Y6, BX;                        \
 	VPMOVMSKB Y4, DX;                        \
+	VPMOVMSKB Y7, R8;                        \
+	MOVL      R8, (Block_Returns+4*H)(DI);   \
 	MOVL      AX, (Block_Delimiters+4*H)(DI); \
 	MOVL      BX, (Block_Quotes+4*H)(DI);    \
 	MOVL      DX, (Block_LineEnds+4*H)(DI)
@@ -49,4 +51,44 @@ block:
 
 done:
 	VZEROUPPER
+	RET
+
+// LOWEST writes the position of the lowest bit of AX as element N at DI, and clears it.
+#define LOWEST(N) \
+	TZCNTQ AX, BX; \
+	BLSRQ  AX, AX; \
+	ADDL   DX, BX; \
+	MOVL   BX, (4*N)(DI)
+
+// func positionsByBMI(into []uint32, masks []uint64, base uint32)
+TEXT ·positionsByBMI(SB), NOSPLIT, $0-52
+	MOVQ  into_base+0(FP), DI
+	MOVQ  masks_base+24(FP), SI
+	MOVQ  masks_len+32(FP), CX
+	MOVL  base+48(FP), DX
+	TESTQ CX, CX
+	JZ    done
+
+mask:
+	MOVQ    (SI), AX
+	POPCNTQ AX, R8
+	LEAQ    (DI)(R8*4), R8
+
+some:
+	LOWEST(0)
+	LOWEST(1)
+	LOWEST(2)
+	LOWEST(3)
+	LOWEST(4)
+	LOWEST(5)
+	ADDQ  $(4*const_positionsAtOnce), DI
+	TESTQ AX, AX
+	JNZ   some
+	MOVQ  R8, DI
+	ADDQ  $8, SI
+	ADDL  $const_BlockBytes, DX
+	DECQ  CX
+	JNZ   mask
+
+done:
 	RET

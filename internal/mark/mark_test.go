@@ -20,17 +20,38 @@ func TestKernelsAgreeWithALoop(t *testing.T) {
 			block := &want[i/BlockBytes]
 			for mask, is := range map[*uint64]bool{
 				&block.Delimiters: data[i] == a, &block.Quotes: data[i] == b, &block.LineEnds: data[i] == '\r' || data[i] == '\n',
+				&block.Returns: data[i] == '\r',
 			} {
 				if is {
 					*mask |= 1 << (i % BlockBytes)
 				}
 			}
 		}
-		chosen, portable := slices.Repeat([]Block{{1, 1, 1}}, len(want)), make([]Block, size/BlockBytes)
+		chosen, portable := slices.Repeat([]Block{{1, 1, 1, 1}}, len(want)), make([]Block, size/BlockBytes)
 		Find(chosen, data, a, b)
 		findByWords(portable, data, a, b)
 		if !slices.Equal(chosen, want) || !slices.Equal(portable, want[:len(portable)]) {
 			t.Fatalf("marks of %q for %q and %q:\nchosen   %x\nportable %x\nwant     %x", data, a, b, chosen, portable, want)
+		}
+	}
+}
+
+func TestPositionsAgreeWithALoop(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for size := range 200 {
+		masks, base, want := make([]uint64, size%20), -uint32(size%BlockBytes), []uint32{}
+		for i := range masks {
+			masks[i] = []uint64{0, ^uint64(0), 1 << 63, random.Uint64(), random.Uint64() & random.Uint64() & random.Uint64()}[random.IntN(5)]
+			for bit := range BlockBytes {
+				if masks[i]>>bit&1 == 1 {
+					want = append(want, base+uint32(i*BlockBytes+bit))
+				}
+			}
+		}
+		chosen, portable := Positions(nil, masks, base), make([]uint32, len(want)+positionsAtOnce)
+		positionsByWords(portable, masks, base)
+		if !slices.Equal(chosen, want) || !slices.Equal(portable[:len(want)], want) {
+			t.Fatalf("positions in %x:\nchosen   %d\nportable %d\nwant     %d", masks, chosen, portable, want)
 		}
 	}
 }

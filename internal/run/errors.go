@@ -55,37 +55,40 @@ func CloseAll(n int, release func(i int) error) (err error) {
 	return err
 }
 
-// unplaced is a failure that has nothing to do with the line last read.
+// unplaced marks a failure that has nothing to do with the line last read. It is
+// used by pointer, so that comparing it never compares the error inside.
 type unplaced struct{ error }
 
-func (u unplaced) Unwrap() error { return u.error }
+func (u *unplaced) Unwrap() error { return u.error }
 
 // Unplaced marks a failure so that no file source adds a position to it.
 func Unplaced(err error) error {
 	if !Failed(err) {
 		return err
 	}
-	return unplaced{Bare(err)}
+	return &unplaced{Unmarked(err)}
 }
 
-// Bare removes the mark of Unplaced, once err has passed every source.
-func Bare(err error) error {
-	if u, ok := err.(unplaced); ok {
+// Unmarked removes the mark of Unplaced, from an error on its way to a user.
+func Unmarked(err error) error {
+	if u, ok := err.(*unplaced); ok {
 		return u.error
 	}
 	return err
 }
 
+func isUnplaced(err error) bool {
+	_, ok := errors.AsType[*unplaced](err)
+	return ok
+}
+
 // Place returns place(err) if err is a failure that still needs a position.
 // One that holds an E has a position already, and the innermost wins.
 func Place[E error](err error, place func(error) E) error {
-	if !Failed(err) {
+	if !Failed(err) || isUnplaced(err) {
 		return err
 	}
 	if _, ok := errors.AsType[E](err); ok {
-		return err
-	}
-	if _, ok := errors.AsType[unplaced](err); ok {
 		return err
 	}
 	return place(err)

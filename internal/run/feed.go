@@ -1,31 +1,20 @@
 package run
 
-// A Feed keeps the promises of a cursor on behalf of one that need not: it opens
-// at the first Next, closes at the end or on a failure, and then stays there. To
+// A Feed keeps the promises of a source.Cursor on behalf of a Cursor: it opens at
+// the first Next, closes at the end or on a failure, and then stays there. To
 // close it after a panic is left to its owner, which spares each element a defer.
 type Feed[T any] struct {
-	open  func() (Cursor[T], error) // nil once called, or closed
-	inner Cursor[T]                 // nil unless open
-	next  func() (T, bool, error)   // if set, called in place of inner.Next
-	items []T                       // inner's, if that is an Items
-	taken int
-	halt  *Halt
-	err   error
+	next   func() (T, bool, error) // nil unless open, or if items serves
+	items  []T
+	taken  int       // of items
+	open   Opener[T] // nil once called, or closed
+	cursor Cursor[T] // zero unless open
+	halt   *Halt
+	err    error
 }
 
-// Items is a cursor over a slice, which a Feed reads with no call.
-type Items[T any] struct{ Rest []T }
-
-// Next returns the next item.
-func (c *Items[T]) Next() (v T, ok bool, err error) {
-	if ok = len(c.Rest) > 0; ok {
-		v, c.Rest = c.Rest[0], c.Rest[1:]
-	}
-	return v, ok, nil
-}
-
-// Close does nothing.
-func (c *Items[T]) Close() error { return nil }
+// Feed returns a feed of s that checks halt before each element.
+func (s Source[T]) Feed(halt *Halt) *Feed[T] { return &Feed[T]{open: s.Open, halt: halt} }
 
 // Ready is Next for an element that is at hand. It is small enough to be inlined.
 func (f *Feed[T]) Ready() (v T, ok bool) {
@@ -43,8 +32,6 @@ func (f *Feed[T]) Next() (v T, ok bool, err error) {
 		v, ok, err = f.next()
 	case f.items != nil:
 		v, ok = f.Ready()
-	case f.inner != nil:
-		v, ok, err = f.inner.Next()
 	case f.open != nil:
 		f.start()
 		return f.Next()
@@ -54,85 +41,79 @@ func (f *Feed[T]) Next() (v T, ok bool, err error) {
 	if ok && err == nil {
 		return v, true, nil
 	}
-	f.err = Bare(WithClose(Failure(err), f.Close()))
+	f.err = Unmarked(WithClose(Failure(f.halt.Explain(err)), f.Close()))
 	var zero T
 	return zero, false, f.err
 }
 
 func (f *Feed[T]) start() {
-	open := f.open
+	open, halt := f.open, f.halt
 	f.open = nil
-	var inner Cursor[T]
-	err := f.halt.Check()
+	var cursor Cursor[T]
+	err := halt.Check()
 	if err == nil {
-		inner, err = open()
+		cursor, err = open(halt)
 	}
 	if err != nil {
-		f.err = Bare(Failure(err))
+		f.err = Unmarked(Failure(halt.Explain(err)))
 		return
 	}
-	f.inner = inner
-	f.connect()
-}
-
-// connect chooses the quickest way to read the open cursor.
-func (f *Feed[T]) connect() {
-	inner, halt := f.inner, f.halt
-	if halt != nil {
-		watch(inner, halt)
+	switch f.cursor = cursor; {
+	case halt.CanFire():
 		f.next = func() (v T, ok bool, err error) {
 			if err := halt.Check(); err != nil {
 				return v, false, err
 			}
-			return inner.Next()
+			return cursor.Next()
 		}
-	} else if c, ok := any(inner).(*Items[T]); ok { // as in nextOf
-		f.items = c.Rest
-	} else {
-		f.next = nextOf(inner)
+	case cursor.Items != nil:
+		f.items = cursor.Items
+	default:
+		f.next = cursor.Next
+	}
+}
+
+// watch gives a halt to a feed that has none, unless it has been opened. Its
+// reader then polls between elements, which is all that can still be done.
+func (f *Feed[T]) watch(halt *Halt) {
+	if f.open != nil && f.halt == nil {
+		f.halt = halt
 	}
 }
 
 // Close releases the cursor if it is open, and keeps it from being opened.
 func (f *Feed[T]) Close() error {
-	inner := f.inner
-	f.open, f.inner, f.next, f.items = nil, nil, nil, nil
-	if inner == nil {
-		return nil
-	}
-	return inner.Close()
-}
-
-// Watch adds a Halt that is checked before each element, and by the cursor. It
-// must come before the first Next.
-func (f *Feed[T]) Watch(halt *Halt) {
-	if f.halt = f.halt.Or(halt); f.inner != nil && halt != nil {
-		f.connect()
-	}
+	cursor := f.cursor
+	f.open, f.cursor, f.next, f.items = nil, Cursor[T]{}, nil, nil
+	return cursor.Close()
 }
 
 // Blame lets the cursor add its position to err, while it is open.
-func (f *Feed[T]) Blame(err error) error { return Blame(f.inner, err) }
+func (f *Feed[T]) Blame(err error) error { return f.cursor.Blame(err) }
 
-// guarded is a Feed that closes itself after a panic too.
-type guarded[T any] struct{ Feed[T] }
+// Cursor returns f as the cursor of a source that wraps it.
+func (f *Feed[T]) Cursor() Cursor[T] {
+	return Cursor[T]{Next: f.Next, OnBlame: f.Blame, OnClose: f.Close}
+}
 
-// Pull returns the cursor that users get, over the one that open gives.
-func Pull[T any](open func() (Cursor[T], error)) Cursor[T] { return &guarded[T]{Feed[T]{open: open}} }
+// Pulled is the cursor that users get: a Feed that closes itself after a panic.
+type Pulled[T any] struct{ feed Feed[T] }
 
-func (g *guarded[T]) Next() (v T, ok bool, err error) {
+// Pull returns a cursor of s for a user.
+func (s Source[T]) Pull() *Pulled[T] { return &Pulled[T]{Feed[T]{open: s.Open}} }
+
+// Next returns the next element.
+func (p *Pulled[T]) Next() (v T, ok bool, err error) {
 	defer func() {
 		if !ok {
-			_ = g.Close() // only a panic has left it open, and that outranks the error
+			_ = p.feed.Close() // only a panic has left it open, and that outranks the error
 		}
 	}()
-	return g.Feed.Next()
+	return p.feed.Next()
 }
 
-// FeedOf takes over c, which is the result of a source's Pull.
-func FeedOf[T any](c Cursor[T]) *Feed[T] {
-	if g, ok := any(c).(*guarded[T]); ok {
-		return &g.Feed
-	}
-	return &Feed[T]{inner: c}
-}
+// Close releases the cursor. It is idempotent.
+func (p *Pulled[T]) Close() error { return p.feed.Close() }
+
+// Blame adds the position of the last element to err.
+func (p *Pulled[T]) Blame(err error) error { return p.feed.Blame(err) }

@@ -3,7 +3,7 @@ package run
 import (
 	"errors"
 	"reflect"
-	"strings"
+	"slices"
 )
 
 // A Gate stands between code that emits in a loop and what comes after it.
@@ -39,22 +39,31 @@ func NewGate[T any](halt *Halt, next func(T) error) *Gate[T] {
 	return g
 }
 
-// Settle returns the outcome of a loop that returned err, so that neither
-// its own failure nor downstream's error is lost.
-func (g *Gate[T]) Settle(err error) error {
+// Outcome returns how a loop that returned err has ended, so that neither its
+// own failure nor downstream's error is lost.
+func (g *Gate[T]) Outcome(err error) error {
 	switch {
 	case g.Err == nil:
 		return err
 	case !Failed(err):
 		return g.Err
-	case g.Err == ErrStop || sameCause(err, g.Err):
+	case g.Err == ErrStop || errors.Is(err, g.Err) || holds(err, g.Err):
 		return err
 	}
 	return errors.Join(g.Err, err)
 }
 
-// sameCause reports whether err is or wraps cause. errors.Is cannot tell for a
-// cause that is not comparable, such as a slice of errors, so the text decides.
-func sameCause(err, cause error) bool {
-	return errors.Is(err, cause) || !reflect.ValueOf(cause).Comparable() && strings.Contains(err.Error(), cause.Error())
+// holds is errors.Is for a cause that == cannot compare, such as a slice of
+// errors.
+func holds(err, cause error) bool {
+	if !reflect.ValueOf(cause).Comparable() && reflect.DeepEqual(err, cause) {
+		return true
+	}
+	switch wrapper := err.(type) {
+	case interface{ Unwrap() error }:
+		return holds(wrapper.Unwrap(), cause)
+	case interface{ Unwrap() []error }:
+		return slices.ContainsFunc(wrapper.Unwrap(), func(inner error) bool { return holds(inner, cause) })
+	}
+	return false
 }

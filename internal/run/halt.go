@@ -3,79 +3,140 @@ package run
 import (
 	"context"
 	"errors"
-	"math"
+	"slices"
 	"sync/atomic"
 )
 
-// A Halt gives an error once a run should be given up. The nil Halt never does.
+// A Halt tells a run when to give up. It joins the contexts that the run is
+// under: the driver's, a source's, and that of one part of a fold. The nil Halt
+// never fires.
+//
+// A loop polls it, with Quiet and then Check. Code that blocks waits on its
+// Context.
 type Halt struct {
-	ask func() error
-	// If there is a horizon, ask need not be called until it excludes position.
-	horizon  *Horizon
-	position int64
+	contexts []context.Context // all of them, the outermost first
+	watched  []context.Context // those that can end, with no two that end together
+	// alert is set if Check may give an error. It stays set under a user's
+	// context, whose end nothing would tell us of in time for the next element.
+	alert atomic.Bool
+}
+
+// With returns a Halt that also fires when one of contexts ends.
+func (h *Halt) With(contexts ...context.Context) *Halt {
+	for _, ctx := range contexts {
+		h = h.join(ctx)
+		h.alert.Store(len(h.watched) > 0)
+	}
+	return h
 }
 
 // Watch returns the Halt that follows ctx.
-func Watch(ctx context.Context) *Halt {
-	if ctx.Done() == nil {
-		return nil
+func Watch(ctx context.Context) *Halt { return (*Halt)(nil).With(ctx) }
+
+// Child returns a Halt that fires when h does, or when fire is called. It holds
+// nothing that must be released.
+func (h *Halt) Child() (child *Halt, fire func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	child = h.join(ctx)
+	child.alert.Store(h.CanFire())
+	return child, func() {
+		cancel()
+		child.alert.Store(true)
 	}
-	return &Halt{ask: ctx.Err}
 }
+
+func (h *Halt) join(ctx context.Context) *Halt {
+	joined := new(Halt)
+	if h != nil {
+		joined.contexts, joined.watched = slices.Clip(h.contexts), slices.Clip(h.watched)
+	}
+	joined.contexts = append(joined.contexts, ctx)
+	if ctx.Done() != nil && !endsWith(joined.watched, ctx) {
+		joined.watched = append(joined.watched, ctx)
+	}
+	return joined
+}
+
+// endsWith reports whether one of contexts has the Done channel of ctx. The
+// contexts themselves may be of types that cannot be compared.
+func endsWith(contexts []context.Context, ctx context.Context) bool {
+	return slices.ContainsFunc(contexts, func(other context.Context) bool { return other.Done() == ctx.Done() })
+}
+
+// CanFire reports whether h is worth polling.
+func (h *Halt) CanFire() bool { return h != nil && len(h.watched) > 0 }
 
 // Quiet reports that Check would surely return nil. Unlike Check, it is small
 // enough to be inlined, so loops ask it first.
-func (h *Halt) Quiet() bool { return h == nil || h.horizon != nil && !h.horizon.Excludes(h.position) }
+func (h *Halt) Quiet() bool { return h == nil || !h.alert.Load() }
 
-// Check returns h's error, marked as belonging to no line.
+// Check returns the error of the first context that has ended, marked as
+// belonging to no line.
 func (h *Halt) Check() error {
-	if h == nil {
+	if h.Quiet() {
 		return nil
 	}
-	if err := h.ask(); err != nil {
-		return unplaced{err}
+	for _, ctx := range h.watched {
+		if err := ctx.Err(); err != nil {
+			return &unplaced{err}
+		}
 	}
 	return nil
 }
 
-// Or returns a Halt that fires when h or other does.
-func (h *Halt) Or(other *Halt) *Halt {
+// Explain returns h's own error in place of a failure that only echoes it. A
+// read that is interrupted reports a derived context's error, at some line.
+func (h *Halt) Explain(err error) error {
+	if !h.Quiet() && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
+		if cause := h.Check(); cause != nil {
+			return cause
+		}
+	}
+	return err
+}
+
+// Context returns a context that has the values of all of h's, and ends when h
+// fires or end is called, which it must be.
+func (h *Halt) Context() (ctx context.Context, end func()) {
 	if h == nil {
-		return other
+		return context.WithCancel(context.Background())
 	}
-	if other == nil {
-		return h
+	return h.Bound(h.contexts[0])
+}
+
+// Bound is Context for a source with a context of its own, whose values and
+// deadline come first.
+func (h *Halt) Bound(own context.Context) (ctx context.Context, end func()) {
+	if h == nil {
+		return context.WithCancel(own)
 	}
-	return &Halt{ask: func() error {
-		if err := h.ask(); err != nil {
-			return err
+	ctx, cancel := context.WithCancel(withValues{own, h.contexts})
+	var stops []func() bool
+	for _, other := range h.watched {
+		if other.Err() != nil {
+			cancel() // AfterFunc would do so a little later
+		} else if other.Done() != own.Done() {
+			stops = append(stops, context.AfterFunc(other, cancel))
 		}
-		return other.ask()
-	}}
-}
-
-// A Horizon tells workers which positions of the input still matter. It only
-// ever moves closer, and the zero value includes everything.
-type Horizon struct{ closer atomic.Int64 } // the distance from the farthest position
-
-// Excludes reports whether a position no longer matters.
-func (h *Horizon) Excludes(position int64) bool { return position >= math.MaxInt64-h.closer.Load() }
-
-// EndBefore excludes a position and all that follow.
-func (h *Horizon) EndBefore(position int64) {
-	for old := h.closer.Load(); old < math.MaxInt64-position; old = h.closer.Load() {
-		h.closer.CompareAndSwap(old, math.MaxInt64-position)
+	}
+	return ctx, func() {
+		for _, stop := range stops {
+			stop()
+		}
+		cancel()
 	}
 }
 
-// Watch returns the Halt that fires once h excludes a position.
-func (h *Horizon) Watch(position int64) *Halt {
-	return &Halt{horizon: h, position: position, ask: func() error {
-		if h.Excludes(position) {
-			return errAbandoned
-		}
-		return nil
-	}}
+// withValues is a context that falls back on the values of others.
+type withValues struct {
+	context.Context
+	others []context.Context
 }
 
-var errAbandoned = errors.New("abandoned, because an earlier part ended the run")
+func (c withValues) Value(key any) any {
+	value := c.Context.Value(key)
+	for i := 0; value == nil && i < len(c.others); i++ {
+		value = c.others[i].Value(key)
+	}
+	return value
+}

@@ -29,8 +29,10 @@ func NewReducer[T, R any](traits Traits, start func(*Halt) State[T, R]) Reducer[
 	return Reducer[T, R]{traits: traits, start: start}
 }
 
-// Valid returns r, which was passed to fn. It panics if r is the zero value.
-func (r Reducer[T, R]) Valid(fn string) Reducer[T, R] {
+// ReducerOf returns the reducer in b, which was passed to fn. It panics if there
+// is none.
+func ReducerOf[T, R any, B Boxed[Reducer[T, R]]](fn string, b B) Reducer[T, R] {
+	r := b.unbox()
 	arg.Check(r.start != nil, fn, "zero-value reducer; make one with a function of package rf")
 	return r
 }
@@ -61,12 +63,11 @@ func (r Reducer[T, R]) Start(halt *Halt) *Accumulator[T, R] {
 	return &Accumulator[T, R]{state: state, inlet: state.Inlet(), serial: r.traits.Serial, err: r.traits.Err}
 }
 
-// Reduce runs r over everything that push has. It is the body of every serial
-// driver.
-func (r Reducer[T, R]) Reduce(halt *Halt, push Pusher[T]) (R, error) {
-	acc := r.Start(halt)
+// Reduce runs r over all of src. It is the body of every serial driver.
+func (r Reducer[T, R]) Reduce(halt *Halt, src Source[T]) (R, error) {
+	acc := r.Start(halt.With(src.Contexts...))
 	defer func() { _ = acc.Close() }() // for a panic; Result closes otherwise
-	acc.Fill(halt, push)
+	acc.Fill(halt, src.Push)
 	return acc.Result()
 }
 
@@ -82,8 +83,8 @@ type Accumulator[T, R any] struct {
 
 var errPanicked = errors.New("an earlier Step panicked, or is still running; this run can only be closed")
 
-// settle makes a failure of a step that has not returned.
-func (a *Accumulator[T, R]) settle() {
+// noticePanic makes a failure of a step that has not returned.
+func (a *Accumulator[T, R]) noticePanic() {
 	if a.stepping && a.err == nil {
 		a.err = errPanicked
 	}
@@ -94,7 +95,7 @@ func (a *Accumulator[T, R]) Err() error { return a.err }
 
 // Step adds v, unless a has stopped or failed.
 func (a *Accumulator[T, R]) Step(v T) error {
-	if a.settle(); a.err != nil {
+	if a.noticePanic(); a.err != nil {
 		return a.err
 	}
 	a.stepping = true
@@ -117,8 +118,8 @@ func (a *Accumulator[T, R]) Fill(halt *Halt, push Pusher[T]) {
 // been stepped with right's elements.
 func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
 	defer func() { a.err = WithClose(a.err, right.Close()); err = a.err }()
-	a.settle()
-	right.settle()
+	a.noticePanic()
+	right.noticePanic()
 	switch {
 	case a.err != nil:
 	case a.serial != nil:
@@ -136,12 +137,12 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
 // Result flushes a unless it has failed, and closes it.
 func (a *Accumulator[T, R]) Result() (result R, err error) {
 	defer func() {
-		if err = WithClose(Bare(err), a.Close()); err != nil {
+		if err = WithClose(Unmarked(err), a.Close()); err != nil {
 			var zero R
 			result = zero
 		}
 	}()
-	if a.settle(); Failed(a.err) {
+	if a.noticePanic(); Failed(a.err) {
 		return result, a.err
 	}
 	return a.state.Result()

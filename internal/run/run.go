@@ -1,8 +1,7 @@
 // Package run is how a run is represented: stages, reducers and sources bound
 // to plain func calls, with the flushes and closes that they owe.
 //
-// The public recipe types embed, or are defined as, opaque types from here. The
-// packages of this module can thus reach their insides, and users cannot.
+// The public recipe types each hold one of the types here, in a Box.
 package run
 
 import "slices"
@@ -17,8 +16,11 @@ type Run struct {
 
 	// Stages bind last to first, so the first stage's hook is at the end.
 	flushes, closes []func() error
-	stopOwed        bool // see Stop
-	flushStopped    bool // a flush ended in a stop
+	// stopOwed is set while a failure has taken the place of a stop; see Stop.
+	stopOwed bool
+	// flushStopped is set once a flush has ended in a stop, which the run must
+	// then hand back to its source's caller.
+	flushStopped bool
 }
 
 // OnFlush registers the flush of the stage being bound.
@@ -94,9 +96,9 @@ func (r *Run) Close() error {
 	return CloseAll(len(closes), func(i int) error { return closes[i]() })
 }
 
-// Guard calls start, and calls release if start panics or calls Goexit. It is
-// for a constructor whose caller cannot yet have deferred a close.
-func Guard(start func(), release func() error) {
+// CloseOnPanic calls start, and calls release if start panics or calls Goexit. It
+// is for a constructor whose caller cannot yet have deferred a close.
+func CloseOnPanic(start func(), release func() error) {
 	started := false
 	defer func() {
 		if !started {

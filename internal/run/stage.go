@@ -55,23 +55,9 @@ func Compose[A, B, C any](s Stage[A, B], t Stage[B, C]) Stage[A, C] {
 	}
 }
 
-// A Holder is a value with a Stage inside. Embedding it seals an interface.
-type Holder[A, B any] interface{ stage() Stage[A, B] }
-
-// Held is the Holder to embed in a struct. It adds no exported name.
-type Held[A, B any] struct{ held Stage[A, B] }
-
-func (h Held[A, B]) stage() Stage[A, B] { return h.held }
-
-// Hold returns the Held with s inside.
-func Hold[A, B any](s Stage[A, B]) Held[A, B] { return Held[A, B]{s} }
-
-// NameOf returns the name of the stage in h.
-func NameOf[A, B any](h Holder[A, B]) string { return h.stage().Name }
-
-// StageOf returns the stage in h, which was passed to fn. It panics if there is
+// StageOf returns the stage in b, which was passed to fn. It panics if there is
 // none.
-func StageOf[A, B any](fn string, h Holder[A, B]) Stage[A, B] {
-	arg.Check(h != nil && h.stage().Bind != nil, fn, "nil or zero-value stage; make one with a function of package xf")
-	return h.stage()
+func StageOf[A, B any](fn string, b Boxed[Stage[A, B]]) Stage[A, B] {
+	arg.Check(b != nil && b.unbox().Bind != nil, fn, "nil or zero-value stage; make one with a function of package xf")
+	return b.unbox()
 }

@@ -27,12 +27,15 @@ func Capture(work func(), done func(*Crash)) {
 	returned = true
 }
 
+// EndsGoroutine reports whether c is a Goexit.
+func (c *Crash) EndsGoroutine() bool { return c != nil && c.value == nil }
+
 // Raise repeats the crash on the calling goroutine, if c is not nil.
 func (c *Crash) Raise() {
 	if c == nil {
 		return
 	}
-	if c.value == nil {
+	if c.EndsGoroutine() {
 		runtime.Goexit()
 	}
 	panic(c)

@@ -77,6 +77,14 @@ func Is(t T, err, target error, phrases ...string) {
 	Says(t, err, phrases...)
 }
 
+// Same fails the test unless err is target itself, with nothing around it.
+func Same(t T, err, target error) {
+	t.Helper()
+	if err != target {
+		t.Fatalf("got error %v, of type %T; want %v as it is", err, err, target)
+	}
+}
+
 // Says fails the test unless err is an error with each of the phrases.
 func Says(t T, err error, phrases ...string) {
 	t.Helper()
@@ -153,6 +161,31 @@ func LiveHeap() int {
 	return int(stats.HeapAlloc)
 }
 
+// Allocated returns how many bytes are allocated while f runs.
+func Allocated(f func()) int {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return int(after.TotalAlloc - before.TotalAlloc)
+}
+
+// BytesRead returns how many bytes this process reads from files while f runs. It
+// skips the test on a system that does not tell.
+func BytesRead(t testing.TB, f func()) int {
+	total := func() (n int) {
+		stats, err := os.ReadFile("/proc/self/io")
+		if err != nil {
+			t.Skip(err)
+		}
+		Must(fmt.Sscanf(string(stats), "rchar: %d", &n))
+		return n
+	}
+	before := total()
+	f()
+	return total() - before
+}
+
 // Holding counts the descriptors and mappings that this process has for path.
 // It is 0 on a system that does not tell.
 func Holding(path string) int {
@@ -168,7 +201,7 @@ func Holding(path string) int {
 }
 
 // Pull reads a cursor to its end or its failure, and closes it.
-func Pull[V any](c run.Cursor[V]) (all []V, err error) {
+func Pull[V any](c run.UserCursor[V]) (all []V, err error) {
 	defer run.CloseInto(&err, c.Close)
 	for {
 		v, ok, err := c.Next()

@@ -95,11 +95,11 @@ func planMerge(a, b Row) *mergePlan {
 
 func newMergePlan(a, b Row) *mergePlan {
 	names, origins, fromB := a.Header(), a.originsFrom(0), b.originsFrom(a.readRows())
-	for i, at := range a.cols().place(b.cols().names) {
+	for i, at := range a.cols().names.Place(b.cols().names.List) {
 		if at >= 0 {
 			origins[at] = fromB[i]
 		} else {
-			names, origins = append(names, b.cols().names[i]), append(origins, fromB[i])
+			names, origins = append(names, b.cols().names.List[i]), append(origins, fromB[i])
 		}
 	}
 	// The first row is always kept, because errors give its position.

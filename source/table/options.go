@@ -5,10 +5,13 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/text"
+	"github.com/transduce/transduce/internal/cell"
+	"github.com/transduce/transduce/internal/csvlayout"
+	"github.com/transduce/transduce/internal/csvscan"
+	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/lines"
 	"github.com/transduce/transduce/source"
 )
 
@@ -16,26 +19,22 @@ import (
 type Option struct{ apply func(*config) }
 
 type config struct {
-	input text.Spec
+	input    input.Spec
+	dialect  csvscan.Dialect // as it is before the header has been read
+	layout   csvlayout.Options
+	spelling cell.Spelling
 
-	fixedDelimiter string
-	comment        string
-	noQuotes       bool
-	limit          int
-
-	required  []string
-	header    []string
-	skipLines int // -1 unless set
-	onHeader  func([]string) error
-
-	padRows, keepEmptyRows, shareBlocks bool
-	onError                             func(*source.Error) error
-
-	spelling
+	padRows, shareBlocks bool
+	onHeader             func([]string) error
+	onError              func(*source.Error) error
 }
 
 func newConfig(fn string, in source.Input, opts []Option) *config {
-	c := &config{input: text.Input(in).Spec(fn), limit: text.DefaultLimit, skipLines: -1}
+	c := &config{
+		input:   input.SpecOf(fn, in),
+		dialect: csvscan.Dialect{Delimiter: ",", Limit: lines.DefaultLimit},
+		layout:  csvlayout.Options{SkipLines: -1},
+	}
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(c)
@@ -48,15 +47,11 @@ func newConfig(fn string, in source.Input, opts []Option) *config {
 // end, NUL or an invalid rune.
 func Delimiter(r rune) Option {
 	checkDelimiter("table.Delimiter", r)
-	return Option{func(c *config) { c.fixedDelimiter = string(r) }}
+	return Option{func(c *config) { c.layout.Delimiter = string(r) }}
 }
 
 func checkDelimiter(fn string, r rune) {
-	arg.Check(validDelimiter(r), fn, "the delimiter cannot be a quote, a line end, NUL or an invalid rune")
-}
-
-func validDelimiter(r rune) bool {
-	return utf8.ValidRune(r) && !strings.ContainsRune("\"\r\n\x00\uFFFD", r)
+	arg.Check(csvlayout.ValidDelimiter(r), fn, "the delimiter cannot be a quote, a line end, NUL or an invalid rune")
 }
 
 // Require fails the run unless the table has these columns, as [Row.Lookup]
@@ -64,15 +59,15 @@ func validDelimiter(r rune) bool {
 // all, so title lines above it are passed over.
 func Require(names ...string) Option {
 	names = slices.Clone(names)
-	return Option{func(c *config) { c.required = append(c.required, names...) }}
+	return Option{func(c *config) { c.layout.Required = append(c.layout.Required, names...) }}
 }
 
 // Header names the columns of a file that has no header. It panics if there are
 // no names, or more than 65,536.
 func Header(names ...string) Option {
-	arg.Check(len(names) > 0 && len(names) <= maxColumns, "table.Header", "there must be 1 to 65536 names")
+	arg.Check(len(names) > 0 && len(names) <= csvscan.MaxColumns, "table.Header", "there must be 1 to 65536 names")
 	names = slices.Clone(names)
-	return Option{func(c *config) { c.header = names }}
+	return Option{func(c *config) { c.layout.Header = names }}
 }
 
 // SkipLines passes over the first n lines, whatever they hold. What follows is
@@ -80,18 +75,18 @@ func Header(names ...string) Option {
 // negative.
 func SkipLines(n int) Option {
 	arg.AtLeast(0, n, "table.SkipLines", "n")
-	return Option{func(c *config) { c.skipLines = n }}
+	return Option{func(c *config) { c.layout.SkipLines = n }}
 }
 
 // Comment passes over the lines that begin with prefix, outside quotes. It
 // panics if prefix is empty or has a line end.
 func Comment(prefix string) Option {
 	arg.Check(prefix != "" && !strings.ContainsAny(prefix, "\r\n"), "table.Comment", "the prefix must be text within a line")
-	return Option{func(c *config) { c.comment = prefix }}
+	return Option{func(c *config) { c.dialect.Comment = prefix }}
 }
 
 // NoQuotes makes " an ordinary character, as it is in many tab-separated files.
-func NoQuotes() Option { return Option{func(c *config) { c.noQuotes = true }} }
+func NoQuotes() Option { return Option{func(c *config) { c.dialect.NoQuotes = true }} }
 
 // PadRows accepts a row that is too short, by adding empty fields, and one that
 // is too long only by empty fields. It never drops a value.
@@ -99,10 +94,12 @@ func PadRows() Option { return Option{func(c *config) { c.padRows = true }} }
 
 // KeepEmptyRows gives a row of empty fields for each blank line, and each row
 // of only delimiters, below the header.
-func KeepEmptyRows() Option { return Option{func(c *config) { c.keepEmptyRows = true }} }
+func KeepEmptyRows() Option { return Option{func(c *config) { c.layout.KeepEmptyRows = true }} }
 
 // DecimalComma reads numbers as 1,5 and 1.234,5, and no longer as 1.5.
-func DecimalComma() Option { return Option{func(c *config) { c.decimalComma = true }} }
+func DecimalComma() Option {
+	return Option{func(c *config) { c.spelling.DecimalComma, c.layout.DecimalComma = true, true }}
+}
 
 // TimeLayout sets layouts, as for [time.Parse], that are tried in order before
 // ISO 8601. A zone that is given only by name, other than UTC or GMT, is an error.
@@ -114,15 +111,15 @@ func TimeLayout(layouts ...string) Option {
 			strconv.Quote(layout)+` is not a Go layout; write how 2 January 2006, 15:04:05 would look, as in "02.01.2006"`)
 	}
 	layouts = slices.Clone(layouts)
-	return Option{func(c *config) { c.layouts = append(c.layouts, layouts...) }}
+	return Option{func(c *config) { c.spelling.Layouts = append(c.spelling.Layouts, layouts...) }}
 }
 
 // MaxRowBytes sets the length past which a row is refused, having held little
 // more than that. The default is 64 MiB, and anything above 1 GiB means 1 GiB.
 // It panics if n is less than 1.
 func MaxRowBytes(n int) Option {
-	limit := text.Limit("table.MaxRowBytes", n)
-	return Option{func(c *config) { c.limit = limit }}
+	limit := lines.Limit("table.MaxRowBytes", n)
+	return Option{func(c *config) { c.dialect.Limit = limit }}
 }
 
 // OnError hands each bad row to handle: one that is ragged, wrongly quoted, not

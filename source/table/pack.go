@@ -3,7 +3,6 @@ package table
 import (
 	"encoding/binary"
 	"math"
-	"strings"
 	"unsafe"
 )
 
@@ -21,15 +20,15 @@ func packedSize(width, size int) int {
 }
 
 // pack makes the data of a row in into, which must have its packedSize and must
-// never be written again.
-func pack(into []byte, ends []uint32, raw []byte) string {
+// never be written again. The ends count from start.
+func pack(into []byte, ends []uint32, start uint32, raw []byte) string {
 	if len(raw) <= shortRow {
 		for i, end := range ends {
-			into[i] = byte(end)
+			into[i] = byte(end - start)
 		}
 	} else {
 		for i, end := range ends {
-			binary.LittleEndian.PutUint32(into[4*i:], end)
+			binary.LittleEndian.PutUint32(into[4*i:], end-start)
 		}
 	}
 	copy(into[len(into)-len(raw):], raw)
@@ -38,26 +37,23 @@ func pack(into []byte, ends []uint32, raw []byte) string {
 
 // raw returns the text in the data of a row.
 func (c *columns) raw(data string) string {
-	if text := data[len(c.names):]; len(text) <= shortRow {
+	if text := data[len(c.names.List):]; len(text) <= shortRow {
 		return text
 	}
-	return data[4*len(c.names):]
+	return data[4*len(c.names.List):]
 }
 
 // field returns field i in the data of a row.
 func (c *columns) field(data string, i int) string {
 	raw, start := c.raw(data), 0
 	if i > 0 {
-		start = endOf(data, raw, i-1) + c.gap
+		start = endOf(data, raw, i-1) + len(c.dialect.Delimiter)
 	}
 	end := endOf(data, raw, i)
 	if start >= end { // beyond it for a field that pads the row
 		return ""
 	}
-	if raw[start] != '"' || c.noQuotes {
-		return raw[start:end]
-	}
-	return strings.ReplaceAll(raw[start+1:end-1], `""`, `"`)
+	return c.dialect.Unquote(raw[start:end])
 }
 
 func endOf(data, raw string, i int) int {

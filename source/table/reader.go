@@ -2,186 +2,194 @@ package table
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"unicode/utf8"
 
+	"github.com/transduce/transduce/internal/csvlayout"
+	"github.com/transduce/transduce/internal/csvscan"
+	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/text"
 	"github.com/transduce/transduce/source"
 )
 
-const blockSize = 64 << 10
-
-// A reader makes rows of the records below a header: all of them, or one part.
+// A reader finds the rows below a header, all of them or those of one part, and
+// deals with the records that are not rows. The cursors of Rows and Structs make
+// their elements from what it finds.
 type reader struct {
-	stretch
-	*layout // nil for an empty file
+	ctx     context.Context
+	config  *config
+	header  *header // nil for an empty file
+	scanner *csvscan.Scanner
+	end     int64 // the offset in the file before which its records start
 	release func() error
-	halt    *run.Halt
+	// rowFollows reports whether there is a row after the end of a part. It is
+	// nil for a whole input.
+	rowFollows func() bool
 
-	block []byte // that rows are cut from, with ShareBlocks
-	used  int    // of block
-	// last is where the row last given is, in the file and in the buffer.
-	last   struct{ line, from, to int }
-	blanks []lineRange // of a one-column table, which are values if a row follows
-	owed   bool        // one does follow
+	rows  csvscan.Rows // that were found last
+	taken int          // how many of those have been made into elements
+	// single is set if they are one row that is out of the ordinary. That is all of
+	// rows.Data, and ends holds the ends of its fields.
+	single bool
+	ends   []uint32
+
+	// blanks are the blank lines since the last row of a table with one column.
+	// They are values only if another row follows, and blanksCount says one does.
+	blanks      []lineRange
+	blanksCount bool
 }
 
 type lineRange struct{ from, to int }
 
-func (r *reader) Next() (Row, bool, error) {
-	if r.layout != nil && len(r.blanks) == 0 && r.markedUTF8 && r.Offset() < r.length {
-		width := len(r.cols.names)
-		if size, next := r.scanUsual(); size >= width && r.width() == width {
-			row := r.row(size, r.line)
-			r.Pos, r.line, r.unended = r.Pos+next, r.line+1, false
-			return row, true, nil
-		}
-	}
-	return r.next()
-}
-
-// next is Next for any row, usual or not.
-func (r *reader) next() (row Row, ok bool, err error) {
-	for r.layout != nil {
-		if err := r.halt.Check(); err != nil {
-			return row, false, err
-		}
-		if r.owed {
-			return r.nextBlank(), true, nil
-		}
-		var rec record
-		if err := r.peek(&rec); err == io.EOF {
+// fill finds one or more rows, or reports that there are no more.
+func (r *reader) fill() (ok bool, err error) {
+	r.taken, r.single, r.rows.Starts = 0, false, r.rows.Starts[:0]
+	for r.header != nil && len(r.rows.Starts) == 0 {
+		if r.blanksCount {
+			r.takeBlank()
 			break
-		} else if err != nil {
-			return row, false, r.fail(&rec, err)
 		}
-		raw := r.text(&rec)
-		ordinary := r.width() == len(r.cols.names) && !rec.bare && !rec.comment && rec.fault == nil
-		if !ordinary || len(r.blanks) > 0 || !utf8.Valid(raw) {
-			if ok, err = r.judge(&rec); err != nil {
-				return row, false, err
-			} else if !ok {
-				continue
+		if len(r.blanks) == 0 {
+			if r.scanner.ScanFast(&r.rows, r.header.width, r.end); len(r.rows.Starts) > 0 {
+				break
 			}
 		}
-		row = r.row(len(raw), r.line)
-		r.pass(&rec)
-		return row, true, nil
+		if err := r.ctx.Err(); err != nil {
+			return false, err
+		}
+		var rec csvscan.Record
+		if err = io.EOF; r.scanner.Position().Offset < r.end {
+			err = r.scanner.Scan(&rec, 0)
+		}
+		switch {
+		case err == nil:
+			err = r.classify(&rec)
+		case err != io.EOF:
+			err = r.config.locate(r.scanner.Fail(&rec, err))
+		case len(r.blanks) > 0 && r.rowFollows != nil && r.rowFollows():
+			r.blanksCount, err = true, nil
+		default:
+			return false, nil
+		}
+		if err != nil {
+			return false, err
+		}
 	}
-	return row, false, nil
+	return r.header != nil, nil
 }
 
-// judge deals with a record that is out of the ordinary. It either mends it and
-// reports that it is a row, or does all that is needed.
-func (r *reader) judge(rec *record) (isRow bool, err error) {
-	raw, width := r.text(rec), len(r.cols.names)
-	empty := rec.bare || width > 1 && r.width() == 1 && len(bytes.TrimSpace(raw)) == 0
+// classify deals with a record that ScanFast has left: it becomes the row that
+// was found, is passed over, or is refused.
+func (r *reader) classify(rec *csvscan.Record) (err error) {
+	raw, width, line := r.scanner.Text(rec), r.header.width, r.scanner.Position().Line
+	r.ends = append(r.ends[:0], r.scanner.Ends()...)
+	empty := rec.Empty || width > 1 && len(r.ends) == 1 && len(bytes.TrimSpace(raw)) == 0
 	switch {
-	case rec.comment:
-	case empty && r.keepEmptyRows:
+	case rec.Comment:
+	case empty && r.config.layout.KeepEmptyRows:
 		r.ends = append(r.ends[:0], make([]uint32, width)...)
-		return true, nil
+		r.take(raw, line)
 	case len(raw) == 0 && width == 1:
-		if last := len(r.blanks) - 1; last >= 0 && r.blanks[last].to == r.line {
+		if last := len(r.blanks) - 1; last >= 0 && r.blanks[last].to == line {
 			r.blanks[last].to++
 		} else {
-			r.blanks = append(r.blanks, lineRange{r.line, r.line + 1})
+			r.blanks = append(r.blanks, lineRange{line, line + 1})
 		}
 	case empty:
 	case len(r.blanks) > 0:
-		r.owed = true
-		return false, nil // and rec is scanned again after them
+		r.blanksCount = true
+		return nil // and rec is scanned again after them
 	default:
-		fault := r.mend(rec)
-		if fault == nil {
-			return true, nil
+		if fault := r.fitWidth(rec); fault == nil {
+			r.take(raw, line)
+		} else {
+			err = r.reject(r.config.locate(r.scanner.Fail(rec, fault)))
 		}
-		err = r.reject(r.fail(rec, fault))
 	}
-	r.pass(rec)
-	return false, err
+	r.scanner.Consume(rec)
+	return err
 }
 
-// mend gives rec the width of the header if it may, or returns its fault.
-func (r *reader) mend(rec *record) error {
-	raw, width, found := r.text(rec), len(r.cols.names), r.width()
+// fitWidth gives the record the width of the header if it may, or returns its
+// fault.
+func (r *reader) fitWidth(rec *csvscan.Record) error {
+	raw, width, found := r.scanner.Text(rec), r.header.width, len(r.ends)
 	switch {
 	case !utf8.Valid(raw):
-		return text.ErrNotUTF8
-	case rec.fault != nil:
-		return rec.fault
+		return input.ErrNotUTF8
+	case rec.Fault != nil:
+		return rec.Fault
 	case found == width:
 		return nil
-	case r.padRows && found < width:
-		for range width - found {
-			r.ends = append(r.ends, 0)
-		}
+	case r.config.padRows && found < width:
+		r.ends = append(r.ends, make([]uint32, width-found)...)
 		return nil
 	}
 	remedy := "use the option PadRows to fill it, or OnError to skip it"
-	if found > width {
+	if delimiter := r.header.layout.Dialect.Delimiter; found > width {
 		surplus := len(raw) - int(r.ends[width-1])
-		if surplus > (found-width)*r.cols.gap {
-			remedy = fmt.Sprintf("quote a value that holds %q, set the option Delimiter, or use OnError to skip it", r.delimiter)
-		} else if remedy = "use the option PadRows to drop the empty ones at its end, or OnError to skip it"; r.padRows {
+		if surplus > (found-width)*len(delimiter) {
+			remedy = fmt.Sprintf("quote a value that holds %q, set the option Delimiter, or use OnError to skip it", delimiter)
+		} else if remedy = "use the option PadRows to drop the empty ones at its end, or OnError to skip it"; r.config.padRows {
 			r.ends = r.ends[:width]
 			return nil
 		}
 	}
-	if r.line <= r.unsureUpTo {
-		remedy += "; if there is a title above the header, " + titleRemedy
+	if r.scanner.Position().Line <= r.header.layout.UnsureUpTo {
+		remedy += "; if there is a title above the header, " + csvlayout.TitleRemedy
 	}
 	return fmt.Errorf("the row has %d fields and the header has %d; %s", found, width, remedy)
 }
 
+// take makes raw, with the fields in r.ends, the one row that was found.
+func (r *reader) take(raw []byte, line int) {
+	r.single, r.rows = true, csvscan.Rows{Data: raw, Starts: append(r.rows.Starts[:0], 0), Ends: r.ends, Line: line}
+}
+
+func (r *reader) takeBlank() {
+	r.ends = append(r.ends[:0], 0)
+	r.take(nil, r.blanks[0].from)
+	if r.blanks[0].from++; r.blanks[0].from == r.blanks[0].to {
+		r.blanks = r.blanks[1:]
+	}
+	r.blanksCount = len(r.blanks) > 0
+}
+
 // reject returns nil if the run goes on past a bad row.
 func (r *reader) reject(bad *source.Error) error {
-	if r.onError == nil {
+	if r.config.onError == nil {
 		return bad
 	}
-	return run.Place(r.onError(bad), func(err error) *source.Error {
+	return run.Place(r.config.onError(bad), func(err error) *source.Error {
 		return &source.Error{Name: bad.Name, Line: bad.Line, Record: bad.Record, Err: err}
 	})
 }
 
-func (r *reader) nextBlank() Row {
-	r.ends = append(r.ends[:0], 0)
-	row := r.row(0, r.blanks[0].from)
-	if r.blanks[0].from++; r.blanks[0].from == r.blanks[0].to {
-		r.blanks = r.blanks[1:]
+// row returns the text of row i of those found, and the ends of its fields in
+// rows.Data. A field that pads the row ends before it starts.
+func (r *reader) row(i int) (raw []byte, ends []uint32) {
+	width := r.header.width
+	ends = r.rows.Ends[i*width:][:width]
+	if r.single {
+		return r.rows.Data, ends
 	}
-	r.owed = len(r.blanks) > 0
-	return row
+	return r.rows.Data[r.rows.Starts[i]:ends[width-1]], ends
 }
 
-// row makes a Row of the next size bytes and of the ends in the scanner.
-func (r *reader) row(size, line int) Row {
-	var data []byte
-	if need := packedSize(len(r.ends), size); !r.shareBlocks {
-		data = make([]byte, need)
-	} else {
-		if need > len(r.block)-r.used {
-			r.block, r.used = make([]byte, max(need, blockSize)), 0
-		}
-		data = r.block[r.used : r.used+need]
-		r.used += need
-	}
-	r.last.line, r.last.from, r.last.to = line, r.Pos, r.Pos+size
-	return Row{&r.shape, pack(data, r.ends, r.Data[r.Pos:r.Pos+size]), line}
-}
-
-// failLast returns err at the place of the row last given.
+// failLast returns err at the place of the row last taken.
 func (r *reader) failLast(err error) *source.Error {
-	return &source.Error{Name: r.input.Name, Line: r.last.line, Record: string(r.Data[r.last.from:r.last.to]), Err: err}
+	raw, _ := r.row(r.taken - 1)
+	return &source.Error{Name: r.config.input.Name, Line: r.rows.Line + r.taken - 1, Record: string(raw), Err: err}
 }
 
-func (r *reader) Watch(halt *run.Halt)  { r.halt = halt }
-func (r *reader) Blame(err error) error { return run.Place(err, r.failLast) }
-func (r *reader) Close() error          { return inFile(r.config, r.release()) }
-
-// inFile gives err, if it is a failure, the name of the input and no line.
-func inFile(c *config, err error) error {
-	return run.Place(err, func(err error) *source.Error { return &source.Error{Name: c.input.Name, Err: err} })
+// Blame and Close make a source.Blamer of a cursor that embeds the reader.
+func (r *reader) Blame(err error) error {
+	if r.taken == 0 {
+		return err
+	}
+	return r.failLast(err)
 }
+
+func (r *reader) Close() error { return r.config.inFile(r.release()) }

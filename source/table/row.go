@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/transduce/transduce/internal/cell"
+	"github.com/transduce/transduce/internal/csvlayout"
 	"github.com/transduce/transduce/source"
 )
 
@@ -42,7 +44,7 @@ func (r Row) Len() int {
 	if r.shape == nil {
 		return 0
 	}
-	return len(r.shape.cols.names)
+	return len(r.shape.cols.names.List)
 }
 
 // Line returns the line of the file on which the row begins, counted from 1.
@@ -55,7 +57,7 @@ func (r Row) File() string {
 	if r.shape == nil {
 		return ""
 	}
-	return r.readRow(0).cols().input.Name
+	return r.readRow(0).cols().config.input.Name
 }
 
 // At returns the field in column i, counted from 0. It panics if there is none.
@@ -89,28 +91,28 @@ func (r Row) Get(name string) string {
 // Int returns the named field as a whole number. Spaces around it are ignored,
 // as are thousands separators that can be nothing else: 1,234,567 is read, but
 // 1,234 is an error. Errors are of type *source.Error, and name the column.
-func (r Row) Int(name string) (int64, error) { return parse(r, name, (*spelling).int) }
+func (r Row) Int(name string) (int64, error) { return parse(r, name, (*cell.Spelling).Int) }
 
 // Float is [Row.Int] for a number that may have a fraction, or be any other that
 // [strconv.ParseFloat] takes, such as NaN. The decimal mark is a point, unless
 // [DecimalComma] is set.
-func (r Row) Float(name string) (float64, error) { return parse(r, name, (*spelling).float) }
+func (r Row) Float(name string) (float64, error) { return parse(r, name, (*cell.Spelling).Float) }
 
 // Time returns the named field as an ISO 8601 date, with or without a time, or
 // by a [TimeLayout]. Without a zone it is in UTC. Errors are of type
 // *source.Error, and name the column.
-func (r Row) Time(name string) (time.Time, error) { return parse(r, name, (*spelling).time) }
+func (r Row) Time(name string) (time.Time, error) { return parse(r, name, (*cell.Spelling).Time) }
 
-func parse[T any](r Row, name string, as func(*spelling, string) (T, error)) (v T, err error) {
+func parse[T any](r Row, name string, as func(*cell.Spelling, string) (T, error)) (v T, err error) {
 	i := r.cols().index(name)
 	if i < 0 {
-		return v, r.fail(fmt.Errorf("there is no column %q; the columns are %s", name, list(r.Header())))
+		return v, r.fail(fmt.Errorf("there is no column %q; the columns are %s", name, csvlayout.Quote(r.Header())))
 	}
 	r, i = r.origin(i) // so that the field is read as its own file spells it
 	cols := r.shape.cols
-	if v, err = as(&cols.spelling, cols.field(r.data, i)); err != nil {
+	if v, err = as(&cols.config.spelling, cols.field(r.data, i)); err != nil {
 		var zero T
-		return zero, r.fail(inColumn(cols.names[i], err))
+		return zero, r.fail(inColumn(cols.names.List[i], err))
 	}
 	return v, nil
 }
@@ -131,7 +133,7 @@ func (r Row) Header() []string {
 	if r.shape == nil {
 		return nil
 	}
-	return slices.Clone(r.cols().names)
+	return slices.Clone(r.cols().names.List)
 }
 
 // Fields returns the fields in column order, in a new slice.
@@ -147,7 +149,7 @@ func (r Row) Fields() []string {
 func (r Row) Map() map[string]string {
 	fields := make(map[string]string, r.Len())
 	for i := range r.Len() {
-		fields[r.cols().names[i]] = r.At(i)
+		fields[r.cols().names.List[i]] = r.At(i)
 	}
 	return fields
 }
@@ -156,7 +158,7 @@ func (r Row) Map() map[string]string {
 func (r Row) String() string {
 	pairs := r.Fields()
 	for i := range pairs {
-		pairs[i] = r.cols().names[i] + ":" + pairs[i]
+		pairs[i] = r.cols().names.List[i] + ":" + pairs[i]
 	}
 	return "{" + strings.Join(pairs, " ") + "}"
 }
@@ -167,7 +169,7 @@ func (r Row) MarshalJSON() ([]byte, error) {
 	enc := json.NewEncoder(out)
 	enc.SetEscapeHTML(false) // that is for the caller's encoder to decide
 	for i := range 2 * r.Len() {
-		text, before := r.cols().names[i/2], ","
+		text, before := r.cols().names.List[i/2], ","
 		if i%2 == 1 {
 			text, before = r.At(i/2), ":"
 		}

@@ -30,13 +30,15 @@ import (
 func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 	names := fieldNames[T]("table.Structs")
 	c := newConfig("table.Structs", in, opts)
-	c.required = slices.Concat(names, c.required)
-	return newSource(c, func(r *reader) source.Cursor[T] { return &structReader[T]{reader: r, names: names} })
+	c.layout.Required = slices.Concat(names, c.layout.Required)
+	return newSource(c, func(r *reader) source.Cursor[T] {
+		return &structReader[T]{rowCursor: rowCursor{reader: r}, names: names}
+	})
 }
 
 // structReader hands csvutil the fields that T has, in the order of names.
 type structReader[T any] struct {
-	*reader
+	rowCursor
 	names   []string
 	places  []int // of names among the columns
 	current Row
@@ -49,7 +51,7 @@ type structReader[T any] struct {
 
 func (s *structReader[T]) Next() (v T, ok bool, err error) {
 	for {
-		if s.current, ok, err = s.reader.Next(); !ok {
+		if s.current, ok, err = s.rowCursor.Next(); !ok {
 			return v, false, err
 		}
 		if s.decoder == nil {
@@ -61,13 +63,13 @@ func (s *structReader[T]) Next() (v T, ok bool, err error) {
 			s.fields[i] = s.current.At(place)
 		}
 		if err := s.decode(); err != nil { // the fault is in T, so skipping rows cannot help
-			return v, false, inFile(s.config, fmt.Errorf("table.Structs: %w; a field must be a string, a number, a bool, "+
+			return v, false, s.config.inFile(fmt.Errorf("table.Structs: %w; a field must be a string, a number, a bool, "+
 				"a time.Time, a type with UnmarshalText, or a pointer to one of those", err))
 		}
 		if s.fault == nil {
 			return s.value, true, nil
 		}
-		if err := cmp.Or(s.reject(s.failLast(s.fault)), s.halt.Check()); err != nil {
+		if err := cmp.Or(s.reject(s.failLast(s.fault)), s.ctx.Err()); err != nil {
 			return v, false, err
 		}
 	}
@@ -83,7 +85,7 @@ func (s *structReader[T]) decode() error {
 	} else if err != nil {
 		return err
 	}
-	if s.fault != nil && s.fields[s.faulty] != "" && isBlank(s.fields[s.faulty]) {
+	if s.fault != nil && s.fields[s.faulty] != "" && strings.TrimSpace(s.fields[s.faulty]) == "" {
 		s.fields[s.faulty] = "" // spaces are an empty value, unless the field is text
 		return s.decode()
 	}
@@ -108,7 +110,7 @@ func (s *structReader[T]) reword(bad *csvutil.DecodeError) error {
 
 func (s *structReader[T]) start() (err error) {
 	for _, name := range s.names {
-		s.places = append(s.places, s.cols.index(name))
+		s.places = append(s.places, s.header.layout.Names.Index(name))
 	}
 	s.fields = make([]string, len(s.names))
 	if s.decoder, err = csvutil.NewDecoder(s, s.names...); err != nil {
@@ -116,7 +118,7 @@ func (s *structReader[T]) start() (err error) {
 	}
 	s.decoder.Map = s.respell
 	s.decoder.WithUnmarshalers(csvutil.UnmarshalFunc(func(field []byte, t *time.Time) (err error) {
-		*t, err = s.time(string(field))
+		*t, err = s.config.spelling.Time(string(field))
 		return err
 	}))
 	return nil
@@ -137,9 +139,9 @@ func (s *structReader[T]) respell(field, column string, zero any) string {
 	case t.Kind() == reflect.Bool:
 		field = strings.TrimSpace(field)
 	case isFloat(t):
-		field, err = s.number(field)
+		field, err = s.config.spelling.Number(field)
 	case reflect.Int <= t.Kind() && t.Kind() <= reflect.Uint64:
-		field, err = s.whole(field)
+		field, err = s.config.spelling.Whole(field)
 	}
 	if err != nil {
 		s.refuse(column, err)

@@ -10,13 +10,7 @@
 // quote in the middle of an unquoted field is an ordinary character.
 package table
 
-import (
-	"math"
-
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/rf"
-	"github.com/transduce/transduce/source"
-)
+import "github.com/transduce/transduce/source"
 
 // Rows returns the rows of a delimited file, below its header.
 //
@@ -30,59 +24,36 @@ import (
 // in is a plain source.File, and its parts give the same rows and line numbers
 // as a serial run.
 func Rows(in source.Input, opts ...Option) source.Source[Row] {
-	return newSource(newConfig("table.Rows", in, opts), func(r *reader) source.Cursor[Row] { return r })
+	return newSource(newConfig("table.Rows", in, opts), func(r *reader) source.Cursor[Row] { return &rowCursor{reader: r} })
 }
 
-// tableSource adds Split to a source that reads a table.
-type tableSource[T any] struct {
-	source.Source[T]
-	config *config
-	adapt  func(*reader) source.Cursor[T]
+// blockSize is that of the blocks of ShareBlocks.
+const blockSize = 64 << 10
+
+// rowCursor makes a Row of each row that a reader finds.
+type rowCursor struct {
+	*reader
+	block []byte // what is left of the one that rows are cut from, with ShareBlocks
 }
 
-func newSource[T any](c *config, adapt func(*reader) source.Cursor[T]) source.Source[T] {
-	s := &tableSource[T]{config: c, adapt: adapt}
-	s.Source = source.New(func() (source.Cursor[T], error) { return s.cursor(openWhole(c)) })
-	return s
-}
-
-// Pusher lets drivers bypass the Reduce of the embedded source.
-func (s *tableSource[T]) Pusher(run.Seal) run.Pusher[T] { return run.PusherOf[T](s.Source) }
-
-func (s *tableSource[T]) cursor(r *reader, err error) (source.Cursor[T], error) {
-	if err != nil {
-		return nil, inFile(s.config, err)
+func (c *rowCursor) Next() (Row, bool, error) {
+	r := c.reader
+	if r.taken == len(r.rows.Starts) {
+		if ok, err := r.fill(); !ok {
+			return Row{}, false, err
+		}
 	}
-	return s.adapt(r), nil
-}
-
-func openWhole(c *config) (*reader, error) {
-	stream, err := c.input.Open()
-	if err != nil {
-		return nil, err
+	i := r.taken
+	r.taken++
+	raw, ends := r.row(i)
+	var data []byte
+	if need := packedSize(len(ends), len(raw)); !r.config.shareBlocks {
+		data = make([]byte, need)
+	} else {
+		if need > len(c.block) {
+			c.block = make([]byte, max(need, blockSize))
+		}
+		data, c.block = c.block[:need], c.block[need:]
 	}
-	r := &reader{stretch: stretch{scanner: newScanner(stream, c, ",", 1), length: math.MaxInt64}, release: stream.Close}
-	run.Guard(func() { r.layout, err = readLayout(r.scanner) }, stream.Close)
-	if err != nil {
-		return nil, run.WithClose(err, stream.Close())
-	}
-	return r, nil
-}
-
-func (s *tableSource[T]) Split(n int) ([]rf.Reducible[T], error) {
-	p, err := split(s.config, n)
-	if err == rf.ErrStop { // from OnHeader
-		return nil, nil
-	} else if err != nil {
-		return nil, inFile(s.config, err)
-	} else if p == nil {
-		return []rf.Reducible[T]{s.Source}, nil
-	}
-	pushers := make([]rf.Reducible[T], len(p.guesses))
-	for i := range pushers {
-		pushers[i] = run.Pusher[T](func(halt *run.Halt, in run.Inlet[T]) error {
-			return run.Drain(func() (run.Cursor[T], error) { return s.cursor(p.open(halt, i)) })(halt, in)
-		})
-	}
-	return pushers, nil
+	return Row{&r.header.shape, pack(data, ends, r.rows.Starts[i], raw), r.rows.Line + i}, true, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jszwec/csvutil"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/csvlayout"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/rf"
 )
@@ -50,7 +51,7 @@ func WriteDelimiter(r rune) WriteOption {
 // there are no rows. It panics if there are no names, or one is empty or
 // repeated.
 func WriteColumns(names ...string) WriteOption {
-	arg.Check(len(names) > 0 && slices.Equal(names, distinctNames(names)), "table.WriteColumns", "the names must be distinct and not empty")
+	arg.Check(len(names) > 0 && slices.Equal(names, csvlayout.Distinct(names)), "table.WriteColumns", "the names must be distinct and not empty")
 	names = slices.Clone(names)
 	return WriteOption{func(c *writeConfig) { c.columns = names }}
 }
@@ -73,7 +74,7 @@ func Write(w io.Writer, opts ...WriteOption) rf.Reducer[Row, int] {
 				return errors.New("table.Write: a zero Row has no columns to write; merge it with another, or filter it out")
 			}
 			if row.cols() != cols {
-				if err := out.expect(row.cols().names); err != nil {
+				if err := out.expect(row.cols().names.List); err != nil {
 					return fmt.Errorf("table.Write: %w", err)
 				}
 				cols = row.cols()
@@ -90,7 +91,7 @@ func Write(w io.Writer, opts ...WriteOption) rf.Reducer[Row, int] {
 func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 	const fn = "table.WriteStructs"
 	c, names := newWriteConfig(fn, w, opts), fieldNames[T](fn)
-	if err := newColumns(names).require(c.columns); err != nil {
+	if err := newColumns(names).names.Require(c.columns); err != nil {
 		panic(fn + ": " + err.Error())
 	}
 	if c.columns == nil {
@@ -109,7 +110,7 @@ func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 // writing returns the reducer whose runs each make a writer and a step.
 func writing[T any](name string, w io.Writer, c writeConfig, step func(*writer) func(T) error) rf.Reducer[T, int] {
 	traits := run.Traits{Name: name, Serial: &run.Obstacle{Name: name, Reducer: true}}
-	return rf.Reducer[T, int](run.NewReducer(traits, func(*run.Halt) run.State[T, int] {
+	return run.Pack[rf.Reducer[T, int]](run.NewReducer(traits, func(*run.Halt) run.State[T, int] {
 		return writeState[T]{newWriter(w, c), step}
 	}))
 }

@@ -1,21 +1,25 @@
 package table
 
 import (
-	"bufio"
-	"encoding/csv"
+	"bytes"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/transduce/transduce/internal/cell"
+	"github.com/transduce/transduce/internal/csvlayout"
 )
 
 // A writer is one run of Write or WriteStructs.
 type writer struct {
 	writeConfig
-	buf *bufio.Writer
-	csv *csv.Writer // which writes straight into buf
+	to  io.Writer
+	buf []byte // whole records that are not yet written; it grows as they come
 
 	header *columns // nil until it is known
 	begun  bool     // it has been written
@@ -26,10 +30,7 @@ type writer struct {
 }
 
 func newWriter(w io.Writer, c writeConfig) *writer {
-	// The wrapper keeps bufio from adopting a w that is itself a bufio.Writer.
-	out := &writer{writeConfig: c, buf: bufio.NewWriterSize(struct{ io.Writer }{w}, 64<<10)}
-	out.csv = csv.NewWriter(out.buf)
-	out.csv.Comma = c.delimiter
+	out := &writer{writeConfig: c, to: w}
 	if c.columns != nil {
 		out.header = newColumns(c.columns)
 	}
@@ -41,7 +42,7 @@ func (w *writer) expect(names []string) error {
 	if w.header == nil {
 		w.header = newColumns(names)
 	}
-	w.places = w.header.place(names)
+	w.places = w.header.names.Place(names)
 	if extra := slices.Index(w.places, -1); extra >= 0 && w.columns == nil {
 		return fmt.Errorf("the row has a column %q, which the first row had not; name all the columns with the option WriteColumns", names[extra])
 	}
@@ -78,9 +79,9 @@ func (w *writer) begin() error {
 	if w.begun || w.header == nil {
 		return nil
 	}
-	w.begun, w.fields = true, slices.Clone(w.header.names)
+	w.begun, w.fields = true, slices.Clone(w.header.names.List)
 	if w.spreadsheet {
-		_, _ = w.buf.WriteString("\uFEFF") // buf keeps its error for the next write
+		w.buf = append(w.buf, "\uFEFF"...)
 	}
 	return w.record(true)
 }
@@ -92,21 +93,48 @@ func (w *writer) record(detected bool) error {
 			w.fields[i] = asText(field)
 		}
 	}
-	// encoding/csv cannot be told to quote, and leaves bare two things that
-	// would be misread: an empty row, and another dialect's marks.
+	// Left bare, an empty row and another dialect's marks would be misread.
 	empty := !slices.ContainsFunc(w.fields, func(field string) bool { return field != "" })
-	if !empty && (!detected && !w.spreadsheet || !slices.ContainsFunc(w.fields, hasMarks)) {
-		return w.csv.Write(w.fields)
-	}
+	quoteAll := empty || (detected || w.spreadsheet) && slices.ContainsFunc(w.fields, hasMarks)
 	for i, field := range w.fields {
-		w.fields[i] = `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
+		if i > 0 {
+			w.buf = utf8.AppendRune(w.buf, w.delimiter)
+		}
+		if quoteAll || w.needsQuotes(field) {
+			w.buf = append(append(append(w.buf, '"'), strings.ReplaceAll(field, `"`, `""`)...), '"')
+		} else {
+			w.buf = append(w.buf, field...)
+		}
 	}
-	_, err := w.buf.WriteString(strings.Join(w.fields, string(w.delimiter)) + "\n")
+	return w.endRecord()
+}
+
+// needsQuotes is the rule of encoding/csv. It includes a leading space, which some
+// readers trim, and \., which ends the data for PostgreSQL.
+func (w *writer) needsQuotes(field string) bool {
+	for i, r := range field {
+		if r == w.delimiter || r == '"' || r == '\r' || r == '\n' || i == 0 && unicode.IsSpace(r) {
+			return true
+		}
+	}
+	return field == `\.`
+}
+
+func (w *writer) endRecord() error {
+	if w.buf = append(w.buf, '\n'); len(w.buf) < 64<<10 {
+		return nil
+	}
+	return w.drain()
+}
+
+func (w *writer) drain() error {
+	_, err := bytes.NewReader(w.buf).WriteTo(w.to) // which notices a short write
+	w.buf = w.buf[:0]
 	return err
 }
 
 func hasMarks(field string) bool {
-	return strings.ContainsAny(field, delimiters+"\uFEFF") || strings.HasPrefix(strings.ToLower(field), "sep=")
+	return strings.ContainsAny(field, csvlayout.Delimiters+"\uFEFF") || strings.HasPrefix(strings.ToLower(field), "sep=")
 }
 
 // asText keeps a spreadsheet from taking field for a formula.
@@ -116,8 +144,8 @@ func asText(field string) string {
 		return field
 	}
 	if strings.Trim(field, "0123456789+-.,eE \u00a0\u202f") == "" {
-		for _, s := range []spelling{{}, {decimalComma: true}} {
-			if _, err := s.float(field); err == nil {
+		for _, s := range []cell.Spelling{{}, {DecimalComma: true}} {
+			if _, err := s.Float(field); err == nil {
 				return field
 			}
 		}
@@ -129,5 +157,5 @@ func (w *writer) flush() error {
 	if err := w.begin(); err != nil {
 		return err
 	}
-	return w.buf.Flush()
+	return w.drain()
 }

@@ -18,7 +18,7 @@ import (
 // It catches state shared between runs, a combine that is not associative, and
 // an initial value that is not neutral. For floats, pass cmpopts.EquateApprox.
 func CheckReducer[T, R any](r rf.Reducer[T, R], input []T, opts ...cmp.Option) error {
-	traits := run.Reducer[T, R](r).Valid("xftest.CheckReducer").Traits()
+	traits := run.ReducerOf[T, R]("xftest.CheckReducer", r).Traits()
 	c := &reducerCheck[T, R]{judge: newJudge(opts), r: r, input: input}
 	checks := []func() error{c.twice, c.interleaved, c.cut}
 	if traits.Serial == nil {
@@ -51,7 +51,7 @@ func outcomeOf[T, R any](acc *rf.Accumulator[T, R]) outcome[R] {
 // fill returns a run that has been given input. It keeps its own errors.
 func (c *reducerCheck[T, R]) fill(input []T) *rf.Accumulator[T, R] {
 	acc := c.r.Start()
-	run.Guard(func() { _ = run.Inlet[T]{Step: acc.Step}.StepAll(nil, input) }, acc.Close)
+	run.CloseOnPanic(func() { _ = run.Inlet[T]{Step: acc.Step}.StepAll(nil, input) }, acc.Close)
 	return acc
 }
 

@@ -87,15 +87,11 @@ func (c *sourceCheck[T]) interleaved() (err error) {
 	return stdcmp.Or(c.gives(outA, problem), c.gives(outB, problem))
 }
 
-// staysEnded looks past the guard that source.New puts around a cursor.
+// staysEnded reads the cursor itself, where Pull would keep its promises for it.
 func (c *sourceCheck[T]) staysEnded() (err error) {
-	cursor := c.src.Pull()
-	if s, ok := c.src.(interface {
-		Unguarded(run.Seal) (source.Cursor[T], error)
-	}); ok {
-		if cursor, err = s.Unguarded(run.Seal{}); err != nil {
-			return run.Failure(err)
-		}
+	cursor, err := run.PullableOf[T](rf.Reducible[T](c.src), c.src.Pull).Open(nil)
+	if err != nil {
+		return run.Failure(err)
 	}
 	defer run.CloseInto(&err, cursor.Close)
 	for i := range len(c.want) + 3 {
@@ -133,16 +129,14 @@ func (c *sourceCheck[T]) cut() error {
 
 func (c *sourceCheck[T]) split() error {
 	for _, n := range []int{0, 1, 2, 3, 7, 2*len(c.want) + 1} {
-		parts, err := run.Split[T](rf.Reducible[T](c.src), n)
+		parts, err := run.SourceOf[T](rf.Reducible[T](c.src)).Parts(n)
 		if err != nil {
 			return fmt.Errorf("its Split(%d) fails: %w", n, err)
 		} else if n > 0 && len(parts) > n {
 			return fmt.Errorf("its Split(%d) gives %d parts; give at most as many as are asked for", n, len(parts))
 		}
 		out := c.whole()
-		for i := 0; i < len(parts) && out.err == nil; i++ {
-			out.err = parts[i].Reduce(out.step)
-		}
+		out.err = run.InTurn(parts)(nil, run.Inlet[T]{Step: out.step})
 		if err := c.gives(out, fmt.Sprintf("the parts of Split(%d) differ from a serial run; they must be consecutive and cover it all", n)); err != nil {
 			return err
 		}

@@ -46,14 +46,14 @@ type stageRun[A, B any] struct {
 func (c *stageCheck[A, B]) start(out *tape[B]) *stageRun[A, B] {
 	r := &stageRun[A, B]{tape: out}
 	r.stages.OnMisuse = func(problem string) { r.misuse = stdcmp.Or(r.misuse, errors.New(problem)) }
-	run.Guard(func() { r.inlet = c.stage.Bind(&r.stages, run.Inlet[B]{Step: out.step}) }, r.stages.Close)
+	run.CloseOnPanic(func() { r.inlet = c.stage.Bind(&r.stages, run.Inlet[B]{Step: out.step}) }, r.stages.Close)
 	r.err = c.stage.Err
 	return r
 }
 
 func (r *stageRun[A, B]) feed(input ...A) {
 	if r.err == nil {
-		run.Guard(func() { r.err = r.inlet.StepAll(nil, input) }, r.stages.Close)
+		run.CloseOnPanic(func() { r.err = r.inlet.StepAll(nil, input) }, r.stages.Close)
 	}
 }
 

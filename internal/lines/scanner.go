@@ -1,8 +1,8 @@
-package text
+// Package lines finds the lines in a stream of bytes, or in the parts of a file.
+package lines
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"slices"
 )
@@ -75,21 +75,3 @@ func (s *Scanner) deliver(line []byte) ([]byte, error) {
 
 // Head returns as much of an overlong record as an error should hold.
 func Head(record []byte) []byte { return record[:min(len(record), 1024)] }
-
-// IsGzip reports whether data begins as a gzip stream does, which no text does.
-func IsGzip(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b, 0x08}) }
-
-// Mark looks for a byte order mark at the start of data. It returns the length
-// of a UTF-8 one, and whether there is a UTF-16 one.
-func Mark(data []byte) (length int, utf16 bool) {
-	if bytes.HasPrefix(data, []byte("\uFEFF")) {
-		return len("\uFEFF"), false
-	}
-	return 0, bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
-}
-
-// Failures of an input that is not the text it was taken for.
-var (
-	ErrGzip    = errors.New("the input is gzip data, not text; call Gzip() on its source.Input")
-	ErrNotUTF8 = errors.New("the text is not UTF-8; name its encoding on the source.Input, as in Encoding(charmap.Windows1252)")
-)

@@ -1,4 +1,4 @@
-package table
+package csvlayout
 
 import (
 	"cmp"
@@ -8,10 +8,12 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
+
+	"github.com/transduce/transduce/internal/csvscan"
 )
 
-// delimiters are those that are found without being named.
-const delimiters = ",;\t|"
+// Delimiters are those that are found without being named.
+const Delimiters = ",;\t|"
 
 // How far below a would-be header the finder looks to judge it.
 const (
@@ -21,7 +23,7 @@ const (
 
 // A sample is a record near the top of the file, read with one delimiter.
 type sample struct {
-	record
+	record    csvscan.Record
 	delimiter string
 	fields    []string // nil after an err or a fault
 	err       error
@@ -31,22 +33,19 @@ type sample struct {
 func (f *finder) sample(at int, delimiter string) *sample {
 	s := &sample{delimiter: delimiter}
 	f.setDelimiter(delimiter)
-	if s.err = f.scanRow(&s.record, at); s.err == nil && s.fault == nil {
-		raw := f.text(&s.record)
-		data := pack(make([]byte, packedSize(f.width(), len(raw))), f.ends, raw)
-		s.fields = make([]string, f.width())
-		cols := &columns{names: s.fields, config: f.config, gap: len(delimiter)}
-		for i := range s.fields {
-			s.fields[i] = cols.field(data, i)
-		}
+	if s.err = f.scanner.ScanRow(&s.record, at); s.err == nil && s.record.Fault == nil {
+		s.fields = f.scanner.Fields(&s.record)
 	}
 	return s
 }
 
+// names returns the names that s would give the columns.
+func (s *sample) names() *Names { return new(NewNames(Distinct(s.fields))) }
+
 // defaultDelimiter is that of a table with one column, where it only serves to
 // notice a row with more.
 func (f *finder) defaultDelimiter() string {
-	if f.decimalComma {
+	if f.opts.DecimalComma {
 		return ";"
 	}
 	return ","
@@ -58,30 +57,13 @@ func (f *finder) delimitersAt(at int) (choices []string, tie error) {
 	if f.known != "" {
 		return []string{f.known}, nil
 	}
-	counts := map[string]int{}
-	mayOpen, inQuotes := true, false
-	for i := at; i-at <= f.limit; i++ {
-		c, ok := f.byteAt(i)
-		if !ok || !inQuotes && (c == '\r' || c == '\n') {
-			break
-		}
-		switch which := strings.IndexByte(delimiters, c); {
-		case c == '"' && !f.noQuotes && (mayOpen || inQuotes):
-			inQuotes, mayOpen = !inQuotes, true // a doubled quote closes and opens
-		case inQuotes:
-		case which >= 0:
-			counts[delimiters[which:which+1]]++
-			mayOpen = true
-		case c != ' ':
-			mayOpen = false
-		}
-	}
-	if len(counts) == 0 {
+	counts := f.scanner.CountDelimiters(at, Delimiters)
+	choices = slices.DeleteFunc(strings.Split(Delimiters, ""), func(d string) bool { return counts[d[0]] == 0 })
+	if len(choices) == 0 {
 		return []string{f.defaultDelimiter()}, nil
 	}
-	choices = slices.DeleteFunc(strings.Split(delimiters, ""), func(d string) bool { return counts[d] == 0 })
-	slices.SortStableFunc(choices, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
-	if len(choices) > 1 && counts[choices[0]] == counts[choices[1]] {
+	slices.SortStableFunc(choices, func(a, b string) int { return cmp.Compare(counts[b[0]], counts[a[0]]) })
+	if len(choices) > 1 && counts[choices[0][0]] == counts[choices[1][0]] {
 		tie = errTie(choices[0], choices[1])
 	}
 	return choices, tie
@@ -95,10 +77,10 @@ func errTie(a, b string) error {
 // that it suggests itself. It consumes nothing and leaves failures for later.
 func (f *finder) below(head *sample) iter.Seq[*sample] {
 	return func(yield func(*sample) bool) {
-		at, above := head.next, head.lines
-		for rows := 0; rows < titleLines && at-head.next < titleBytes; {
-			var next record
-			if f.scanLine(&next, at) != nil {
+		at, above := head.record.Next, head.record.Lines
+		for rows := 0; rows < titleLines && at-head.record.Next < titleBytes; {
+			var next csvscan.Record
+			if f.scanner.ScanLine(&next, at) != nil {
 				return
 			}
 			if !f.holdsNothing(&next) {
@@ -109,14 +91,14 @@ func (f *finder) below(head *sample) iter.Seq[*sample] {
 				}
 				next, rows = row.record, rows+1
 			}
-			at, above = next.next, above+next.lines
+			at, above = next.Next, above+next.Lines
 		}
 	}
 }
 
 // fits reports whether row has head's width when read with head's delimiter.
 func (f *finder) fits(row, head *sample) bool {
-	return len(f.sample(row.start, head.delimiter).fields) == len(head.fields)
+	return len(f.sample(row.record.Start, head.delimiter).fields) == len(head.fields)
 }
 
 // headerBelow returns how many lines under head there is a likelier header,

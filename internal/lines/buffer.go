@@ -1,4 +1,4 @@
-package text
+package lines
 
 import "io"
 
@@ -67,7 +67,9 @@ func (b *Buffer) makeRoom() {
 		}
 		into = make([]byte, 0, size)
 	case len(live) > size-readSize/2:
-		into = make([]byte, 0, size+readSize)
+		// Only a look beyond a whole record, as in the search for a header, gets
+		// here. Small steps would copy that record again and again.
+		into = make([]byte, 0, size+max(size/2, readSize))
 	}
 	b.dropped += int64(b.Pos)
 	b.Data, b.Pos = append(into, live...), 0

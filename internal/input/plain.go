@@ -1,6 +1,7 @@
-package text
+package input
 
 import (
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -8,13 +9,6 @@ import (
 
 	"github.com/transduce/transduce/internal/run"
 )
-
-// A File can be read at any offset.
-type File interface {
-	io.ReaderAt
-	io.Closer
-	Stat() (fs.FileInfo, error)
-}
 
 var (
 	errReplaced = errors.New("the file was replaced while it was being read in parts")
@@ -29,7 +23,7 @@ type Plain struct {
 	// where it ends.
 	Start, Size int64
 
-	open  func() (File, error)
+	open  func() (RandomFile, int64, error)
 	info  fs.FileInfo
 	meter *meter
 }
@@ -37,66 +31,81 @@ type Plain struct {
 // Plain returns the input as a file that can be read in parts, or nil if it is
 // not one.
 func (s Spec) Plain() (_ *Plain, err error) {
-	if s.Random == nil || s.Gzip || s.Encoding != nil {
+	if !s.OnDisk || s.Gzip || s.Encoding != nil {
 		return nil, nil
 	}
-	f, err := s.Random()
-	if f == nil || err != nil {
+	f, size, err := s.OpenAt()
+	if err == ErrStream {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	defer run.CloseInto(&err, f.Close)
-	info, err := f.Stat()
+	info, err := stat(f)
 	if err != nil {
 		return nil, err
 	}
 	// Files under /proc and /sys report a size that is not that of their
 	// content, so the last byte must be where the size says.
 	var head [3]byte
-	if n, _ := f.ReadAt(head[:1], info.Size()-1); n == 0 {
+	if n, _ := f.ReadAt(head[:1], size-1); n == 0 {
 		return nil, nil
 	}
 	n, err := f.ReadAt(head[:], 0)
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	mark, utf16 := Mark(head[:n])
+	mark, utf16 := ByteOrderMark(head[:n])
 	if utf16 || IsGzip(head[:n]) {
 		return nil, nil
 	}
-	return &Plain{Start: int64(mark), Size: info.Size(), open: s.Random, info: info, meter: newMeter(s.Progress, info.Size())}, nil
+	return &Plain{Start: int64(mark), Size: size, open: s.OpenAt, info: info, meter: newMeter(s.Progress, size)}, nil
 }
 
-// Open opens the file again. It fails if that was replaced or has shrunk.
-func (p *Plain) Open() (File, error) {
-	f, err := p.open()
-	if err != nil {
+func stat(f RandomFile) (fs.FileInfo, error) {
+	return f.(interface{ Stat() (fs.FileInfo, error) }).Stat()
+}
+
+// A File is a Plain, opened for one part.
+type File struct {
+	ctx  context.Context
+	file RandomFile
+}
+
+// Open opens the file again, for reads that fail once ctx is done. It fails if
+// the file was replaced or has shrunk.
+func (p *Plain) Open(ctx context.Context) (*File, error) {
+	f, size, err := p.open()
+	if err == ErrStream {
+		return nil, errReplaced
+	} else if err != nil {
 		return nil, err
 	}
-	if f == nil {
-		return nil, errReplaced
-	}
-	info, err := f.Stat()
+	info, err := stat(f)
 	switch {
 	case err != nil:
 	case !os.SameFile(info, p.info):
 		err = errReplaced
-	case info.Size() < p.Size:
+	case size < p.Size:
 		err = ErrTruncated
 	default:
-		return f, nil
+		return &File{ctx, f}, nil
 	}
 	return nil, run.WithClose(err, f.Close())
 }
 
-// Section returns a reader of f, which is from Open, between two offsets. It
-// fails if the file ends before the second.
-func (p *Plain) Section(f File, from, to int64) io.Reader {
-	return readFunc(func(buf []byte) (int, error) {
+// Close closes the file.
+func (f *File) Close() error { return f.file.Close() }
+
+// Section returns a reader of f between two offsets. It fails if the file ends
+// before the second.
+func (f *File) Section(from, to int64) io.Reader {
+	return cancellable(f.ctx, readFunc(func(buf []byte) (int, error) {
 		if from >= to {
 			return 0, io.EOF
 		}
 		buf = buf[:min(int64(len(buf)), to-from)]
-		n, err := f.ReadAt(buf, from)
+		n, err := f.file.ReadAt(buf, from)
 		from += int64(n)
 		if err == io.EOF {
 			if err = nil; n < len(buf) {
@@ -104,11 +113,14 @@ func (p *Plain) Section(f File, from, to int64) io.Reader {
 			}
 		}
 		return n, err
-	})
+	}))
 }
 
 // Advance reports n more bytes of progress.
 func (p *Plain) Advance(n int64) { p.meter.add(n) }
+
+// Metered returns r, with its reads reported as progress.
+func (p *Plain) Metered(r io.Reader) io.Reader { return p.meter.watch(r) }
 
 // PartCount returns into how many parts to cut a text of the given size, when
 // asked for at most n, or to choose if n <= 0.
@@ -122,8 +134,8 @@ func PartCount(size int64, n int) int {
 	return int(max(min(int64(n), size, run.MaxParts), 1))
 }
 
-// Cuts returns the count+1 offsets that cut the file from start into count
-// stretches of the same size, with no regard to lines.
+// Cuts returns the offsets that cut the file from start into shares of the same
+// size, with no regard to lines: one more offset than there are shares.
 func (p *Plain) Cuts(start int64, n int) []int64 {
 	count := PartCount(p.Size-start, n)
 	cuts := make([]int64, count+1)

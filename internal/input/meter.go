@@ -1,4 +1,4 @@
-package text
+package input
 
 import (
 	"io"
@@ -41,7 +41,3 @@ func (m *meter) watch(r io.Reader) io.Reader {
 		return n, err
 	})
 }
-
-type readFunc func([]byte) (int, error)
-
-func (f readFunc) Read(p []byte) (int, error) { return f(p) }

@@ -1,0 +1,120 @@
+// Package cell turns the text of a field into a number, a time or a struct field.
+package cell
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A Spelling is how a file writes its numbers and times.
+type Spelling struct {
+	DecimalComma bool
+	Layouts      []string
+}
+
+var errBlank = errors.New("the field is empty; test for that with Get first or, with Structs, use a pointer field or omitempty")
+
+// Int reads a whole number.
+func (s *Spelling) Int(field string) (int64, error) {
+	if n, err := strconv.Atoi(field); err == nil { // which is faster than ParseInt
+		return int64(n), nil
+	}
+	digits, err := s.Whole(field)
+	if err != nil {
+		return 0, err
+	}
+	n, err := strconv.ParseInt(digits, 10, 64)
+	return n, notANumber(field, "whole number", err)
+}
+
+// Float reads any number.
+func (s *Spelling) Float(field string) (float64, error) {
+	number, err := s.Number(field)
+	if err != nil {
+		return 0, err
+	}
+	f, err := strconv.ParseFloat(number, 64)
+	return f, notANumber(field, "number", err)
+}
+
+// notANumber rewords an error from strconv, which may be nil.
+func notANumber(field, kind string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%.80q is not a %s: %w", field, kind, errors.Unwrap(err))
+}
+
+// Whole is Number for an integer, which some programs write as 12.0 or 12.00.
+func (s *Spelling) Whole(field string) (string, error) {
+	number, err := s.Number(field)
+	digits, fraction, _ := strings.Cut(number, ".")
+	if len(fraction) == 3 && !s.DecimalComma && !strings.Contains(field, ",") {
+		return "", fmt.Errorf("%.80q is not a whole number; if the point separates thousands, use the option DecimalComma", field)
+	}
+	if strings.Trim(fraction, "0") == "" {
+		return digits, err
+	}
+	return number, err
+}
+
+// Number rewrites a field as strconv expects it, if it is a number.
+func (s *Spelling) Number(field string) (string, error) {
+	if !s.DecimalComma && isPlainNumber(field) {
+		return field, nil
+	}
+	number := strings.Replace(strings.TrimSpace(field), "\u2212", "-", 1)
+	if number == "" {
+		return "", errBlank
+	}
+	decimal, other := ".", ","
+	if s.DecimalComma {
+		decimal, other = ",", "."
+	}
+	whole, fraction, hasFraction := strings.Cut(number, decimal)
+	// By default 1,234 could be either a thousand times the other; a fraction
+	// or a second comma settles it.
+	if s.DecimalComma || hasFraction || strings.Count(whole, ",") != 1 {
+		whole = ungroup(whole)
+	}
+	if hasFraction {
+		whole += "." + fraction
+	}
+	switch {
+	case !s.DecimalComma && (strings.Contains(whole, other) || strings.Contains(fraction, decimal)):
+		return "", fmt.Errorf("%.80q is not a number with a decimal point; if the file has decimal commas, use the option DecimalComma, "+
+			"and if a comma separates thousands, read the field as text and remove it", field)
+	case s.DecimalComma && (strings.Contains(fraction, decimal) || strings.Count(whole, other) > strings.Count(number, decimal)):
+		return "", fmt.Errorf("%.80q is not a number with a decimal comma; if the file has decimal points, drop the option DecimalComma", field)
+	}
+	return whole, nil
+}
+
+// isPlainNumber reports whether field needs no rewriting.
+func isPlainNumber(field string) bool {
+	points := 0
+	for i := range len(field) {
+		if c := field[i]; c == '.' {
+			points++
+		} else if c-'0' > 9 && c != '-' {
+			return false
+		}
+	}
+	return field != "" && points <= 1
+}
+
+// grouped matches a whole number whose thousands are separated.
+var grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:([.,'’ \x{a0}\x{202f}])\d{3})+$`)
+
+// ungroup removes one kind of thousands separator, if it is used as such.
+func ungroup(whole string) string {
+	if len(whole) >= len("1,000") {
+		if match := grouped.FindStringSubmatch(whole); match != nil {
+			return strings.ReplaceAll(whole, match[1], "")
+		}
+	}
+	return whole
+}
