@@ -88,3 +88,19 @@ func TestConcatFailsInOrderThoughALaterInputCannotBeSplit(t *testing.T) {
 	testkit.Is(t, testkit.Err(folded(t, source.Concat(source.Of(1), missing))), fs.ErrNotExist)
 	testkit.Is(t, testkit.Panic(func() { _, _ = folded(t, source.Concat(source.Of(1), panicking)) }), fs.ErrClosed)
 }
+
+func TestAPartThatIsDroppedIsInterrupted(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		stopping := source.Through(source.Of(1, 2), xf.Take[int](1))
+		input := source.WithSplit(stopping, func(int) ([]source.Source[int], error) {
+			return []source.Source[int]{stopping, source.Chan(t.Context(), make(chan int))}, nil
+		})
+		src := source.Concat(input, source.Of(3))
+		testkit.Equal(t, testkit.Must(folded(t, src)), []int{1, 3})
+
+		// Whoever calls Split may read the parts in any order.
+		parts := testkit.Must(src.(rf.Splitter[int]).Split(0))
+		testkit.Equal(t, len(parts), 2)
+		testkit.Equal(t, [][]int{testkit.Must(collect(parts[1])), testkit.Must(collect(parts[0]))}, [][]int{{3}, {1}})
+	})
+}

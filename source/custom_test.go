@@ -101,6 +101,8 @@ func TestTheContextOfACursorHasTheRunsValuesAndEndsWithIt(t *testing.T) {
 		testkit.Equal(t, testkit.Must(drive()), []any{"value", nil})
 		testkit.Same(t, seen.Err(), context.Canceled)
 	}
+	inner := source.WithContext(context.WithValue(t.Context(), key{}, "inner"), src)
+	testkit.Equal(t, testkit.Must(drivers(t.Context(), inner)["Fold"]()), []any{"inner", nil})
 	_, err := collect(source.NewContext(func(ctx context.Context) (source.Cursor[int], error) { seen = ctx; return nil, io.EOF }))
 	testkit.Same(t, err, io.EOF)
 	testkit.Same(t, seen.Err(), context.Canceled)
@@ -133,6 +135,7 @@ func TestWithSplit(t *testing.T) {
 	gives(t, split(), 0, 1, 2, 3)
 	stopping := split(source.Through(source.Of(7, 8), xf.Take[int](1)), source.Of(9))
 	testkit.Equal(t, testkit.Must(drivers(t.Context(), stopping)["Fold"]()), []int{7})
+	testkit.Same(t, testkit.Must(stopping.(rf.Splitter[int]).Split(2))[0].Reduce(func(int) error { return nil }), rf.ErrStop)
 
 	failing := source.WithSplit(source.Of(1), func(int) ([]source.Source[int], error) { return nil, io.EOF })
 	testkit.Same(t, testkit.Err(drivers(t.Context(), failing)["Fold"]()), io.EOF)
@@ -218,6 +221,13 @@ func TestCancellationIsSeenInsideALine(t *testing.T) {
 		_, err := drivers(ctx, source.Lines(source.Reader(&cancelling{cancel: cancel}), skip, source.MaxLineBytes(10)))[way]()
 		testkit.Same(t, err, context.Canceled)
 	}
+}
+
+func TestCancellationIsSeenInsideOneReadOfGzip(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	in := source.Text(testkit.Gzip(strings.Repeat("x", 2<<20))).Gzip().Progress(func(_, _ int64) { cancel() })
+	_, err := drivers(ctx, source.Lines(in, source.MaxLineBytes(1<<20)))["TransduceContext"]()
+	testkit.Same(t, err, context.Canceled)
 }
 
 func TestWithContextCancelsLaterStages(t *testing.T) {

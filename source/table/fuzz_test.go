@@ -150,7 +150,7 @@ func TestRowsDoNotDependOnHowReadsAreCut(t *testing.T) {
 		content.WriteString(row + []string{"\n", "\r\n", "\r"}[random.IntN(3)])
 	}
 	// A row of odd length, 64 times, has each of its bytes at the edge of a block.
-	for _, row := range []string{`"a"b,cc,d`, `a"b",cc,d`, `"a""",b,c`, `"a",b,"c"`, `"a,b",c,d`} {
+	for _, row := range []string{`"a"b,cc,d`, `a"b",cc,d`, `"a""",b,c`, `"a",b,"c"`, `"a,b",c,d`, `a"b,c",d,ee`} {
 		content.WriteString(strings.Repeat(row+"\r\n", 64))
 	}
 	read := func(in source.Input) (events []string) {
@@ -164,6 +164,11 @@ func TestRowsDoNotDependOnHowReadsAreCut(t *testing.T) {
 		return events
 	}
 	testkit.Equal(t, read(source.Text(content.String())), read(byteByByte(content.String())))
+}
+
+func TestPartsCountTheLinesOfQuotedCRLF(t *testing.T) {
+	content := "a,b\r\n" + strings.Repeat("\"x\",y\r\n", 30_000) // of odd length, so that a CRLF straddles blocks
+	foldedAgainstSerial(t, testkit.File(t, "in.csv", ""), content, 3, 0)
 }
 
 func TestRowsOfEveryLength(t *testing.T) {
