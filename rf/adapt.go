@@ -1,6 +1,8 @@
 package rf
 
 import (
+	"errors"
+
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
 )
@@ -8,41 +10,55 @@ import (
 // On returns r applied to field(element).
 func On[T, U, R any](field func(T) U, r Reducer[U, R]) Reducer[T, R] {
 	arg.Func(field != nil, "rf.On")
-	return adapt(r.valid("rf.On"), func(next run.Inlet[U]) run.Inlet[T] { return run.Map(field, next) }, same[R])
+	in := func(next run.Inlet[U]) run.Inlet[T] { return run.Map(field, next) }
+	return adapt(r.valid("rf.On"), in, func(result R, err error) (R, error) { return result, err })
 }
 
 // Finish returns r with f applied to its result. A failed run does not call f.
 func Finish[T, R, S any](r Reducer[T, R], f func(R) S) Reducer[T, S] {
 	arg.Func(f != nil, "rf.Finish")
-	return adapt(r.valid("rf.Finish"), same[run.Inlet[T]], f)
+	return adapt(r.valid("rf.Finish"), same[run.Inlet[T]], func(inner R, err error) (result S, _ error) {
+		if err != nil {
+			return result, err
+		}
+		return f(inner), nil
+	})
+}
+
+// OrElse returns r, with fallback as its result in place of [ErrEmpty]. Every
+// empty run gives the same fallback, which is not copied.
+//
+// Put it inside a [GroupBy]. Around one it does not cover an empty group, since
+// the results of all the others would be lost.
+func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
+	return adapt(r.valid("rf.OrElse"), same[run.Inlet[T]], func(result R, err error) (R, error) {
+		if _, ofGroup := errors.AsType[*run.GroupError](err); errors.Is(err, ErrEmpty) && !ofGroup {
+			return fallback, nil
+		}
+		return result, err
+	})
 }
 
 func same[T any](v T) T { return v }
 
 // adapt changes what goes into r and what comes out.
-func adapt[T, U, R, S any](r run.Reducer[U, R], in func(run.Inlet[U]) run.Inlet[T], out func(R) S) Reducer[T, S] {
-	return asReducer(run.NewReducer(r.Traits(), func(halt *run.Halt) run.State[T, S] {
-		return &adapted[T, U, R, S]{r.State(halt), in, out}
+func adapt[T, U, R, S any](r run.Reducer[U, R], in func(run.Inlet[U]) run.Inlet[T], out func(R, error) (S, error)) Reducer[T, S] {
+	return asReducer(run.NewReducer(r.Traits(), func(halt *run.Halt, at *int) run.States[T, S] {
+		return &adapted[T, U, R, S]{r.States(halt, at), in, out}
 	}))
 }
 
 type adapted[T, U, R, S any] struct {
-	inner run.State[U, R]
+	inner run.States[U, R]
 	in    func(run.Inlet[U]) run.Inlet[T]
-	out   func(R) S
+	out   func(R, error) (S, error)
 }
 
-func (a *adapted[T, U, R, S]) Inlet() run.Inlet[T] { return a.in(a.inner.Inlet()) }
-func (a *adapted[T, U, R, S]) Close() error        { return a.inner.Close() }
+func (a *adapted[T, U, R, S]) Add()                       { a.inner.Add() }
+func (a *adapted[T, U, R, S]) Inlet() run.Inlet[T]        { return a.in(a.inner.Inlet()) }
+func (a *adapted[T, U, R, S]) Result(slot int) (S, error) { return a.out(a.inner.Result(slot)) }
+func (a *adapted[T, U, R, S]) Close(ok bool) error        { return a.inner.Close(ok) }
 
-func (a *adapted[T, U, R, S]) Merge(right run.State[T, S]) error {
-	return a.inner.Merge(run.Twin[*adapted[T, U, R, S]](right).inner)
-}
-
-func (a *adapted[T, U, R, S]) Result() (result S, err error) {
-	inner, err := a.inner.Result()
-	if err != nil {
-		return result, err
-	}
-	return a.out(inner), nil
+func (a *adapted[T, U, R, S]) Merge(right run.States[T, S], into run.Targets, stop func(int)) error {
+	return a.inner.Merge(run.Twin[*adapted[T, U, R, S]](right).inner, into, stop)
 }

@@ -1,73 +1,181 @@
 package rf
 
 import (
+	"fmt"
+
 	"github.com/samber/lo"
 
+	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
 )
 
 // Both gives each element to a and then to b, and returns both results. It
-// stops when both have, and fails when either does.
+// stops when both have, and fails when either does. For more results, or to name
+// them, use [Struct].
 func Both[T, A, B any](a Reducer[T, A], b Reducer[T, B]) Reducer[T, lo.Tuple2[A, B]] {
-	first, second := a.valid("rf.Both"), b.valid("rf.Both")
-	traits := first.Traits().Then(second.Traits(), "rf.Both")
-	return asReducer(run.NewReducer(traits, func(halt *run.Halt) run.State[T, lo.Tuple2[A, B]] {
-		s := &both[T, A, B]{a: first.Start(halt)}
-		run.CloseOnPanic(func() { s.b = second.Start(halt) }, s.a.Close)
-		return s
-	}))
+	const fn = "rf.Both"
+	return fanOut(fn,
+		newField(fn, func(t *lo.Tuple2[A, B]) *A { return &t.A }, a),
+		newField(fn, func(t *lo.Tuple2[A, B]) *B { return &t.B }, b))
 }
 
 // Three is [Both] for three reducers.
 func Three[T, A, B, C any](a Reducer[T, A], b Reducer[T, B], c Reducer[T, C]) Reducer[T, lo.Tuple3[A, B, C]] {
-	a.valid("rf.Three")
-	b.valid("rf.Three")
-	c.valid("rf.Three")
-	return Finish(Both(Both(a, b), c), func(r lo.Tuple2[lo.Tuple2[A, B], C]) lo.Tuple3[A, B, C] {
-		return lo.T3(r.A.A, r.A.B, r.B)
-	})
+	const fn = "rf.Three"
+	return fanOut(fn,
+		newField(fn, func(t *lo.Tuple3[A, B, C]) *A { return &t.A }, a),
+		newField(fn, func(t *lo.Tuple3[A, B, C]) *B { return &t.B }, b),
+		newField(fn, func(t *lo.Tuple3[A, B, C]) *C { return &t.C }, c))
 }
 
-type both[T, A, B any] struct {
-	a *run.Accumulator[T, A]
-	b *run.Accumulator[T, B]
-}
-
-// together returns the outcome of the pair when a has not failed.
-func together(errA, errB error) error {
-	if errA == nil {
-		return run.Failure(errB)
-	}
-	return errB
-}
-
-func (s *both[T, A, B]) Inlet() run.Inlet[T] {
-	return run.Inlet[T]{Step: func(v T) error {
-		err := s.a.Step(v)
-		if run.Failed(err) {
-			return err
+// Struct gives each element to the reducer of each field in turn, and returns an S
+// with their results in those fields. It stops when all have, and fails when any
+// does. It panics if there are no fields, or two have the same place in S.
+func Struct[T, S any](fields ...StructField[T, S]) Reducer[T, S] {
+	const fn = "rf.Struct"
+	arg.Check(len(fields) > 0, fn, "no fields")
+	var probe S
+	for i, field := range fields {
+		arg.Check(field.start != nil, fn, "zero-value field; make one with rf.Field")
+		for j, earlier := range fields[:i] {
+			arg.Check(field.place(&probe) != earlier.place(&probe), fn, fmt.Sprintf("fields %d and %d have the same place in %T", j+1, i+1, probe))
 		}
-		return together(err, s.b.Step(v))
+	}
+	return fanOut(fn, append([]StructField[T, S](nil), fields...)...)
+}
+
+// A StructField is one result of a [Struct]. Make one with [Field].
+type StructField[T, S any] struct {
+	traits run.Traits
+	place  func(*S) any // the address of the field, to compare with those of others
+	start  func(halt *run.Halt, at *int) branch[T, S]
+}
+
+// Field puts the result of r in the field of a [Struct] whose address at returns.
+func Field[T, S, R any](at func(*S) *R, r Reducer[T, R]) StructField[T, S] {
+	arg.Func(at != nil, "rf.Field")
+	return newField("rf.Field", at, r)
+}
+
+func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) StructField[T, S] {
+	inner := r.valid(fn)
+	return StructField[T, S]{
+		traits: inner.Traits(),
+		place:  func(s *S) any { return place(s) },
+		start: func(halt *run.Halt, at *int) branch[T, S] {
+			return &fieldRuns[T, S, R]{inner.Runs(halt, at), place}
+		},
+	}
+}
+
+// A branch is the runs of one field's reducer, whatever the type of its result.
+type branch[T, S any] interface {
+	Add()
+	Inlet() run.Inlet[T]
+	Close(ok bool) error
+	stops() *run.Stops
+	absorb(right branch[T, S], into run.Targets) error
+	store(slot int, s *S) error
+}
+
+type fieldRuns[T, S, R any] struct {
+	run.Runs[T, R]
+	place func(*S) *R
+}
+
+func (f *fieldRuns[T, S, R]) stops() *run.Stops { return &f.Stops }
+
+func (f *fieldRuns[T, S, R]) absorb(right branch[T, S], into run.Targets) error {
+	twin, ok := right.(*fieldRuns[T, S, R])
+	run.CheckTwins(ok)
+	return f.Absorb(&twin.Runs, into)
+}
+
+func (f *fieldRuns[T, S, R]) store(slot int, s *S) (err error) {
+	*f.place(s), err = f.Result(slot)
+	return err
+}
+
+func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
+	var traits run.Traits
+	for _, field := range fields {
+		traits = traits.Then(field.traits, name)
+	}
+	return asReducer(run.NewReducer(traits, func(halt *run.Halt, at *int) run.States[T, S] {
+		s := &fanned[T, S]{at: at, branches: make([]branch[T, S], len(fields))}
+		for i, field := range fields {
+			s.branches[i] = field.start(halt, at)
+		}
+		return s
+	}))
+}
+
+// fanned is the runs of a Both, a Three or a Struct.
+type fanned[T, S any] struct {
+	at       *int
+	branches []branch[T, S]
+}
+
+func (s *fanned[T, S]) Add() {
+	for _, b := range s.branches {
+		b.Add()
+	}
+}
+
+func (s *fanned[T, S]) Inlet() run.Inlet[T] {
+	type target struct {
+		step  func(T) error
+		stops *run.Stops
+	}
+	targets := make([]target, len(s.branches))
+	for i, b := range s.branches {
+		targets[i] = target{b.Inlet().Step, b.stops()}
+	}
+	return run.Inlet[T]{Step: func(v T) error {
+		slot, listening := *s.at, false
+		for _, t := range targets {
+			if t.stops.Stopped(slot) {
+				continue
+			}
+			if err := t.step(v); err == nil {
+				listening = true
+			} else if err == ErrStop {
+				t.stops.Stop(slot)
+			} else {
+				return err
+			}
+		}
+		if listening {
+			return nil
+		}
+		return ErrStop
 	}}
 }
 
-func (s *both[T, A, B]) Merge(right run.State[T, lo.Tuple2[A, B]]) error {
-	twin := run.Twin[*both[T, A, B]](right)
-	err := s.a.Merge(twin.a)
-	if run.Failed(err) {
-		return err
+func (s *fanned[T, S]) Merge(right run.States[T, S], into run.Targets, stop func(int)) error {
+	twin := run.Twin[*fanned[T, S]](right)
+	run.CheckTwins(len(twin.branches) == len(s.branches))
+	for i, b := range s.branches {
+		if err := b.absorb(twin.branches[i], into); err != nil {
+			return err
+		}
 	}
-	return together(err, s.b.Merge(twin.b))
+	first := s.branches[0].stops()
+	for _, slot := range into {
+		if slot >= 0 && first.Stopped(slot) && lo.EveryBy(s.branches, func(b branch[T, S]) bool { return b.stops().Stopped(slot) }) {
+			stop(slot)
+		}
+	}
+	return nil
 }
 
-func (s *both[T, A, B]) Result() (pair lo.Tuple2[A, B], err error) {
-	if pair.A, err = s.a.Result(); err == nil {
-		pair.B, err = s.b.Result()
+func (s *fanned[T, S]) Result(slot int) (result S, err error) {
+	for i := 0; i < len(s.branches) && err == nil; i++ {
+		err = s.branches[i].store(slot, &result)
 	}
-	return pair, err
+	return result, err
 }
 
-func (s *both[T, A, B]) Close() (err error) {
-	defer run.CloseInto(&err, s.b.Close)
-	return s.a.Close()
+func (s *fanned[T, S]) Close(ok bool) error {
+	return run.CloseInTurn(len(s.branches), ok, func(i int, ok bool) error { return s.branches[i].Close(ok) })
 }

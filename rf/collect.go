@@ -4,79 +4,101 @@ import (
 	"maps"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
 )
 
 // Collect returns the elements in a slice, which is nil if there are none.
-func Collect[T any]() Reducer[T, []T] {
-	return plain[T, []T, []T]{
-		name: "rf.Collect", result: itself[[]T],
-		step: func(all *[]T) func(T) error {
+func Collect[T any]() Reducer[T, []T] { return collecting("rf.Collect", itself[[]T]) }
+
+// collecting returns the reducer that makes its result from all the elements.
+func collecting[T, R any](name string, result func(*[]T) (R, error)) Reducer[T, R] {
+	return leaf(run.Leaf[T, []T, R]{
+		Name: name, Result: result,
+		Step: func(lists *run.Slots[[]T]) func(T) error {
 			return func(v T) error {
+				all := lists.Current()
 				*all = append(*all, v)
 				return nil
 			}
 		},
-		merge: func(left, right *[]T) { *left = append(*left, *right...) },
-	}.build()
+		Merge: func(left, right *[]T) { *left = append(*left, *right...) },
+	})
 }
 
 // Join returns the strings with sep between them, as [strings.Join] does.
 func Join(sep string) Reducer[string, string] {
 	// Every element is held with sep before it, and the first sep is cut off.
-	return plain[string, []byte, string]{
-		name: "rf.Join",
-		step: func(text *[]byte) func(string) error {
+	return leaf(run.Leaf[string, []byte, string]{
+		Name: "rf.Join",
+		Step: func(texts *run.Slots[[]byte]) func(string) error {
 			return func(s string) error {
+				text := texts.Current()
 				*text = append(append(*text, sep...), s...)
 				return nil
 			}
 		},
-		merge:  func(left, right *[]byte) { *left = append(*left, *right...) },
-		result: func(text *[]byte) (string, error) { return string((*text)[min(len(sep), len(*text)):]), nil },
-	}.build()
-}
-
-// intoMap returns the reducer that fills a map, which is never nil.
-func intoMap[T any, K comparable, V any](name string, put func(map[K]V, T), merge func(left, right map[K]V)) Reducer[T, map[K]V] {
-	return plain[T, map[K]V, map[K]V]{
-		name: name, result: itself[map[K]V],
-		init: func() map[K]V { return map[K]V{} },
-		step: func(m *map[K]V) func(T) error {
-			return func(v T) error {
-				put(*m, v)
-				return nil
-			}
-		},
-		merge: func(left, right *map[K]V) { merge(*left, *right) },
-	}.build()
+		Merge:  func(left, right *[]byte) { *left = append(*left, *right...) },
+		Result: func(text *[]byte) (string, error) { return string((*text)[min(len(sep), len(*text)):]), nil },
+	})
 }
 
 // ToMap returns a map of the keys and values that f gives. The last value for
 // a key wins.
 func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
 	arg.Func(f != nil, "rf.ToMap")
-	return intoMap("rf.ToMap", func(m map[K]V, v T) {
-		key, value := f(v)
-		m[key] = value
-	}, maps.Copy)
+	return leaf(run.Leaf[T, map[K]V, map[K]V]{
+		Name: "rf.ToMap", Result: itself[map[K]V],
+		Init: func() map[K]V { return map[K]V{} },
+		Step: func(all *run.Slots[map[K]V]) func(T) error {
+			return func(v T) error {
+				key, value := f(v)
+				(*all.Current())[key] = value
+				return nil
+			}
+		},
+		Merge: func(left, right *map[K]V) { maps.Copy(*left, *right) },
+	})
 }
 
 // Set returns the distinct elements as the keys of a map.
 func Set[T comparable]() Reducer[T, map[T]struct{}] {
-	return intoMap("rf.Set", func(m map[T]struct{}, v T) { m[v] = struct{}{} }, maps.Copy)
+	return distinct("rf.Set", func(all []T) map[T]struct{} {
+		set := make(map[T]struct{}, len(all))
+		for _, v := range all {
+			set[v] = struct{}{}
+		}
+		return set
+	})
+}
+
+// CountDistinct returns the size of the [Set]. It is exact, and so holds every
+// distinct element.
+func CountDistinct[T comparable]() Reducer[T, int] {
+	return distinct("rf.CountDistinct", func(all []T) int { return len(all) })
+}
+
+// distinct returns the reducer that makes its result from the distinct elements.
+func distinct[T comparable, R any](name string, result func([]T) R) Reducer[T, R] {
+	kind := kindOf[T]()
+	return leaf(run.Leaf[T, keys[T], R]{
+		Name: name, Keyed: true,
+		Init: func() keys[T] { return keys[T]{kind: kind} },
+		Step: func(sets *run.Slots[keys[T]]) func(T) error {
+			return func(v T) error {
+				sets.Current().number(v)
+				return nil
+			}
+		},
+		Merge:  func(left, right *keys[T]) { left.absorb(right) },
+		Result: func(set *keys[T]) (R, error) { return result(set.all), nil },
+	})
 }
 
 // Frequencies returns how often each element occurs.
-func Frequencies[T comparable]() Reducer[T, map[T]int] {
-	return intoMap("rf.Frequencies", func(m map[T]int, v T) { m[v]++ }, func(left, right map[T]int) {
-		for v, n := range right {
-			left[v] += n
-		}
-	})
-}
+func Frequencies[T comparable]() Reducer[T, map[T]int] { return GroupBy(same[T], Count[T]()) }
 
 // CountBy returns how many elements have each key.
 func CountBy[T any, K comparable](key func(T) K) Reducer[T, map[K]int] {
 	arg.Func(key != nil, "rf.CountBy")
-	return On(key, Frequencies[K]())
+	return GroupBy(key, Count[T]())
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
 )
 
 // Each calls f with every element, and returns how many f accepted: those for
@@ -17,15 +18,15 @@ func Each[T any](f func(T) error) Reducer[T, int] {
 }
 
 func each[T any](name string, f func(T) error) Reducer[T, int] {
-	return plain[T, int, int]{
-		name: name, result: itself[int],
-		step: func(n *int) func(T) error {
+	return leaf(run.Leaf[T, int, int]{
+		Name: name, Result: itself[int],
+		Step: func(all *run.Slots[int]) func(T) error {
 			return func(v T) error {
-				*n++
+				*all.Current()++
 				return f(v)
 			}
 		},
-	}.build()
+	})
 }
 
 // Send sends every element on ch, and returns how many. It fails with ctx's
@@ -52,19 +53,24 @@ func WriteJSONLines[T any](w io.Writer) Reducer[T, int] {
 	arg.Check(w != nil, "rf.WriteJSONLines", "nil writer")
 	type output struct {
 		buf *bufio.Writer
+		enc *json.Encoder
 		n   int
 	}
-	return plain[T, output, int]{
-		name: "rf.WriteJSONLines",
-		init: func() output { return output{buf: bufio.NewWriter(w)} },
-		step: func(out *output) func(T) error {
-			enc := json.NewEncoder(out.buf)
+	return leaf(run.Leaf[T, output, int]{
+		Name: "rf.WriteJSONLines",
+		Init: func() output {
+			buf := bufio.NewWriter(w)
+			enc := json.NewEncoder(buf)
 			enc.SetEscapeHTML(false)
+			return output{buf: buf, enc: enc}
+		},
+		Step: func(all *run.Slots[output]) func(T) error {
 			return func(v T) error {
+				out := all.Current()
 				out.n++
-				return enc.Encode(&v) // a pointer, to find a MarshalJSON on *T
+				return out.enc.Encode(&v) // a pointer, to find a MarshalJSON on *T
 			}
 		},
-		result: func(out *output) (int, error) { return out.n, out.buf.Flush() },
-	}.build()
+		Result: func(out *output) (int, error) { return out.n, out.buf.Flush() },
+	})
 }

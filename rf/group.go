@@ -1,8 +1,6 @@
 package rf
 
 import (
-	"fmt"
-
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
 )
@@ -13,73 +11,93 @@ import (
 // Groups are flushed in the order in which they first appeared.
 func GroupBy[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer[T, map[K]R] {
 	arg.Func(key != nil, "rf.GroupBy")
-	each := r.valid("rf.GroupBy")
-	return asReducer(run.NewReducer(each.Traits(), func(halt *run.Halt) run.State[T, map[K]R] {
-		return &groups[T, K, R]{key: key, each: each, halt: halt, byKey: map[K]*run.Accumulator[T, R]{}}
+	each, kind := r.valid("rf.GroupBy"), kindOf[K]()
+	traits := each.Traits()
+	traits.Keyed = true
+	return asReducer(run.NewReducer(traits, func(halt *run.Halt, at *int) run.States[T, map[K]R] {
+		return &groupings[T, K, R]{key: key, kind: kind, each: each, halt: halt, at: at}
 	}))
 }
 
-type groups[T any, K comparable, R any] struct {
-	key   func(T) K
-	each  run.Reducer[T, R]
-	halt  *run.Halt
-	byKey map[K]*run.Accumulator[T, R]
-	order []group[T, K, R]
+// groupings are the runs of a GroupBy. There are several if it is inside another.
+type groupings[T any, K comparable, R any] struct {
+	key  func(T) K
+	kind *keyKind
+	each run.Reducer[T, R]
+	halt *run.Halt
+	at   *int
+	all  []*grouping[T, K, R] // nil for one that a Merge has moved
 }
 
-type group[T any, K comparable, R any] struct {
-	key K
-	acc *run.Accumulator[T, R] // nil once a Merge has moved it
+// A grouping is one run of a GroupBy, with a slot of the inner reducer for each key.
+type grouping[T any, K comparable, R any] struct {
+	keys  keys[K]
+	runs  run.Runs[T, R]
+	step  func(T) error
+	group int // the slot that step goes to
 }
 
-func (g *groups[T, K, R]) add(key K, acc *run.Accumulator[T, R]) {
-	g.order = append(g.order, group[T, K, R]{key, acc})
-	g.byKey[key] = acc
+func (s *groupings[T, K, R]) Add() {
+	g := &grouping[T, K, R]{keys: keys[K]{kind: s.kind}}
+	g.runs = s.each.Runs(s.halt, &g.group)
+	g.step = g.runs.Inlet().Step
+	s.all = append(s.all, g)
 }
 
-func (g *groups[T, K, R]) Inlet() run.Inlet[T] {
+func (s *groupings[T, K, R]) Inlet() run.Inlet[T] {
+	key := s.key
 	return run.Inlet[T]{Step: func(v T) error {
-		key := g.key(v)
-		acc := g.byKey[key]
-		if acc == nil {
-			acc = g.each.Start(g.halt)
-			g.add(key, acc)
+		g := s.all[*s.at]
+		group, isNew := g.keys.number(key(v))
+		if g.group = group; isNew {
+			g.runs.Add()
+		} else if g.runs.Stopped(group) {
+			return nil
 		}
-		return run.Failure(acc.Step(v))
+		err := g.step(v)
+		if err != nil && err == ErrStop {
+			g.runs.Stop(group)
+			return nil
+		}
+		return err
 	}}
 }
 
-func (g *groups[T, K, R]) Merge(right run.State[T, map[K]R]) error {
-	later := run.Twin[*groups[T, K, R]](right).order
-	for i, other := range later {
-		acc := g.byKey[other.key]
-		if acc == nil {
-			g.add(other.key, other.acc)
-			later[i].acc = nil
-		} else if err := acc.Merge(other.acc); run.Failed(err) {
-			return err
+func (s *groupings[T, K, R]) Merge(right run.States[T, map[K]R], into run.Targets, _ func(int)) error {
+	later := run.Twin[*groupings[T, K, R]](right).all
+	for i, slot := range into {
+		if slot == len(s.all) {
+			s.all, later[i] = append(s.all, later[i]), nil
+		} else if slot >= 0 {
+			g := s.all[slot]
+			if err := g.runs.Absorb(&later[i].runs, g.keys.absorb(&later[i].keys)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
-func (g *groups[T, K, R]) Result() (map[K]R, error) {
-	results := make(map[K]R, len(g.order))
-	for _, one := range g.order {
-		result, err := one.acc.Result()
+func (s *groupings[T, K, R]) Result(slot int) (map[K]R, error) {
+	g := s.all[slot]
+	results := make(map[K]R, len(g.keys.all))
+	for group, key := range g.keys.all {
+		result, err := g.runs.Result(group)
 		if err != nil {
-			return nil, fmt.Errorf("group %v: %w", one.key, err)
+			return nil, run.InGroup(key, err)
 		}
-		results[one.key] = result
+		results[key] = result
 	}
 	return results, nil
 }
 
-func (g *groups[T, K, R]) Close() error {
-	return run.CloseAll(len(g.order), func(i int) error {
-		if acc := g.order[i].acc; acc != nil {
-			return acc.Close()
+func (s *groupings[T, K, R]) Close(ok bool) error {
+	all := s.all
+	s.all = nil
+	return run.CloseInTurn(len(all), ok, func(i int, ok bool) error {
+		if all[i] == nil {
+			return nil
 		}
-		return nil
+		return all[i].runs.Close(ok)
 	})
 }

@@ -1,6 +1,12 @@
 package rf
 
-import "github.com/transduce/transduce/internal/arg"
+import (
+	"math"
+	"slices"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+)
 
 type number interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 |
@@ -8,33 +14,45 @@ type number interface {
 		~float32 | ~float64
 }
 
+// isFloat costs nothing, since the compiler works it out for each type.
+func isFloat[T number]() bool { return T(1)/2 != 0 }
+
 func add[N number](left, right *N) { *left += *right }
 
 // Count returns the number of elements.
 func Count[T any]() Reducer[T, int] {
-	return plain[T, int, int]{
-		name: "rf.Count", merge: add[int], result: itself[int],
-		step: func(n *int) func(T) error {
+	return leaf(run.Leaf[T, int, int]{
+		Name: "rf.Count", Merge: add[int], Result: itself[int],
+		Step: func(counts *run.Slots[int]) func(T) error {
 			return func(T) error {
-				*n++
+				*counts.Current()++
 				return nil
 			}
 		},
-	}.build()
+	})
 }
 
 // Sum adds up integers or floats with Go's +, so an integer sum that does not
-// fit in T wraps around. The sum of nothing is 0.
+// fit in T wraps around. Floats are added in float64, since a float32 soon becomes
+// too coarse to count on. The sum of nothing is 0.
 func Sum[T number]() Reducer[T, T] {
-	return plain[T, T, T]{
-		name: "rf.Sum", merge: add[T], result: itself[T],
-		step: func(sum *T) func(T) error {
+	if isFloat[T]() {
+		return sumIn[T, float64]()
+	}
+	return sumIn[T, T]()
+}
+
+func sumIn[T, S number]() Reducer[T, T] {
+	return leaf(run.Leaf[T, S, T]{
+		Name: "rf.Sum", Merge: add[S],
+		Step: func(sums *run.Slots[S]) func(T) error {
 			return func(v T) error {
-				*sum += v
+				*sums.Current() += S(v)
 				return nil
 			}
 		},
-	}.build()
+		Result: func(sum *S) (T, error) { return T(*sum), nil },
+	})
 }
 
 // SumBy is the [Sum] of f(element).
@@ -43,27 +61,61 @@ func SumBy[T any, N number](f func(T) N) Reducer[T, N] {
 	return On(f, Sum[N]())
 }
 
-// Mean returns the arithmetic mean of integers or floats, or [ErrEmpty]. It
-// adds in float64, so a narrow T does not overflow.
+// Mean returns the arithmetic mean of integers or floats, or [ErrEmpty]. Its sum
+// does not overflow, and does not lose small elements beside large ones.
 func Mean[T number]() Reducer[T, float64] {
-	type total struct{ sum, n float64 }
-	return plain[T, total, float64]{
-		name: "rf.Mean",
-		step: func(t *total) func(T) error {
+	return leaf(run.Leaf[T, average, float64]{
+		Name: "rf.Mean", Merge: (*average).absorb,
+		Step: func(averages *run.Slots[average]) func(T) error {
 			return func(v T) error {
-				t.sum += float64(v)
-				t.n++
+				averages.Current().add(float64(v))
 				return nil
 			}
 		},
-		merge: func(left, right *total) { *left = total{left.sum + right.sum, left.n + right.n} },
-		result: func(t *total) (float64, error) {
-			if t.n == 0 {
+		Result: func(a *average) (float64, error) {
+			if a.n == 0 {
 				return 0, errEmpty("rf.Mean")
 			}
-			return t.sum / t.n, nil
+			return a.mean(), nil
 		},
-	}.build()
+	})
+}
+
+// An average is a count and a compensated sum.
+type average struct {
+	n        int64
+	sum      float64
+	rounding float64 // what the additions to sum have rounded off
+	// huge is the sum, divided by hugeScale, of the elements that could make sum
+	// overflow. Infinities and NaN go here too, and so cannot spoil rounding.
+	huge float64
+}
+
+const hugeFrom, hugeScale = 0x1p900, 0x1p128
+
+func (a *average) add(v float64) {
+	if a.n++; -hugeFrom < v && v < hugeFrom {
+		a.addSmall(v)
+	} else {
+		a.huge += v / hugeScale
+	}
+}
+
+// addSmall is Knuth's two-sum, which finds the exact error of an addition.
+func (a *average) addSmall(v float64) {
+	sum := a.sum + v
+	added := sum - a.sum
+	a.sum, a.rounding = sum, a.rounding+((a.sum-(sum-added))+(v-added))
+}
+
+func (a *average) absorb(other *average) {
+	a.addSmall(other.sum)
+	a.n, a.rounding, a.huge = a.n+other.n, a.rounding+other.rounding, a.huge+other.huge
+}
+
+func (a *average) mean() float64 {
+	n := float64(a.n)
+	return (a.sum+a.rounding)/n + a.huge/n*hugeScale
 }
 
 // A Summary is the result of [Stats].
@@ -72,51 +124,110 @@ type Summary[T number] struct {
 	Min, Max T
 	Mean     float64
 	// Variance is that of the population. For the sample variance, multiply
-	// it by Count/(Count-1).
+	// it by Count/(Count-1). It is NaN if an element is infinite or NaN.
 	Variance float64
 }
 
 // Stats summarises integers or floats in one pass, or returns [ErrEmpty]. The
-// variance stays accurate when it is tiny beside the mean.
+// variance stays accurate when it is tiny beside the mean, as that of timestamps is.
 func Stats[T number]() Reducer[T, Summary[T]] {
-	return plain[T, moments[T], Summary[T]]{
-		name:  "rf.Stats",
-		merge: (*moments[T]).absorb,
-		step: func(m *moments[T]) func(T) error {
+	return leaf(run.Leaf[T, moments[T], Summary[T]]{
+		Name: "rf.Stats", Merge: (*moments[T]).absorb, Result: (*moments[T]).summary,
+		Step: func(all *run.Slots[moments[T]]) func(T) error {
 			return func(v T) error {
-				m.absorb(&moments[T]{n: 1, min: v, max: v, mean: float64(v)})
+				m := all.Current()
+				if m.average.n == 0 {
+					m.min, m.max, m.origin = v, v, v
+				} else if !(m.min < v && v < m.max) {
+					m.min, m.max = min(m.min, v), max(m.max, v)
+				}
+				m.average.add(float64(v))
+				// This is Welford's update, which never subtracts one large sum from another.
+				offset := distance(m.origin, v)
+				gap := offset - m.centre
+				m.centre += gap / float64(m.average.n)
+				m.squares += gap * (offset - m.centre)
 				return nil
 			}
 		},
-		result: func(m *moments[T]) (Summary[T], error) {
-			if m.n == 0 {
-				return Summary[T]{}, errEmpty("rf.Stats")
-			}
-			return Summary[T]{m.n, m.min, m.max, m.mean, m.squares / float64(m.n)}, nil
-		},
-	}.build()
+	})
 }
 
+// moments measures elements from the first of them, so that a float64 has digits
+// to spare for their differences.
 type moments[T number] struct {
-	n        int
-	min, max T
-	mean     float64
-	squares  float64 // the sum of squared distances from the mean
+	average          average
+	min, max, origin T
+	centre           float64 // the mean, less origin
+	squares          float64 // the sum of squared distances from the mean
 }
 
-// absorb is the pairwise update of Chan, Golub and LeVeque. It never subtracts
-// one large sum from another, which is where the textbook formula fails.
+// distance returns to - from. Integers are subtracted before they are rounded.
+func distance[T number](from, to T) float64 {
+	if !isFloat[T]() {
+		if d := int64(uint64(to) - uint64(from)); d < 0 == (to < from) { // which it is unless d overflowed
+			return float64(d)
+		}
+	}
+	return float64(to) - float64(from)
+}
+
+// absorb is the pairwise update of Chan, Golub and LeVeque.
 func (m *moments[T]) absorb(other *moments[T]) {
-	if other.n == 0 {
+	if other.average.n == 0 {
 		return
 	}
-	if m.n == 0 {
+	if m.average.n == 0 {
 		*m = *other
 		return
 	}
-	gap, share := other.mean-m.mean, float64(other.n)/float64(m.n+other.n)
-	m.squares += other.squares + gap*gap*float64(m.n)*share
-	m.mean += gap * share
+	n, added := float64(m.average.n), float64(other.average.n)
+	gap, share := distance(m.origin, other.origin)+other.centre-m.centre, added/(n+added)
+	m.squares += other.squares + gap*gap*n*share
+	m.centre += gap * share
 	m.min, m.max = min(m.min, other.min), max(m.max, other.max)
-	m.n += other.n
+	m.average.absorb(&other.average)
+}
+
+func (m *moments[T]) summary() (Summary[T], error) {
+	if m.average.n == 0 {
+		return Summary[T]{}, errEmpty("rf.Stats")
+	}
+	variance := m.squares / float64(m.average.n)
+	if !isFinite(float64(m.min)) || !isFinite(float64(m.max)) {
+		variance = math.NaN()
+	} else if !isFinite(variance) {
+		variance = math.Inf(1) // a distance has overflowed
+	}
+	mean := min(max(m.average.mean(), float64(m.min)), float64(m.max))
+	return Summary[T]{int(m.average.n), m.min, m.max, mean, variance}, nil
+}
+
+func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
+
+// Quantile returns the value that the share q of the elements lie below, or
+// [ErrEmpty]: Quantile(0.5) is the median. It is exact, and interpolates between
+// neighbours as SQL's percentile_cont does. It holds every element, and any NaN
+// makes the result NaN. It panics unless q is from 0 to 1.
+func Quantile[T number](q float64) Reducer[T, float64] {
+	arg.Check(0 <= q && q <= 1, "rf.Quantile", "q must be from 0 to 1")
+	return collecting("rf.Quantile", func(all *[]T) (float64, error) {
+		sorted := *all
+		if len(sorted) == 0 {
+			return 0, errEmpty("rf.Quantile")
+		}
+		slices.Sort(sorted) // with any NaN first
+		rank, fraction := math.Modf(q * float64(len(sorted)-1))
+		below := sorted[int(rank)]
+		if first := float64(sorted[0]); math.IsNaN(first) {
+			return first, nil
+		} else if fraction == 0 {
+			return float64(below), nil
+		}
+		above := sorted[int(rank)+1]
+		if gap := distance(below, above); isFinite(gap) {
+			return float64(below) + gap*fraction, nil
+		}
+		return float64(below)*(1-fraction) + float64(above)*fraction, nil
+	})
 }

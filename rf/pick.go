@@ -7,6 +7,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
 )
 
 // pick returns the reducer that holds one element, chosen between the one held
@@ -22,26 +23,26 @@ func pick[T any](name string, choose func(held, next T) T, after error) Reducer[
 		}
 		c.held, c.ok = v, true
 	}
-	return plain[T, choice, T]{
-		name: name,
-		step: func(c *choice) func(T) error {
+	return leaf(run.Leaf[T, choice, T]{
+		Name: name,
+		Step: func(all *run.Slots[choice]) func(T) error {
 			return func(v T) error {
-				offer(c, v)
+				offer(all.Current(), v)
 				return after
 			}
 		},
-		merge: func(left, right *choice) {
+		Merge: func(left, right *choice) {
 			if right.ok {
 				offer(left, right.held)
 			}
 		},
-		result: func(c *choice) (T, error) {
+		Result: func(c *choice) (T, error) {
 			if !c.ok {
 				return c.held, errEmpty(name)
 			}
 			return c.held, nil
 		},
-	}.build()
+	})
 }
 
 // First returns the first element, with which it stops, or [ErrEmpty].
@@ -64,6 +65,18 @@ func Min[T cmp.Ordered]() Reducer[T, T] {
 // any NaN makes the result NaN.
 func Max[T cmp.Ordered]() Reducer[T, T] {
 	return pick("rf.Max", func(held, next T) T { return max(held, next) }, nil)
+}
+
+// MinFunc returns the first of the least elements by cmp, or [ErrEmpty].
+func MinFunc[T any](cmp func(a, b T) int) Reducer[T, T] {
+	arg.Func(cmp != nil, "rf.MinFunc")
+	return pick("rf.MinFunc", func(held, next T) T { return lo.Ternary(cmp(next, held) < 0, next, held) }, nil)
+}
+
+// MaxFunc returns the first of the greatest elements by cmp, or [ErrEmpty].
+func MaxFunc[T any](cmp func(a, b T) int) Reducer[T, T] {
+	arg.Func(cmp != nil, "rf.MaxFunc")
+	return pick("rf.MaxFunc", func(held, next T) T { return lo.Ternary(cmp(next, held) > 0, next, held) }, nil)
 }
 
 // MinBy returns the first element with the least key, in the order of
@@ -101,19 +114,20 @@ func All[T any](p func(T) bool) Reducer[T, bool] { return seek("rf.All", p, fals
 // seek gives sought if p gives that for some element, and otherwise !sought.
 func seek[T any](name string, p func(T) bool, sought bool) Reducer[T, bool] {
 	arg.Func(p != nil, name)
-	return plain[T, bool, bool]{
-		name: name,
-		step: func(found *bool) func(T) error {
+	return leaf(run.Leaf[T, bool, bool]{
+		Name: name,
+		Step: func(all *run.Slots[bool]) func(T) error {
 			return func(v T) error {
+				found := all.Current()
 				if *found = p(v) == sought; *found {
 					return ErrStop
 				}
 				return nil
 			}
 		},
-		merge:  func(left, right *bool) { *left = *left || *right },
-		result: func(found *bool) (bool, error) { return *found == sought, nil },
-	}.build()
+		Merge:  func(left, right *bool) { *left = *left || *right },
+		Result: func(found *bool) (bool, error) { return *found == sought, nil },
+	})
 }
 
 // TopK returns the k greatest elements by cmp, greatest first. Of equal
@@ -141,22 +155,22 @@ func TopK[T any](k int, cmp func(a, b T) int) Reducer[T, []T] {
 			trim(p)
 		}
 	}
-	return plain[T, podium, []T]{
-		name: "rf.TopK",
-		step: func(p *podium) func(T) error {
+	return leaf(run.Leaf[T, podium, []T]{
+		Name: "rf.TopK",
+		Step: func(all *run.Slots[podium]) func(T) error {
 			return func(v T) error {
-				offer(p, v)
+				offer(all.Current(), v)
 				return nil
 			}
 		},
-		merge: func(left, right *podium) {
+		Merge: func(left, right *podium) {
 			for _, v := range right.best {
 				offer(left, v)
 			}
 		},
-		result: func(p *podium) ([]T, error) {
+		Result: func(p *podium) ([]T, error) {
 			trim(p)
 			return p.best, nil
 		},
-	}.build()
+	})
 }

@@ -3,7 +3,7 @@
 //
 // A [Reducer] is an immutable recipe: its state is made anew for each run, so
 // one value serves many runs, also at once. Reducers nest, so that one pass can
-// answer several questions; see [Both], [On] and [GroupBy].
+// answer several questions; see [Struct], [On] and [GroupBy].
 //
 // A reducer that can combine partial results may be given to xf.Fold. All of
 // those here can, except [Each], [Send], [WriteJSONLines], and a [New] or [Try]
@@ -11,7 +11,7 @@
 package rf
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
@@ -23,8 +23,10 @@ import (
 var ErrStop = run.ErrStop
 
 // ErrEmpty is the failure of a reducer, such as [First] or [Mean], that has no
-// result for no elements.
-var ErrEmpty = errors.New("no elements")
+// result for no elements. [OrElse] gives it one.
+var ErrEmpty = run.ErrEmpty
+
+func errEmpty(name string) error { return fmt.Errorf("%s: %w", name, ErrEmpty) }
 
 // A Reducible pushes its elements, in order, to a step.
 type Reducible[T any] interface {
@@ -53,6 +55,11 @@ type reducer[T, R any] = run.Box[run.Reducer[T, R]]
 
 func asReducer[T, R any](r run.Reducer[T, R]) Reducer[T, R] { return Reducer[T, R]{run.NewBox(r)} }
 
+func leaf[T, S, R any](l run.Leaf[T, S, R]) Reducer[T, R] { return asReducer(l.Reducer()) }
+
+// itself is the result of a reducer whose state is its result.
+func itself[S any](s *S) (S, error) { return *s, nil }
+
 // valid returns the insides of r, which was passed to fn.
 func (r Reducer[T, R]) valid(fn string) run.Reducer[T, R] { return run.ReducerOf[T, R](fn, r) }
 
@@ -61,8 +68,9 @@ func (r Reducer[T, R]) valid(fn string) run.Reducer[T, R] { return run.ReducerOf
 // place.
 func New[T, R any](init func() R, step func(R, T) R) Reducer[T, R] {
 	arg.Func(init != nil && step != nil, "rf.New")
-	return custom("rf.New", init, func(value *R) func(T) error {
+	return custom("rf.New", init, func(values *run.Slots[R]) func(T) error {
 		return func(v T) error {
+			value := values.Current()
 			*value = step(*value, v)
 			return nil
 		}
@@ -73,8 +81,9 @@ func New[T, R any](init func() R, step func(R, T) R) Reducer[T, R] {
 // [ErrStop] is the result.
 func Try[T, R any](init func() R, step func(R, T) (R, error)) Reducer[T, R] {
 	arg.Func(init != nil && step != nil, "rf.Try")
-	return custom("rf.Try", init, func(value *R) func(T) error {
+	return custom("rf.Try", init, func(values *run.Slots[R]) func(T) error {
 		return func(v T) (err error) {
+			value := values.Current()
 			*value, err = step(*value, v)
 			return err
 		}
@@ -82,14 +91,14 @@ func Try[T, R any](init func() R, step func(R, T) (R, error)) Reducer[T, R] {
 }
 
 // custom returns a user's reducer, which WithCombine can admit to Fold.
-func custom[T, R any](name string, init func() R, step func(*R) func(T) error) Reducer[T, R] {
+func custom[T, R any](name string, init func() R, step func(*run.Slots[R]) func(T) error) Reducer[T, R] {
 	var with func(combine func(left, right R) R) run.Reducer[T, R]
 	with = func(combine func(left, right R) R) run.Reducer[T, R] {
-		p := plain[T, R, R]{name: name, init: init, step: step, result: itself[R]}
+		l := run.Leaf[T, R, R]{Name: name, Init: init, Step: step, Result: itself[R]}
 		if combine != nil {
-			p.merge = func(left, right *R) { *left = combine(*left, *right) }
+			l.Merge = func(left, right *R) { *left = combine(*left, *right) }
 		}
-		return p.build().valid(name).Combinable(with)
+		return l.Reducer().Combinable(with)
 	}
 	return asReducer(with(nil))
 }

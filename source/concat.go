@@ -98,7 +98,7 @@ func splitInputs[T any](inputs []run.Source[T], n int) (parts []run.Part[T]) {
 		return parts
 	}
 	for i, input := range inputs {
-		share := 0
+		share := n
 		if n > 0 {
 			share = int(run.Cut(uint64(n), len(inputs), i+1) - run.Cut(uint64(n), len(inputs), i))
 		}

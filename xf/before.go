@@ -10,38 +10,107 @@ import (
 // stateless and r can.
 func Before[A, B, R any](t Transducer[A, B], r rf.Reducer[B, R]) rf.Reducer[A, R] {
 	s, inner := run.StageOf("xf.Before", t), run.ReducerOf[B, R]("xf.Before", r)
-	return run.Pack[rf.Reducer[A, R]](run.NewReducer(s.Then(inner.Traits(), "xf.Before"), func(halt *run.Halt) run.State[A, R] {
-		p := &piped[A, B, R]{stages: run.Run{Halt: halt}, acc: inner.Start(halt)}
-		run.CloseOnPanic(func() { p.inlet = s.Bind(&p.stages, run.Inlet[B]{Step: p.acc.Step}) }, p.Close)
-		return p
+	return run.Pack[rf.Reducer[A, R]](run.NewReducer(s.Then(inner.Traits(), "xf.Before"), func(halt *run.Halt, at *int) run.States[A, R] {
+		return &piped[A, B, R]{stage: s, halt: halt, at: at, inner: inner.Runs(halt, at)}
 	}))
 }
 
-// piped is one run of Before.
+// piped is the runs of a Before. Each binds the stage anew, in front of the one
+// inlet of the inner reducer.
 type piped[A, B, R any] struct {
-	inlet  run.Inlet[A]
-	stages run.Run
-	acc    *run.Accumulator[B, R]
+	stage run.Stage[A, B]
+	halt  *run.Halt
+	at    *int
+	inner run.Runs[B, R]
+	next  run.Inlet[B]
+	pipes []*pipe[A] // nil for a slot that came by a merge, until it is stepped
 }
 
-func (p *piped[A, B, R]) Inlet() run.Inlet[A] { return p.inlet }
+type pipe[A any] struct {
+	step   func(A) error
+	stages run.Run
+}
 
-func (p *piped[A, B, R]) Merge(right run.State[A, R]) error {
-	twin := run.Twin[*piped[A, B, R]](right)
-	if err := twin.stages.Flush(); err != nil {
+func (p *piped[A, B, R]) Add() {
+	p.inner.Add()
+	p.pipes = append(p.pipes, nil)
+	p.bind(len(p.pipes) - 1)
+}
+
+func (p *piped[A, B, R]) bind(slot int) {
+	bound := &pipe[A]{stages: run.Run{Halt: p.halt}}
+	p.pipes[slot] = bound
+	bound.step = p.stage.Bind(&bound.stages, p.next).Step
+}
+
+func (p *piped[A, B, R]) Inlet() run.Inlet[A] {
+	step := p.inner.Inlet().Step
+	p.next.Step = func(b B) error {
+		if p.inner.Stopped(*p.at) { // a merge can stop it unknown to the stages
+			return run.ErrStop
+		}
+		err := step(b)
+		if err != nil && err == run.ErrStop {
+			p.inner.Stop(*p.at)
+		}
 		return err
 	}
-	return p.acc.Merge(twin.acc)
+	return run.Inlet[A]{Step: func(a A) error {
+		if p.pipes[*p.at] == nil {
+			p.bind(*p.at)
+		}
+		return p.pipes[*p.at].step(a)
+	}}
 }
 
-func (p *piped[A, B, R]) Result() (result R, err error) {
-	if err := run.WithClose(p.stages.Flush(), p.stages.Close()); err != nil {
+// finish flushes and closes the stages of a slot.
+func (p *piped[A, B, R]) finish(slot int) error {
+	bound := p.pipes[slot]
+	if bound == nil {
+		return nil
+	}
+	*p.at = slot
+	return run.WithClose(bound.stages.Flush(), bound.stages.Close())
+}
+
+func (p *piped[A, B, R]) Merge(right run.States[A, R], into run.Targets, stop func(int)) error {
+	twin := run.Twin[*piped[A, B, R]](right)
+	for i, slot := range into {
+		if slot < 0 {
+			continue
+		}
+		if err := twin.finish(i); err != nil {
+			return err
+		}
+		if slot == len(p.pipes) {
+			p.pipes = append(p.pipes, nil)
+		}
+	}
+	if err := p.inner.Absorb(&twin.inner, into); err != nil {
+		return err
+	}
+	for _, slot := range into {
+		if slot >= 0 && p.inner.Stopped(slot) {
+			stop(slot)
+		}
+	}
+	return nil
+}
+
+func (p *piped[A, B, R]) Result(slot int) (result R, err error) {
+	if err := p.finish(slot); err != nil {
 		return result, err
 	}
-	return p.acc.Result()
+	return p.inner.Result(slot)
 }
 
-func (p *piped[A, B, R]) Close() (err error) {
-	defer run.CloseInto(&err, p.acc.Close)
-	return p.stages.Close()
+func (p *piped[A, B, R]) Close(ok bool) error {
+	return run.CloseInTurn(len(p.pipes)+1, ok, func(i int, ok bool) error {
+		if i == len(p.pipes) {
+			return p.inner.Close(ok)
+		} else if p.pipes[i] == nil {
+			return nil
+		}
+		return p.pipes[i].stages.Close()
+	})
 }

@@ -57,6 +57,9 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(&config)
 	}
+	if config.parts == 0 && reducer.Traits().Keyed {
+		config.parts = run.LargeParts
+	}
 	if serial := stage.Then(reducer.Traits(), fn).Serial; serial != nil {
 		return result, fmt.Errorf("%s: %w", fn, serial)
 	}

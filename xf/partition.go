@@ -51,6 +51,27 @@ func PartitionBy[T any, K comparable](key func(T) K) Pullable[T, []T] {
 	})
 }
 
+// PartitionBefore emits the elements in batches, and begins a new batch with each
+// element for which starts holds: a log record with the lines of its stack trace,
+// say. Elements before the first such one are a batch too. Each batch is a new
+// slice. Its state is the current batch, however long that is.
+func PartitionBefore[T any](starts func(T) bool) Pullable[T, []T] {
+	arg.Func(starts != nil, "xf.PartitionBefore")
+	return machine(stateful("PartitionBefore"), func() Machine[T, []T] {
+		var batch []T
+		return Machine[T, []T]{
+			Step: func(v T) (ended []T, ok bool, err error) {
+				if starts(v) {
+					ended, batch = batch, nil
+				}
+				batch = append(batch, v)
+				return ended, len(ended) > 0, nil
+			},
+			Flush: func() ([]T, bool, error) { return batch, len(batch) > 0, nil },
+		}
+	})
+}
+
 // Window emits a window of size elements that moves on by step each time, as a
 // new slice. Only full windows are emitted. It holds size elements as its state,
 // and panics if size or step is less than 1.

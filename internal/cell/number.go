@@ -22,7 +22,7 @@ func (s *Spelling) Int(field string) (int64, error) {
 	if n, err := strconv.Atoi(field); err == nil { // which is faster than ParseInt
 		return int64(n), nil
 	}
-	digits, err := s.Whole(field)
+	digits, err := s.whole(field)
 	if err != nil {
 		return 0, err
 	}
@@ -31,13 +31,28 @@ func (s *Spelling) Int(field string) (int64, error) {
 }
 
 // Float reads any number.
-func (s *Spelling) Float(field string) (float64, error) {
-	number, err := s.Number(field)
+func (s *Spelling) Float(field string) (float64, error) { return s.float(field, 64) }
+
+func (s *Spelling) float(field string, bits int) (float64, error) {
+	number, err := s.number(field)
 	if err != nil {
 		return 0, err
 	}
-	f, err := strconv.ParseFloat(number, 64)
+	f, err := strconv.ParseFloat(number, bits)
 	return f, notANumber(field, "number", err)
+}
+
+// Bool reads what [strconv.ParseBool] does.
+func (s *Spelling) Bool(field string) (bool, error) {
+	text := strings.TrimSpace(field)
+	if text == "" {
+		return false, errBlank
+	}
+	b, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, fmt.Errorf("%.80q is not a value of type bool; read it with a type that has UnmarshalText, or skip the row with the option OnError", field)
+	}
+	return b, nil
 }
 
 // notANumber rewords an error from strconv, which may be nil.
@@ -48,9 +63,9 @@ func notANumber(field, kind string, err error) error {
 	return fmt.Errorf("%.80q is not a %s: %w", field, kind, errors.Unwrap(err))
 }
 
-// Whole is Number for an integer, which some programs write as 12.0 or 12.00.
-func (s *Spelling) Whole(field string) (string, error) {
-	number, err := s.Number(field)
+// whole is number for an integer, which some programs write as 12.0 or 12.00.
+func (s *Spelling) whole(field string) (string, error) {
+	number, err := s.number(field)
 	digits, fraction, _ := strings.Cut(number, ".")
 	if len(fraction) == 3 && !s.DecimalComma && !strings.Contains(field, ",") {
 		return "", fmt.Errorf("%.80q is not a whole number; if the point separates thousands, use the option DecimalComma", field)
@@ -61,8 +76,8 @@ func (s *Spelling) Whole(field string) (string, error) {
 	return number, err
 }
 
-// Number rewrites a field as strconv expects it, if it is a number.
-func (s *Spelling) Number(field string) (string, error) {
+// number rewrites a field as strconv expects it, if it is a number.
+func (s *Spelling) number(field string) (string, error) {
 	if !s.DecimalComma && isPlainNumber(field) {
 		return field, nil
 	}

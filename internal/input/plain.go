@@ -129,6 +129,9 @@ func PartCount(size int64, n int) int {
 		// Enough parts to keep many cores busy to the end, none so small that
 		// opening it is felt, and none so large that it delays the others.
 		each := min(max(size/64, 64<<10), 16<<20)
+		if n == run.LargeParts {
+			each = min(max(size/16, 64<<10), 64<<20)
+		}
 		return int(max(min(size/each, run.MaxParts), 1))
 	}
 	return int(max(min(int64(n), size, run.MaxParts), 1))

@@ -1,10 +1,14 @@
 package run
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // The sentinels that rf and xf export.
 var (
 	ErrStop        = errors.New("stop (rf.ErrStop must be returned as it is, never wrapped)")
+	ErrEmpty       = errors.New("no elements")
 	ErrNotParallel = errors.New("cannot run in parallel")
 )
 
@@ -55,6 +59,18 @@ func CloseAll(n int, release func(i int) error) (err error) {
 	return err
 }
 
+// CloseInTurn is CloseAll for the states of reducers. Once one has failed to close,
+// the run has no result, so the rest are not told that it is ok.
+func CloseInTurn(n int, ok bool, release func(i int, ok bool) error) error {
+	return CloseAll(n, func(i int) error {
+		wasOK := ok
+		ok = false // in case of a panic
+		err := release(i, wasOK)
+		ok = wasOK && !Failed(err)
+		return err
+	})
+}
+
 // unplaced marks a failure that has nothing to do with the line last read. It is
 // used by pointer, so that comparing it never compares the error inside.
 type unplaced struct{ error }
@@ -92,4 +108,22 @@ func Place[E error](err error, place func(error) E) error {
 		return err
 	}
 	return place(err)
+}
+
+// A GroupError is the failure to get the result of one group.
+type GroupError struct {
+	key string
+	err error
+}
+
+// InGroup returns err as the failure of the group with the given key.
+func InGroup[K any](key K, err error) error { return &GroupError{fmt.Sprint(key), Unmarked(err)} }
+
+func (e *GroupError) Unwrap() error { return e.err }
+
+func (e *GroupError) Error() string {
+	if _, nested := errors.AsType[*GroupError](e.err); errors.Is(e.err, ErrEmpty) && !nested {
+		return fmt.Sprintf("group %s: %v; put rf.OrElse around that reducer to give such a group a value", e.key, e.err)
+	}
+	return fmt.Sprintf("group %s: %v", e.key, e.err)
 }

@@ -64,7 +64,7 @@ func SourceOf[T any, P Reducible[T]](src P) Source[T] {
 	}}
 	if splitter, ok := any(src).(interface{ Split(int) ([]P, error) }); ok {
 		foreign.Split = func(n int) ([]Part[T], error) {
-			reducibles, err := splitter.Split(n)
+			reducibles, err := splitter.Split(max(n, 0))
 			parts := make([]Part[T], len(reducibles))
 			for i, r := range reducibles {
 				parts[i].Push = SourceOf[T](r).Push

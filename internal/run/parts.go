@@ -13,6 +13,10 @@ type Part[T any] struct {
 // MaxParts bounds the parts of any source, whatever is asked for.
 const MaxParts = 1 << 16
 
+// LargeParts, in place of a number of parts, lets the source choose as 0 does, but
+// asks a file for fewer and larger ones.
+const LargeParts = -1
+
 // Parts returns the parts of s, which is its own only part if it does not split.
 func (s Source[T]) Parts(n int) ([]Part[T], error) {
 	if s.Split == nil {

@@ -1,31 +1,42 @@
 package run
 
-import (
-	"errors"
+import "github.com/transduce/transduce/internal/arg"
 
-	"github.com/transduce/transduce/internal/arg"
-)
-
-// A State is one run of a reducer. An Accumulator sees to it that Result and
-// Close are called at most once, and that nothing is stepped after an error.
-type State[T, R any] interface {
-	// Inlet is called once, before the first element.
-	Inlet() Inlet[T]
-	// Merge absorbs a State of the same reducer, whose elements came later.
-	Merge(right State[T, R]) error
-	Result() (R, error)
-	Close() error
-}
-
-// A Reducer is the recipe for a State.
+// A Reducer is the recipe for States.
 type Reducer[T, R any] struct {
 	traits      Traits
-	start       func(*Halt) State[T, R]
+	start       func(halt *Halt, at *int) States[T, R]
 	withCombine func(func(left, right R) R) Reducer[T, R]
 }
 
+// States holds any number of runs of one reducer, in slots that are numbered from
+// 0. An ordinary run has one slot, and GroupBy has one for each key. A reducer that
+// wraps others gives them the same slots, so a group costs only one more element
+// in a flat slice for each innermost reducer.
+//
+// Its owner steps no slot that has stopped, takes each result at most once, and
+// after a failure calls only Close.
+type States[T, R any] interface {
+	// Add starts a run in the next slot.
+	Add()
+	// Inlet is called once. It steps the slot whose number is then in the variable
+	// that start was given.
+	Inlet() Inlet[T]
+	// Merge absorbs the states of the same reducer whose elements came later. It
+	// calls stop for a slot that the two together have stopped.
+	Merge(right States[T, R], into Targets, stop func(slot int)) error
+	Result(slot int) (R, error)
+	// Close releases every slot. It is called once. If ok, the whole run has its
+	// result.
+	Close(ok bool) error
+}
+
+// Targets says, for each slot on the right of a Merge, which slot on the left
+// absorbs it. That is the next free one for a new group, and -1 if it is ignored.
+type Targets []int
+
 // NewReducer returns the reducer whose runs begin with start.
-func NewReducer[T, R any](traits Traits, start func(*Halt) State[T, R]) Reducer[T, R] {
+func NewReducer[T, R any](traits Traits, start func(halt *Halt, at *int) States[T, R]) Reducer[T, R] {
 	return Reducer[T, R]{traits: traits, start: start}
 }
 
@@ -54,13 +65,13 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) (Reducer[T, R]
 	return r.withCombine(combine), true
 }
 
-// State begins a run with no Accumulator, for a reducer that wraps r.
-func (r Reducer[T, R]) State(halt *Halt) State[T, R] { return r.start(halt) }
+// States returns states of r with no slot yet, for a reducer that wraps r and
+// passes on all its stops.
+func (r Reducer[T, R]) States(halt *Halt, at *int) States[T, R] { return r.start(halt, at) }
 
-// Start begins a run.
-func (r Reducer[T, R]) Start(halt *Halt) *Accumulator[T, R] {
-	state := r.start(halt)
-	return &Accumulator[T, R]{state: state, inlet: state.Inlet(), serial: r.traits.Serial, err: r.traits.Err}
+// Runs is States for a reducer that goes on after r has stopped.
+func (r Reducer[T, R]) Runs(halt *Halt, at *int) Runs[T, R] {
+	return Runs[T, R]{States: r.start(halt, at)}
 }
 
 // Reduce runs r over all of src. It is the body of every serial driver.
@@ -71,99 +82,57 @@ func (r Reducer[T, R]) Reduce(halt *Halt, src Source[T]) (R, error) {
 	return acc.Result()
 }
 
-// An Accumulator is a State with the rules of a run around it.
-type Accumulator[T, R any] struct {
-	state  State[T, R] // nil once closed
-	inlet  Inlet[T]
-	serial *Obstacle
-	err    error // the first stop or failure
-	// stepping is set during a Step, and so stays set after a panic in one.
-	stepping bool
+// Runs is States with a note of the slots that have stopped.
+type Runs[T, R any] struct {
+	States[T, R]
+	Stops
 }
 
-var errPanicked = errors.New("an earlier Step panicked, or is still running; this run can only be closed")
-
-// noticePanic makes a failure of a step that has not returned.
-func (a *Accumulator[T, R]) noticePanic() {
-	if a.stepping && a.err == nil {
-		a.err = errPanicked
+// Absorb merges right into r, passing over the slots of r that have stopped.
+func (r *Runs[T, R]) Absorb(right *Runs[T, R], into Targets) error {
+	if len(r.stopped) > 0 {
+		wanted := make(Targets, len(into))
+		for i, slot := range into {
+			if wanted[i] = slot; slot >= 0 && r.Stopped(slot) {
+				wanted[i] = -1
+			}
+		}
+		into = wanted
 	}
-}
-
-// Err returns the stop or failure that ended a's input, if there is one.
-func (a *Accumulator[T, R]) Err() error { return a.err }
-
-// Step adds v, unless a has stopped or failed.
-func (a *Accumulator[T, R]) Step(v T) error {
-	if a.noticePanic(); a.err != nil {
-		return a.err
+	if err := r.Merge(right.States, into, r.Stop); err != nil {
+		return err
 	}
-	a.stepping = true
-	err := a.inlet.Step(v)
-	a.stepping = false
-	if err != nil {
-		a.err = err
-	}
-	return err
-}
-
-// Fill adds everything that push has, and keeps its outcome as Step would.
-func (a *Accumulator[T, R]) Fill(halt *Halt, push Pusher[T]) {
-	if a.err == nil {
-		a.err = push(halt, a.inlet)
-	}
-}
-
-// Merge absorbs and closes right. The outcome is what it would have been had a
-// been stepped with right's elements.
-func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
-	defer func() { a.err = WithClose(a.err, right.Close()); err = a.err }()
-	a.noticePanic()
-	right.noticePanic()
-	switch {
-	case a.err != nil:
-	case a.serial != nil:
-		a.err = a.serial
-	case Failed(right.err):
-		a.err = right.err
-	default:
-		if a.err = a.state.Merge(right.state); a.err == nil {
-			a.err = right.err
+	for i, stopped := range right.stopped {
+		if stopped && into[i] >= 0 {
+			r.Stop(into[i])
 		}
 	}
-	return a.err
+	return nil
 }
 
-// Result flushes a unless it has failed, and closes it.
-func (a *Accumulator[T, R]) Result() (result R, err error) {
-	defer func() {
-		if err = WithClose(Unmarked(err), a.Close()); err != nil {
-			var zero R
-			result = zero
-		}
-	}()
-	if a.noticePanic(); Failed(a.err) {
-		return result, a.err
-	}
-	return a.state.Result()
-}
+// Stops is a set of slots. It takes no memory while it is empty, as it usually is.
+type Stops struct{ stopped []bool }
 
-// Close releases a without flushing it. It is idempotent.
-func (a *Accumulator[T, R]) Close() error {
-	state := a.state
-	if state == nil {
-		return nil
+// Stopped reports whether a slot is in the set.
+func (s *Stops) Stopped(slot int) bool { return slot < len(s.stopped) && s.stopped[slot] }
+
+// Stop adds a slot to the set.
+func (s *Stops) Stop(slot int) {
+	for len(s.stopped) <= slot {
+		s.stopped = append(s.stopped, false)
 	}
-	a.state = nil
-	if !Failed(a.err) {
-		a.err = ErrEnded
-	}
-	return state.Close()
+	s.stopped[slot] = true
 }
 
 // Twin returns right, the argument of a Merge, as the type S of the receiver.
-func Twin[S State[T, R], T, R any](right State[T, R]) S {
+func Twin[S States[T, R], T, R any](right States[T, R]) S {
 	twin, ok := right.(S)
-	arg.Check(ok, "rf.Accumulator.Merge", "the accumulators come from different reducers")
+	CheckTwins(ok)
 	return twin
+}
+
+// CheckTwins panics unless ok, which tells whether the two sides of a Merge are
+// runs of the same reducer.
+func CheckTwins(ok bool) {
+	arg.Check(ok, "rf.Accumulator.Merge", "the accumulators come from different reducers")
 }

@@ -3,7 +3,8 @@ package table
 import (
 	"encoding/binary"
 	"math"
-	"unsafe"
+
+	"github.com/transduce/transduce/internal/mem"
 )
 
 // The data of a row says where each field ends, and then has the raw text, which
@@ -32,7 +33,7 @@ func pack(into []byte, ends []uint32, start uint32, raw []byte) string {
 		}
 	}
 	copy(into[len(into)-len(raw):], raw)
-	return unsafe.String(unsafe.SliceData(into), len(into)) // a strings.Builder costs several times as much
+	return mem.String(into) // a strings.Builder costs several times as much
 }
 
 // raw returns the text in the data of a row.

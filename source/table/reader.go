@@ -178,6 +178,15 @@ func (r *reader) row(i int) (raw []byte, ends []uint32) {
 	return r.rows.Data[r.rows.Starts[i]:ends[width-1]], ends
 }
 
+// field returns the raw text of a field of row i of those found.
+func (r *reader) field(i, column int) []byte {
+	start, ends := r.rows.Starts[i], r.rows.Ends[i*r.header.width:]
+	if column > 0 {
+		start = ends[column-1] + uint32(len(r.header.layout.Dialect.Delimiter))
+	}
+	return r.rows.Data[min(start, ends[column]):ends[column]]
+}
+
 // failLast returns err at the place of the row last taken.
 func (r *reader) failLast(err error) *source.Error {
 	raw, _ := r.row(r.taken - 1)

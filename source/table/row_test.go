@@ -161,5 +161,5 @@ func TestStructs(t *testing.T) {
 	testkit.Says(t, testkit.Err(rf.Reduce(table.Structs[order](source.Text("id,note\n")), rf.Count[order]())), `no column "amount"`)
 
 	type odd struct{ C chan int }
-	testkit.Says(t, testkit.Err(rf.Reduce(table.Structs[odd](source.Text("c\n1\n")), rf.Count[odd]())), "unsupported type")
+	testkit.Says(t, testkit.Panic(func() { table.Structs[odd](source.Text("c\n1\n")) }), "unsupported type")
 }

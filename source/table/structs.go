@@ -2,149 +2,181 @@ package table
 
 import (
 	"cmp"
-	"encoding"
-	"errors"
-	"fmt"
 	"reflect"
 	"slices"
-	"strings"
-	"time"
 
-	"github.com/jszwec/csvutil"
-
+	"github.com/transduce/transduce/internal/cell"
+	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/source"
 )
 
-// Structs is [Rows] with each row decoded into the struct type T, by
-// github.com/jszwec/csvutil. A field takes the column in its `csv:"name"` tag,
-// or else the one with its own name, and `csv:"-"` takes none. Those columns are
-// required, as by [Require], and others are ignored.
+// Structs is [Rows] with each row decoded into the struct type T. It is the
+// fastest way to read a table.
+//
+// A field takes the column in its `csv:"name"` tag, or else the one with its own
+// name, and `csv:"-"` takes none. Those columns are required, as by [Require], and
+// others are ignored. The fields of an embedded struct count as T's own. These
+// options may follow the name, each after a comma:
+//
+//   - omitempty: an empty cell leaves the field zero.
+//   - optional: the column may be absent, which leaves the field zero.
+//   - inline: the field is a struct whose own fields take columns. The name is a
+//     prefix for those.
+//   - line: the field is an int that takes the row's line, and no column.
+//
+// A name may hold a comma, as in `csv:"Amount, EUR"`. If what follows the comma
+// could be an option, put the name in apostrophes: `csv:"'last,first'"`.
 //
 // Numbers and times are read as [Row.Int], [Row.Float] and [Row.Time] read them.
-// An empty one is an error, unless the field is a pointer or has the tag option
-// omitempty. A []byte is base64, and a type with an UnmarshalText method decodes
-// itself.
+// An empty one is an error, unless the field is a pointer, is of a type such as
+// sql.NullInt64, or has omitempty. A []byte is base64. A type decodes itself if it
+// has the method UnmarshalCSV, of a []byte or of a string, or UnmarshalText.
+// Short strings share blocks of 256 bytes, which a kept one keeps alive.
 //
-// Structs panics if T is not a struct with a field to fill, if two fields have
-// the same tag, or if one with a tag is not exported.
+// Structs panics if T is not a struct with a field to fill, if a field has any
+// other type, if two fields have the same column, or if one with a tag is not
+// exported.
 func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
-	names := fieldNames[T]("table.Structs")
-	c := newConfig("table.Structs", in, opts)
-	c.layout.Required = slices.Concat(names, c.layout.Required)
-	return newSource(c, func(r *reader) source.Cursor[T] {
-		return &structReader[T]{rowCursor: rowCursor{reader: r}, names: names}
-	})
-}
-
-// structReader hands csvutil the fields that T has, in the order of names.
-type structReader[T any] struct {
-	rowCursor
-	names   []string
-	places  []int // of names among the columns
-	current Row
-	fields  []string
-	decoder *csvutil.Decoder
-	value   T     // here so that decoding into it does not allocate
-	fault   error // of the row; respell has no way to return one
-	faulty  int   // the field that has it
-}
-
-func (s *structReader[T]) Next() (v T, ok bool, err error) {
-	for {
-		if s.current, ok, err = s.rowCursor.Next(); !ok {
-			return v, false, err
+	const fn = "table.Structs"
+	decoder, err := cell.NewDecoder(reflect.TypeFor[T]())
+	if err != nil {
+		panic(fn + ": " + err.Error())
+	}
+	c := newConfig(fn, in, opts)
+	var required []string
+	for _, f := range decoder.Fields {
+		if !f.Optional && !f.IsLine {
+			required = append(required, f.Column)
 		}
-		if s.decoder == nil {
-			if err := s.start(); err != nil {
-				return v, false, err
+	}
+	c.layout.Required = slices.Concat(required, c.layout.Required)
+	return newSource(c, func(r *reader) source.Cursor[T] { return newStructCursor[T](r, decoder) })
+}
+
+// A binding joins a field of a struct to a column, or to none if it takes the line.
+type binding struct{ field, column int }
+
+// bind returns the bindings of the fields that have a column or need none.
+func bind(decoder *cell.Decoder, cols *columns) (bindings []binding) {
+	for i, f := range decoder.Fields {
+		column := cols.index(f.Column)
+		if whole := cols.index(f.WholeTag); whole >= 0 {
+			column = whole
+		}
+		if column >= 0 || f.IsLine {
+			bindings = append(bindings, binding{i, column})
+		}
+	}
+	return bindings
+}
+
+// structCursor makes a T of each row that a reader finds.
+type structCursor[T any] struct {
+	*reader
+	structDecoder
+	structs []T // of the rows in the batch
+	next    int // in structs
+}
+
+// structDecoder is the part of a structCursor that does not depend on T.
+type structDecoder struct {
+	decoder *cell.Decoder
+	all     []binding
+	// The fields inPlace are filled for a batch of rows at once. Those inTurn may call
+	// a user's method, so they wait until the row is the next element.
+	inPlace, inTurn []binding
+	batch           cell.Batch
+}
+
+// batchBytes bounds the structs of a batch, so that they stay in the cache.
+const batchBytes = 8 << 10
+
+func newStructCursor[T any](r *reader, decoder *cell.Decoder) *structCursor[T] {
+	c := &structCursor[T]{reader: r}
+	if r.header == nil {
+		return c
+	}
+	c.decoder, c.all = decoder, bind(decoder, r.header.shape.cols)
+	for _, b := range c.all {
+		if decoder.InPlace(b.field) {
+			c.inPlace = append(c.inPlace, b)
+		} else {
+			c.inTurn = append(c.inTurn, b)
+		}
+	}
+	c.batch = cell.Batch{Width: r.header.width, Quotes: !r.config.dialect.NoQuotes, Size: reflect.TypeFor[T]().Size(), Spelling: &r.config.spelling}
+	return c
+}
+
+func (c *structCursor[T]) Next() (T, bool, error) {
+	if i := c.next; i < len(c.structs) && !c.batch.Again[i] && c.inTurn == nil {
+		c.next++
+		c.taken++
+		return c.structs[i], true, nil
+	}
+	return c.nextSlowly()
+}
+
+// nextSlowly is Next for any row.
+func (c *structCursor[T]) nextSlowly() (zero T, _ bool, _ error) {
+	for {
+		if c.next == len(c.structs) {
+			if ok, err := c.nextBatch(); !ok {
+				return zero, false, err
 			}
 		}
-		for i, place := range s.places {
-			s.fields[i] = s.current.At(place)
+		v, fields := &c.structs[c.next], c.inTurn
+		if c.batch.Again[c.next] {
+			*v, fields = zero, c.all
 		}
-		if err := s.decode(); err != nil { // the fault is in T, so skipping rows cannot help
-			return v, false, s.config.inFile(fmt.Errorf("table.Structs: %w; a field must be a string, a number, a bool, "+
-				"a time.Time, a type with UnmarshalText, or a pointer to one of those", err))
+		c.next++
+		c.taken++
+		fault := c.decode(c.reader, mem.To(v), fields)
+		if fault == nil {
+			return *v, true, nil
 		}
-		if s.fault == nil {
-			return s.value, true, nil
-		}
-		if err := cmp.Or(s.reject(s.failLast(s.fault)), s.ctx.Err()); err != nil {
-			return v, false, err
+		if err := cmp.Or(c.reject(c.failLast(fault)), c.ctx.Err()); err != nil {
+			return zero, false, err
 		}
 	}
 }
 
-// decode sets value, or else fault, from the fields.
-func (s *structReader[T]) decode() error {
-	var zero T
-	s.value, s.fault = zero, nil
-	err := s.decoder.Decode(&s.value)
-	if bad, ok := errors.AsType[*csvutil.DecodeError](err); ok {
-		s.refuse(bad.Field, s.reword(bad))
-	} else if err != nil {
-		return err
+// nextBatch makes the structs of some more rows, with the fields inPlace filled.
+func (c *structCursor[T]) nextBatch() (ok bool, err error) {
+	if c.taken == len(c.rows.Starts) {
+		if ok, err := c.fill(); !ok {
+			return false, err
+		}
 	}
-	if s.fault != nil && s.fields[s.faulty] != "" && strings.TrimSpace(s.fields[s.faulty]) == "" {
-		s.fields[s.faulty] = "" // spaces are an empty value, unless the field is text
-		return s.decode()
+	b := &c.batch
+	count := min(len(c.rows.Starts)-c.taken, batchBytes/int(b.Size+1)+1)
+	c.structs, c.next = slices.Grow(c.structs[:0], count)[:count], 0
+	b.Again = slices.Grow(b.Again[:0], count)[:count]
+	clear(c.structs)
+	clear(b.Again)
+	if c.single {
+		b.Again[0] = true
+		return true, nil
+	}
+	b.Data, b.Starts, b.Ends, b.Structs = c.rows.Data, c.rows.Starts[c.taken:][:count], c.rows.Ends[c.taken*b.Width:], mem.To(&c.structs[0])
+	for _, field := range c.inPlace {
+		c.decoder.FillColumn(b, field.field, field.column)
+	}
+	return true, nil
+}
+
+// decode fills some fields of the struct at p from the row that r last took.
+func (d *structDecoder) decode(r *reader, p mem.Pointer, fields []binding) error {
+	for _, b := range fields {
+		f := &d.decoder.Fields[b.field]
+		if f.IsLine {
+			d.decoder.SetLine(p, b.field, r.rows.Line+r.taken-1)
+			continue
+		}
+		text := r.header.layout.Dialect.Unquote(d.batch.Strings.Copy(r.field(r.taken-1, b.column)))
+		if err := d.decoder.Set(p, b.field, text, &r.config.spelling); err != nil {
+			return inColumn(f.Column, err)
+		}
 	}
 	return nil
-}
-
-// refuse keeps the first fault of a row.
-func (s *structReader[T]) refuse(column string, err error) {
-	if s.fault == nil {
-		s.fault, s.faulty = inColumn(column, err), slices.Index(s.names, column)
-	}
-}
-
-// reword returns the cause of bad, quoting the field as the file spells it and
-// not as respell left it.
-func (s *structReader[T]) reword(bad *csvutil.DecodeError) error {
-	if mismatch, ok := errors.AsType[*csvutil.UnmarshalTypeError](bad.Err); ok {
-		return fmt.Errorf("%.80q is not a value of type %s; read it with a type that has UnmarshalText, or skip the row with the option OnError", s.current.Get(bad.Field), mismatch.Type)
-	}
-	return bad.Err
-}
-
-func (s *structReader[T]) start() (err error) {
-	for _, name := range s.names {
-		s.places = append(s.places, s.header.layout.Names.Index(name))
-	}
-	s.fields = make([]string, len(s.names))
-	if s.decoder, err = csvutil.NewDecoder(s, s.names...); err != nil {
-		return err
-	}
-	s.decoder.Map = s.respell
-	s.decoder.WithUnmarshalers(csvutil.UnmarshalFunc(func(field []byte, t *time.Time) (err error) {
-		*t, err = s.config.spelling.Time(string(field))
-		return err
-	}))
-	return nil
-}
-
-// Read is how csvutil gets the row last read.
-func (s *structReader[T]) Read() ([]string, error) { return s.fields, nil }
-
-// respell rewrites a field as csvutil expects it for the type of zero.
-func (s *structReader[T]) respell(field, column string, zero any) string {
-	switch zero.(type) {
-	case string, time.Time:
-		return field
-	}
-	var err error
-	switch t := reflect.TypeOf(zero); {
-	case implements[csvutil.Unmarshaler, encoding.TextUnmarshaler](t):
-	case t.Kind() == reflect.Bool:
-		field = strings.TrimSpace(field)
-	case isFloat(t):
-		field, err = s.config.spelling.Number(field)
-	case reflect.Int <= t.Kind() && t.Kind() <= reflect.Uint64:
-		field, err = s.config.spelling.Whole(field)
-	}
-	if err != nil {
-		s.refuse(column, err)
-	}
-	return field
 }

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 
-	"github.com/jszwec/csvutil"
-
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/cell"
 	"github.com/transduce/transduce/internal/csvlayout"
+	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/rf"
 )
@@ -67,60 +68,68 @@ func WriteColumns(names ...string) WriteOption {
 // Write does not close w, and cannot combine.
 func Write(w io.Writer, opts ...WriteOption) rf.Reducer[Row, int] {
 	c := newWriteConfig("table.Write", w, opts)
-	return writing("table.Write", w, c, func(out *writer) func(Row) error {
-		var cols *columns // of the last row
-		return func(row Row) error {
-			if row.shape == nil {
-				return errors.New("table.Write: a zero Row has no columns to write; merge it with another, or filter it out")
-			}
-			if row.cols() != cols {
-				if err := out.expect(row.cols().names.List); err != nil {
-					return fmt.Errorf("table.Write: %w", err)
-				}
-				cols = row.cols()
-			}
-			return out.row(row.At)
+	return writing("table.Write", w, c, func(out *writer, row Row) error {
+		if row.shape == nil {
+			return errors.New("table.Write: a zero Row has no columns to write; merge it with another, or filter it out")
 		}
+		if cols := row.cols(); cols != out.incoming {
+			if err := out.expect(cols); err != nil {
+				return fmt.Errorf("table.Write: %w", err)
+			}
+		}
+		if out.verbatim && out.begun && out.copyRow(row) {
+			return out.endRecord()
+		}
+		return out.row(row.At)
 	})
 }
 
 // WriteStructs is [Write] for the struct types that [Structs] reads. The header
 // is written even if there are no rows. Numbers have a decimal point, whatever
-// the delimiter, and times are in RFC 3339. It panics if T is not such a type,
-// or lacks a column of [WriteColumns].
+// the delimiter, and times are in RFC 3339. A type encodes itself if it has the
+// method MarshalCSV or MarshalText. It panics if T is not such a type, or lacks a
+// column of [WriteColumns].
 func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 	const fn = "table.WriteStructs"
-	c, names := newWriteConfig(fn, w, opts), fieldNames[T](fn)
-	if err := newColumns(names).names.Require(c.columns); err != nil {
+	c := newWriteConfig(fn, w, opts)
+	encoder, err := cell.NewEncoder(reflect.TypeFor[T]())
+	if err != nil {
+		panic(fn + ": " + err.Error())
+	}
+	names := make([]string, len(encoder.Fields))
+	for i, f := range encoder.Fields {
+		names[i] = f.Column
+	}
+	cols := newColumns(names)
+	if err := cols.names.Require(c.columns); err != nil {
 		panic(fn + ": " + err.Error())
 	}
 	if c.columns == nil {
 		c.columns = names
 	}
-	floats := floatColumns[T](names)
-	return writing(fn, w, c, func(out *writer) func(T) error {
-		_ = out.expect(names) // cannot fail, since the columns are chosen
-		out.floats = floats
-		encoder := csvutil.NewEncoder(out)
-		encoder.AutoHeader = false
-		return func(v T) error { return encoder.Encode(&v) }
+	return writing(fn, w, c, func(out *writer, v T) (err error) {
+		if out.incoming == nil {
+			_ = out.expect(cols) // cannot fail, since the columns are chosen
+		}
+		out.cells, out.cellEnds = out.cells[:0], append(out.cellEnds[:0], 0)
+		for i, name := range names {
+			if out.cells, err = encoder.Append(out.cells, mem.To(&v), i); err != nil {
+				return fmt.Errorf("%s: %w", fn, inColumn(name, err))
+			}
+			out.cellEnds = append(out.cellEnds, len(out.cells))
+		}
+		return out.row(func(i int) string { return mem.String(out.cells[out.cellEnds[i]:out.cellEnds[i+1]]) })
 	})
 }
 
-// writing returns the reducer whose runs each make a writer and a step.
-func writing[T any](name string, w io.Writer, c writeConfig, step func(*writer) func(T) error) rf.Reducer[T, int] {
-	traits := run.Traits{Name: name, Serial: &run.Obstacle{Name: name, Reducer: true}}
-	return run.Pack[rf.Reducer[T, int]](run.NewReducer(traits, func(*run.Halt) run.State[T, int] {
-		return writeState[T]{newWriter(w, c), step}
-	}))
+// writing returns the reducer whose runs each make a writer for step.
+func writing[T any](name string, w io.Writer, c writeConfig, step func(*writer, T) error) rf.Reducer[T, int] {
+	return run.Pack[rf.Reducer[T, int]](run.Leaf[T, *writer, int]{
+		Name: name,
+		Init: func() *writer { return newWriter(w, c) },
+		Step: func(writers *run.Slots[*writer]) func(T) error {
+			return func(v T) error { return step(*writers.Current(), v) }
+		},
+		Result: func(out **writer) (int, error) { return (*out).rows, (*out).flush() },
+	}.Reducer())
 }
-
-type writeState[T any] struct {
-	*writer
-	step func(*writer) func(T) error
-}
-
-func (s writeState[T]) Inlet() run.Inlet[T]           { return run.Inlet[T]{Step: s.step(s.writer)} }
-func (s writeState[T]) Merge(run.State[T, int]) error { return run.ErrNotParallel }
-func (s writeState[T]) Result() (int, error)          { return s.rows, s.flush() }
-func (s writeState[T]) Close() error                  { return nil }

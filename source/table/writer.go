@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,12 +19,19 @@ type writer struct {
 	to  io.Writer
 	buf []byte // whole records that are not yet written; it grows as they come
 
-	header *columns // nil until it is known
-	begun  bool     // it has been written
-	places []int    // of the incoming fields in the header, or -1
-	floats []int    // which of the incoming fields csvutil has made of floats
-	fields []string
-	rows   int
+	header   *columns // nil until it is known
+	begun    bool     // it has been written
+	incoming *columns // of the rows that are expected
+	places   []int    // of their fields in the header, or -1
+	// verbatim is set if those rows have the columns of the header, in its order, so
+	// that most can be copied as they were read.
+	verbatim bool
+	fields   []string
+	rows     int
+
+	// cells is the text of the fields of a struct, between cellEnds.
+	cells    []byte
+	cellEnds []int
 }
 
 func newWriter(w io.Writer, c writeConfig) *writer {
@@ -38,10 +43,13 @@ func newWriter(w io.Writer, c writeConfig) *writer {
 }
 
 // expect says which columns the next rows have.
-func (w *writer) expect(names []string) error {
-	if w.header == nil {
+func (w *writer) expect(cols *columns) error {
+	names := cols.names.List
+	if w.incoming = cols; w.header == nil {
 		w.header = newColumns(names)
 	}
+	w.verbatim = len(cols.dialect.Delimiter) == 1 && w.delimiter < utf8.RuneSelf && !w.spreadsheet &&
+		len(names) > 1 && slices.Equal(names, w.header.names.List)
 	w.places = w.header.names.Place(names)
 	if extra := slices.Index(w.places, -1); extra >= 0 && w.columns == nil {
 		return fmt.Errorf("the row has a column %q, which the first row had not; name all the columns with the option WriteColumns", names[extra])
@@ -49,15 +57,34 @@ func (w *writer) expect(names []string) error {
 	return nil
 }
 
-// Write is how csvutil hands over a row.
-func (w *writer) Write(fields []string) error {
-	// It gives a million as 1E+06, where people expect what encoding/json gives.
-	for _, i := range w.floats {
-		if f, err := strconv.ParseFloat(fields[i], 64); err == nil && 1e-6 <= math.Abs(f) && math.Abs(f) < 1e21 {
-			fields[i] = strconv.FormatFloat(f, 'f', -1, 64)
+// copyRow appends the text of a row as it was read, without its end, if that is
+// what record would write for it. It reports whether it did.
+func (w *writer) copyRow(row Row) bool {
+	width := len(w.places)
+	ends, raw := row.data[:width], row.data[width:]
+	from, to := row.cols().dialect.Delimiter[0], byte(w.delimiter)
+	if len(raw) > shortRow {
+		raw = row.cols().raw(row.data)
+	}
+	if endOf(row.data, raw, width-1) != len(raw) || len(raw) < width || // it is padded, cut or empty
+		strings.IndexByte(raw, '"') >= 0 || from != to && strings.IndexByte(raw, to) >= 0 {
+		return false
+	}
+	buf := append(w.buf, raw...)
+	text, start := buf[len(w.buf):], 0
+	for i := range len(ends) {
+		end := endOf(row.data, raw, i)
+		if start < end {
+			if c := raw[start]; (c <= ' ' || c == '\\' || c >= utf8.RuneSelf) && w.needsQuotes(raw[start:end]) {
+				return false
+			}
+		}
+		if start = end + 1; end < len(text) {
+			text[end] = to
 		}
 	}
-	return w.row(func(i int) string { return fields[i] })
+	w.buf, w.rows = buf, w.rows+1
+	return true
 }
 
 // row writes the fields that at gives, each in its place.

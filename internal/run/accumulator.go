@@ -1,0 +1,114 @@
+package run
+
+import "errors"
+
+// An Accumulator is one run of a reducer, with the rules of a run around it.
+type Accumulator[T, R any] struct {
+	states States[T, R] // with one slot; nil once closed
+	slot   int          // always 0
+	inlet  Inlet[T]
+	serial *Obstacle
+	err    error // the first stop or failure
+	// stepping is set during a Step, and so stays set after a panic in one.
+	stepping bool
+}
+
+// Start begins a run.
+func (r Reducer[T, R]) Start(halt *Halt) *Accumulator[T, R] {
+	a := &Accumulator[T, R]{serial: r.traits.Serial, err: r.traits.Err}
+	a.states = r.start(halt, &a.slot)
+	CloseOnPanic(func() {
+		if a.inlet = a.states.Inlet(); a.err == nil {
+			a.states.Add()
+		}
+	}, a.Close)
+	return a
+}
+
+var errPanicked = errors.New("an earlier Step panicked, or is still running; this run can only be closed")
+
+// noticePanic makes a failure of a step that has not returned.
+func (a *Accumulator[T, R]) noticePanic() {
+	if a.stepping && a.err == nil {
+		a.err = errPanicked
+	}
+}
+
+// Err returns the stop or failure that ended a's input, if there is one.
+func (a *Accumulator[T, R]) Err() error { return a.err }
+
+// Step adds v, unless a has stopped or failed.
+func (a *Accumulator[T, R]) Step(v T) error {
+	if a.noticePanic(); a.err != nil {
+		return a.err
+	}
+	a.stepping = true
+	err := a.inlet.Step(v)
+	a.stepping = false
+	if err != nil {
+		a.err = err
+	}
+	return err
+}
+
+// Fill adds everything that push has, and keeps its outcome as Step would.
+func (a *Accumulator[T, R]) Fill(halt *Halt, push Pusher[T]) {
+	if a.err == nil {
+		a.err = push(halt, a.inlet)
+	}
+}
+
+var onlySlot = Targets{0}
+
+// Merge absorbs and closes right. The outcome is what it would have been had a
+// been stepped with right's elements.
+func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
+	defer func() { a.err = WithClose(a.err, right.Close()); err = a.err }()
+	a.noticePanic()
+	right.noticePanic()
+	switch {
+	case a.err != nil:
+	case a.serial != nil:
+		a.err = a.serial
+	case Failed(right.err):
+		a.err = right.err
+	default:
+		stop := right.err
+		if a.err = a.states.Merge(right.states, onlySlot, func(int) { stop = ErrStop }); a.err == nil {
+			a.err = stop
+		}
+	}
+	return a.err
+}
+
+// Result flushes a unless it has failed, and closes it.
+func (a *Accumulator[T, R]) Result() (result R, err error) {
+	ok := false
+	defer func() {
+		if err = WithClose(Unmarked(err), a.close(ok)); err != nil {
+			var zero R
+			result = zero
+		}
+	}()
+	if a.noticePanic(); Failed(a.err) {
+		return result, a.err
+	}
+	result, err = a.states.Result(0)
+	ok = err == nil
+	return result, err
+}
+
+// Close releases a without flushing it. It is idempotent.
+func (a *Accumulator[T, R]) Close() error { return a.close(false) }
+
+func (a *Accumulator[T, R]) close(ok bool) error {
+	states := a.states
+	if states == nil {
+		return nil
+	}
+	a.states = nil
+	if !Failed(a.err) {
+		a.err = ErrEnded
+	}
+	return states.Close(ok)
+}

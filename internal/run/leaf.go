@@ -1,0 +1,77 @@
+package run
+
+// A Leaf describes a reducer that wraps no other. It keeps an S for each run, and
+// has nothing to close.
+type Leaf[T, S, R any] struct {
+	Name  string
+	Keyed bool     // as in Traits
+	Init  func() S // nil for the zero value
+	// Step is called once for all slots, so that an element costs one func call.
+	Step   func(*Slots[S]) func(T) error
+	Merge  func(left, right *S) // nil if it cannot combine
+	Result func(*S) (R, error)
+}
+
+// Slots are the states of a Leaf.
+type Slots[S any] struct {
+	all []S
+	at  *int
+}
+
+// Current returns the state that is being stepped.
+func (s *Slots[S]) Current() *S { return &s.all[*s.at] }
+
+// Reducer returns the reducer that l describes.
+func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
+	traits := Traits{Name: l.Name, Keyed: l.Keyed}
+	if l.Merge == nil {
+		traits.Serial = &Obstacle{Name: l.Name, Reducer: true}
+	}
+	return NewReducer(traits, func(_ *Halt, at *int) States[T, R] {
+		return &leafStates[T, S, R]{leaf: &l, slots: Slots[S]{at: at}}
+	})
+}
+
+type leafStates[T, S, R any] struct {
+	leaf  *Leaf[T, S, R]
+	slots Slots[S]
+}
+
+func (s *leafStates[T, S, R]) Add() {
+	var state S
+	if s.leaf.Init != nil {
+		state = s.leaf.Init()
+	}
+	s.slots.all = append(Roomy(s.slots.all), state)
+}
+
+func (s *leafStates[T, S, R]) Inlet() Inlet[T] { return Inlet[T]{Step: s.leaf.Step(&s.slots)} }
+
+func (s *leafStates[T, S, R]) Merge(right States[T, R], into Targets, _ func(int)) error {
+	twin := Twin[*leafStates[T, S, R]](right)
+	CheckTwins(twin.leaf.Name == s.leaf.Name)
+	for i, slot := range into {
+		if slot == len(s.slots.all) {
+			s.slots.all = append(Roomy(s.slots.all), twin.slots.all[i])
+		} else if slot >= 0 {
+			s.leaf.Merge(&s.slots.all[slot], &twin.slots.all[i])
+		}
+	}
+	return nil
+}
+
+func (s *leafStates[T, S, R]) Result(slot int) (R, error) { return s.leaf.Result(&s.slots.all[slot]) }
+
+func (s *leafStates[T, S, R]) Close(bool) error {
+	s.slots.all = nil
+	return nil
+}
+
+// Roomy returns s with room for one more. It doubles a full slice, where append
+// would add a quarter, and leave four times its size as garbage.
+func Roomy[S any](s []S) []S {
+	if len(s) < cap(s) {
+		return s
+	}
+	return append(make([]S, 0, max(2*len(s), 1)), s...)
+}
