@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bufio"
+	"cmp"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -17,6 +18,8 @@ import (
 
 // scratch holds the generated files, which workloads share.
 var scratch string
+
+var dataDir = flag.String("data", "", "a folder in which to keep the generated files for later runs")
 
 func TestMain(m *testing.M) {
 	flag.Parse()
@@ -40,39 +43,79 @@ func randomInts(n int) []int {
 // The columns that the workloads read.
 const cityColumn, amountColumn = 2, 5
 
-// A form is a way to write the ten columns.
-type form struct{ name, header, row string }
+// A form is a kind of generated file.
+type form struct {
+	name, header string
+	// rows returns the func that gives each row in turn.
+	rows func(random *rand.Rand) func(id int) string
+}
 
 var (
-	// tsv has about 72 bytes a line.
+	// tsv and plainCSV have ten columns, 400 cities and about 72 bytes a line.
 	tsv = form{
 		"plain.tsv", "id\tday\tcity\tuser\tnote\tamount\tcode\ttag\tlat\tlon\n",
-		"%09d\t2026-%02d-%02d\t%s\tu%d\t%s\t%d\t%c\t%s\t%.3f\t%.3f\n",
+		sales("%09d\t2026-%02d-%02d\t%s\tu%d\t%s\t%d\t%c\t%s\t%.3f\t%.3f\n"),
+	}
+	plainCSV = form{
+		"plain.csv", "id,day,city,user,note,amount,code,tag,lat,lon\n",
+		sales("%09d,2026-%02d-%02d,%s,u%d,%s,%d,%c,%s,%.3f,%.3f\n"),
 	}
 	// quotedCSV quotes all its text, some of which holds a comma or a quote.
 	quotedCSV = form{
 		"quoted.csv", `"id","day","city","user","note","amount","code","tag","lat","lon"` + "\r\n",
-		`%09d,"2026-%02d-%02d","%s","u%d, jr","%s",%d,"%c","""%s""",%.3f,%.3f` + "\r\n",
+		sales(`%09d,"2026-%02d-%02d","%s","u%d, jr","%s",%d,"%c","""%s""",%.3f,%.3f` + "\r\n"),
 	}
+	// temperatures has the shape of the One Billion Row Challenge: 413 stations, with
+	// names of 3 to 26 bytes, some of them not ASCII.
+	temperatures = form{"temperatures.csv", "station;temp\n", func(random *rand.Rand) func(int) string {
+		stations := make([]string, 413)
+		for i := range stations {
+			length := 3 + min(int(random.ExpFloat64()*2)+random.IntN(7), 23)
+			stations[i] = fmt.Sprintf("%c%c", 'A'+i%26, 'a'+i/26) + "nstantinopelhavnborgstad"[:length-2]
+			if i%25 == 0 {
+				stations[i] += "é"
+			}
+		}
+		return func(int) string {
+			return fmt.Sprintf("%s;%.1f\n", stations[random.IntN(len(stations))], 18+12*random.NormFloat64())
+		}
+	}}
+	// manyKeys has the shape of the group-by data of db-benchmark, with 100,000 values
+	// of id3. It has ten million rows in 510 MB.
+	manyKeys = form{"keys.csv", "id1,id2,id3,id4,id5,id6,v1,v2,v3\n", func(random *rand.Rand) func(int) string {
+		upTo := func(n int) int { return 1 + random.IntN(n) }
+		return func(int) string {
+			return fmt.Sprintf("id%03d,id%03d,id%010d,%d,%d,%d,%d,%d,%.6f\n",
+				upTo(100), upTo(100), upTo(1e5), upTo(100), upTo(100), upTo(1e5), upTo(5), upTo(15), 100*random.Float64())
+		}
+	}}
 )
+
+func sales(format string) func(*rand.Rand) func(int) string {
+	return func(random *rand.Rand) func(int) string {
+		word := func(most int) string { return "abcdefghijklmnop"[:random.IntN(most+1)] }
+		cities := make([]string, 400)
+		for i := range cities {
+			cities[i] = fmt.Sprint(strings.ToUpper(word(5)), "ville", i)
+		}
+		return func(id int) string {
+			return fmt.Sprintf(format, id, 1+random.IntN(12), 1+random.IntN(28), cities[random.IntN(len(cities))],
+				random.IntN(1e5), word(12), random.IntN(1e4), 'A'+random.IntN(26), word(4), random.Float64()*90, random.Float64()*180)
+		}
+	}
+}
 
 // generate returns a file of about the given size, and its exact size.
 func generate(f form, size int64) (path string, exact int64) {
-	path = filepath.Join(scratch, fmt.Sprint(size, f.name))
-	if info, err := os.Stat(path); err == nil {
+	path = filepath.Join(cmp.Or(*dataDir, scratch), fmt.Sprint(size, f.name))
+	if info, err := os.Stat(path); err == nil && info.Size() >= size {
 		return path, info.Size()
 	}
 	file := testkit.Must(os.Create(path))
-	out, random := bufio.NewWriterSize(file, 1<<20), newRandom()
-	word := func(most int) string { return "abcdefghijklmnop"[:random.IntN(most+1)] }
-	cities := make([]string, 400)
-	for i := range cities {
-		cities[i] = fmt.Sprint(strings.ToUpper(word(5)), "ville", i)
-	}
+	out, row := bufio.NewWriterSize(file, 1<<20), f.rows(newRandom())
 	exact = int64(testkit.Must(out.WriteString(f.header)))
 	for id := 0; exact < size; id++ {
-		exact += int64(testkit.Must(fmt.Fprintf(out, f.row, id, 1+random.IntN(12), 1+random.IntN(28), cities[random.IntN(len(cities))],
-			random.IntN(1e5), word(12), random.IntN(1e4), 'A'+random.IntN(26), word(4), random.Float64()*90, random.Float64()*180)))
+		exact += int64(testkit.Must(out.WriteString(row(id))))
 	}
 	check(out.Flush())
 	check(file.Close())

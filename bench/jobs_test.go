@@ -1,0 +1,26 @@
+package bench
+
+var wholeJobs = []wholeJob{
+	{
+		name: "City", form: plainCSV, ours: []string{"ours", "ours-rows", "encoding-csv"},
+		duckdb: "COPY (SELECT city, sum(amount) FROM read_csv(IN) GROUP BY city) TO OUT (HEADER false)",
+		polars: "pl.scan_csv(IN).group_by('city').agg(pl.col('amount').sum()).collect(engine='streaming').write_csv(OUT, include_header=False)",
+	},
+	{
+		name: "Stations", form: temperatures, ours: []string{"ours", "encoding-csv"},
+		duckdb: "COPY (SELECT station, min(temp), avg(temp), max(temp) FROM read_csv(IN) GROUP BY station) TO OUT (HEADER false)",
+		polars: "t = pl.col('temp'); pl.scan_csv(IN, separator=';').group_by('station').agg(a=t.min(), b=t.mean(), c=t.max())" +
+			".collect(engine='streaming').write_csv(OUT, include_header=False)",
+	},
+	{
+		name: "ManyKeys", form: manyKeys, ours: []string{"ours", "encoding-csv"},
+		duckdb: "COPY (SELECT id3, sum(v1), avg(v3) FROM read_csv(IN) GROUP BY id3) TO OUT (HEADER false)",
+		polars: "pl.scan_csv(IN).group_by('id3').agg(pl.col('v1').sum(), pl.col('v3').mean())" +
+			".collect(engine='streaming').write_csv(OUT, include_header=False)",
+	},
+	{
+		name: "Filter", form: plainCSV, ours: []string{"ours", "encoding-csv"}, ordered: true,
+		duckdb: "COPY (SELECT * FROM read_csv(IN) WHERE amount >= 5000) TO OUT",
+		polars: "pl.scan_csv(IN).filter(pl.col('amount') >= 5000).sink_csv(OUT)",
+	},
+}

@@ -1,0 +1,163 @@
+package bench
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/transduce/transduce/internal/testkit"
+)
+
+// A wholeJob is done by whole processes, from a file to a CSV file. In the SQL and
+// the Python, IN and OUT stand for those.
+type wholeJob struct {
+	name    string
+	form    form
+	ours    []string // the implementations in bench/jobs
+	duckdb  string
+	polars  string
+	ordered bool // the order of the rows is part of the answer
+}
+
+// A program is one way to do a wholeJob.
+type program struct {
+	name string
+	argv []string
+}
+
+var jobsBinary = sync.OnceValue(func() string {
+	path := filepath.Join(scratch, "jobs.exe")
+	if out, err := exec.Command("go", "build", "-o", path, "./jobs").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("building bench/jobs: %v\n%s", err, out))
+	}
+	return path
+})
+
+var hasPolars = sync.OnceValue(func() bool { return exec.Command("python3", "-c", "import polars").Run() == nil })
+
+// programs returns ours, and then the peers that are installed.
+func (j wholeJob) programs(in, out string) (all []program) {
+	for _, name := range j.ours {
+		all = append(all, program{name, []string{jobsBinary(), j.name + "/" + name, in, out}})
+	}
+	paths := strings.NewReplacer("IN", "'"+in+"'", "OUT", "'"+out+"'")
+	if _, err := exec.LookPath("duckdb"); err == nil && j.duckdb != "" {
+		all = append(all, program{"duckdb", []string{"duckdb", "-c", paths.Replace(j.duckdb)}})
+	}
+	if j.polars != "" && hasPolars() {
+		all = append(all, program{"polars", []string{"python3", "-c", "import polars as pl; " + paths.Replace(j.polars)}})
+	}
+	return all
+}
+
+// run runs p, and calls watch with its process id until it ends.
+func (p program) run(tb testing.TB, watch func(pid int)) *os.ProcessState {
+	var output bytes.Buffer
+	cmd := exec.Command(p.argv[0], p.argv[1:]...)
+	cmd.Stdout, cmd.Stderr = &output, &output
+	testkit.NoError(tb, cmd.Start())
+	done := make(chan error, 1)
+	go func() { done <- cmd.Wait() }()
+	for ; watch != nil && len(done) == 0; time.Sleep(time.Millisecond) {
+		watch(cmd.Process.Pid)
+	}
+	if err := <-done; err != nil {
+		tb.Fatalf("%s: %v\n%s", p.name, err, &output)
+	}
+	return cmd.ProcessState
+}
+
+// peakRSS runs p, and returns its most resident memory in MiB, or 0 on a system
+// with no /proc. The figure in a child's rusage would include this process's own.
+func (p program) peakRSS(tb testing.TB) (peak float64) {
+	p.run(tb, func(pid int) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		if _, rest, ok := strings.Cut(string(status), "VmHWM:"); ok {
+			peak = testkit.Must(strconv.ParseFloat(strings.Fields(rest)[0], 64)) / 1024
+		}
+	})
+	return peak
+}
+
+func (j wholeJob) measure(b *testing.B) {
+	in, size := generate(j.form, benchScale().fileBytes)
+	out := filepath.Join(b.TempDir(), "out.csv")
+	for _, p := range j.programs(in, out) {
+		b.Run("impl="+p.name, func(b *testing.B) {
+			peak := p.peakRSS(b) // which also warms the caches
+			var cpu time.Duration
+			b.SetBytes(size)
+			for b.Loop() {
+				b.StopTimer()
+				check(os.Remove(out)) // to overwrite it would cost each program a wait for the disk
+				b.StartTimer()
+				state := p.run(b, nil)
+				cpu += state.UserTime() + state.SystemTime()
+			}
+			b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+			b.ReportMetric(peak, "RSS-MiB")
+		})
+	}
+}
+
+// An answerCell is a field of an answer. Programs differ in how they write a
+// number, and in its last digits.
+type answerCell struct {
+	Text   string
+	Number float64
+}
+
+func (j wholeJob) answer(path string) (cells []answerCell) {
+	lines := testkit.Split(string(testkit.Must(os.ReadFile(path))), "\n")
+	if !j.ordered {
+		slices.Sort(lines)
+	}
+	for field := range strings.SplitSeq(strings.Join(lines, ","), ",") {
+		if number, err := strconv.ParseFloat(field, 64); err == nil {
+			cells = append(cells, answerCell{Number: number})
+		} else {
+			cells = append(cells, answerCell{Text: strings.Trim(field, `"`)})
+		}
+	}
+	return cells
+}
+
+func TestProgramsAgree(t *testing.T) {
+	for _, j := range wholeJobs {
+		t.Run(j.name, func(t *testing.T) {
+			in, _ := generate(j.form, 200_000)
+			out := filepath.Join(t.TempDir(), "out.csv")
+			var want []answerCell
+			for _, p := range j.programs(in, out) {
+				t.Log(p.name)
+				p.run(t, nil)
+				got := j.answer(out)
+				if check(os.Remove(out)); want == nil {
+					want = got
+				}
+				if len(got) < 100 {
+					t.Fatalf("%s gives only %d fields", p.name, len(got))
+				}
+				testkit.Equal(t, got, want, cmpopts.EquateApprox(1e-9, 1e-9))
+			}
+		})
+	}
+}
+
+// BenchmarkJob times whole processes, beside the peers that are installed: duckdb,
+// and a python3 with polars.
+func BenchmarkJob(b *testing.B) {
+	for _, j := range wholeJobs {
+		b.Run("job="+j.name, j.measure)
+	}
+}
