@@ -17,6 +17,19 @@ type Spelling struct {
 
 var errBlank = errors.New("the field is empty; test for that with Get first or, with Structs, use a pointer field or omitempty")
 
+// Digits returns the value of a field that is 1 to 18 digits and nothing else. It
+// is small enough to be inlined.
+func Digits(field string) (n int64, ok bool) {
+	for i := range len(field) {
+		digit := field[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = 10*n + int64(digit)
+	}
+	return n, uint(len(field)-1) < 18
+}
+
 // Int reads a whole number.
 func (s *Spelling) Int(field string) (int64, error) {
 	if n, err := strconv.Atoi(field); err == nil { // which is faster than ParseInt

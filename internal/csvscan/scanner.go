@@ -25,7 +25,14 @@ type Dialect struct {
 
 // Unquote returns the value of a field, given its raw text.
 func (d *Dialect) Unquote(field string) string {
-	if field == "" || field[0] != '"' || d.NoQuotes {
+	if field == "" || field[0] != '"' {
+		return field
+	}
+	return d.unquote(field) // apart, so that the usual case is inlined
+}
+
+func (d *Dialect) unquote(field string) string {
+	if d.NoQuotes {
 		return field
 	}
 	return strings.ReplaceAll(field[1:len(field)-1], `""`, `"`)

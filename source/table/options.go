@@ -144,5 +144,5 @@ func OnHeader(f func(names []string) error) Option {
 
 // ShareBlocks makes rows slices of larger immutable blocks, of 64 KiB. That is
 // faster and still safe, but a kept row or field keeps its whole block alive:
-// pass it through [strings.Clone] before keeping it, say as a map key.
+// pass it through [strings.Clone] before keeping it. [Structs] does not need it.
 func ShareBlocks() Option { return Option{func(c *config) { c.shareBlocks = true }} }

@@ -24,6 +24,7 @@ func packedSize(width, size int) int {
 // never be written again. The ends count from start.
 func pack(into []byte, ends []uint32, start uint32, raw []byte) string {
 	if len(raw) <= shortRow {
+		into := into[:len(ends)]
 		for i, end := range ends {
 			into[i] = byte(end - start)
 		}

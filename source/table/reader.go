@@ -167,17 +167,6 @@ func (r *reader) reject(bad *source.Error) error {
 	})
 }
 
-// row returns the text of row i of those found, and the ends of its fields in
-// rows.Data. A field that pads the row ends before it starts.
-func (r *reader) row(i int) (raw []byte, ends []uint32) {
-	width := r.header.width
-	ends = r.rows.Ends[i*width:][:width]
-	if r.single {
-		return r.rows.Data, ends
-	}
-	return r.rows.Data[r.rows.Starts[i]:ends[width-1]], ends
-}
-
 // field returns the raw text of a field of row i of those found.
 func (r *reader) field(i, column int) []byte {
 	start, ends := r.rows.Starts[i], r.rows.Ends[i*r.header.width:]
@@ -189,7 +178,10 @@ func (r *reader) field(i, column int) []byte {
 
 // failLast returns err at the place of the row last taken.
 func (r *reader) failLast(err error) *source.Error {
-	raw, _ := r.row(r.taken - 1)
+	raw := r.rows.Data
+	if !r.single {
+		raw = raw[r.rows.Starts[r.taken-1]:r.rows.Ends[r.taken*r.header.width-1]]
+	}
 	return &source.Error{Name: r.config.input.Name, Line: r.rows.Line + r.taken - 1, Record: string(raw), Err: err}
 }
 

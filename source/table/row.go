@@ -73,7 +73,10 @@ func (r Row) At(i int) string {
 // tries the exact name, and then takes the first column that differs only in
 // case and outer spaces.
 func (r Row) Lookup(name string) (string, bool) {
-	i := r.cols().index(name)
+	if r.shape == nil {
+		return "", false
+	}
+	i := r.shape.cols.names.Index(name)
 	if i < 0 {
 		return "", false
 	}
@@ -91,7 +94,12 @@ func (r Row) Get(name string) string {
 // Int returns the named field as a whole number. Spaces around it are ignored,
 // as are thousands separators that can be nothing else: 1,234,567 is read, but
 // 1,234 is an error. Errors are of type *source.Error, and name the column.
-func (r Row) Int(name string) (int64, error) { return parse(r, name, (*cell.Spelling).Int) }
+func (r Row) Int(name string) (int64, error) {
+	if n, ok := cell.Digits(r.Get(name)); ok { // which read the same in every spelling
+		return n, nil
+	}
+	return parse(r, name, (*cell.Spelling).Int)
+}
 
 // Float is [Row.Int] for a number that may have a fraction, or be any other that
 // [strconv.ParseFloat] takes, such as NaN. The decimal mark is a point, unless

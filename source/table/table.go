@@ -33,7 +33,8 @@ const blockSize = 64 << 10
 // rowCursor makes a Row of each row that a reader finds.
 type rowCursor struct {
 	*reader
-	block []byte // what is left of the one that rows are cut from, with ShareBlocks
+	block []byte // that rows are cut from, with ShareBlocks
+	used  int    // of block
 }
 
 func (c *rowCursor) Next() (Row, bool, error) {
@@ -43,17 +44,22 @@ func (c *rowCursor) Next() (Row, bool, error) {
 			return Row{}, false, err
 		}
 	}
-	i := r.taken
+	i, width := r.taken, r.header.width
 	r.taken++
-	raw, ends := r.row(i)
+	start, ends := r.rows.Starts[i], r.rows.Ends[i*width:][:width]
+	raw := r.rows.Data
+	if !r.single {
+		raw = raw[start:ends[width-1]]
+	}
 	var data []byte
-	if need := packedSize(len(ends), len(raw)); !r.config.shareBlocks {
+	if need := packedSize(width, len(raw)); !r.config.shareBlocks {
 		data = make([]byte, need)
 	} else {
-		if need > len(c.block) {
-			c.block = make([]byte, max(need, blockSize))
+		if need > len(c.block)-c.used {
+			c.block, c.used = make([]byte, max(need, blockSize)), 0
 		}
-		data, c.block = c.block[:need], c.block[need:]
+		data = c.block[c.used:][:need]
+		c.used += need
 	}
-	return Row{&r.header.shape, pack(data, ends, r.rows.Starts[i], raw), r.rows.Line + i}, true, nil
+	return Row{&r.header.shape, pack(data, ends, start, raw), r.rows.Line + i}, true, nil
 }
