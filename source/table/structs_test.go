@@ -1,0 +1,236 @@
+package table_test
+
+import (
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/table"
+	"github.com/transduce/transduce/xf"
+)
+
+var lastOfJanuary = time.Date(2026, 1, 31, 0, 0, 0, 0, time.UTC)
+
+func decoded[T any](text string, opts ...table.Option) ([]T, error) {
+	return rf.Reduce(table.Structs[T](source.Text(text), opts...), rf.Collect[T]())
+}
+
+func decodes[T any](t *testing.T, text string, want ...T) {
+	t.Helper()
+	got, err := decoded[T](text, table.KeepEmptyRows())
+	testkit.NoError(t, err)
+	testkit.Equal(t, got, want)
+}
+
+func encoded[T any](values ...T) string {
+	var out strings.Builder
+	testkit.Must(rf.Reduce(source.Slice(values), table.WriteStructs[T](&out)))
+	return out.String()
+}
+
+// refusal returns the panic of building a source of T, which is never run.
+func refusal[T any]() error { return testkit.Panic(func() { table.Structs[T](source.Text("")) }) }
+
+func TestTwoFieldsForOneColumnPanic(t *testing.T) {
+	type Billing struct {
+		City string `csv:"city"`
+	}
+	type Shipping Billing
+	testkit.Says(t, refusal[struct {
+		Billing
+		Shipping
+	}](), "Billing.City", "Shipping.City", `csv:"ship_,inline"`)
+	type mended struct {
+		Billing
+		Shipping `csv:"ship_,inline"`
+	}
+	decodes(t, "city,ship_city\nOslo,Lima\n", mended{Billing{"Oslo"}, Shipping{"Lima"}})
+}
+
+func TestATaggedUnexportedFieldPanics(t *testing.T) {
+	type Inner struct {
+		ID   int
+		city string `csv:"city"`
+	}
+	testkit.Says(t, refusal[struct{ Inner }](), "Inner.city", "not exported")
+	_ = Inner{}.city
+}
+
+func TestAnEmbeddedTimeIsAColumn(t *testing.T) {
+	type event struct {
+		time.Time
+		ID int
+	}
+	const text = "Time,ID\n2026-01-31T00:00:00Z,7\n"
+	got := testkit.Must(decoded[event](text))[0]
+	testkit.Equal(t, []any{got.Time, got.ID}, []any{lastOfJanuary, 7})
+	testkit.Equal(t, encoded(got), text)
+}
+
+func TestAColumnNameMayHoldAComma(t *testing.T) {
+	type payment struct {
+		Euros int    `csv:"Amount, EUR"`
+		Fee   int    `csv:"Fee, EUR,omitempty"`
+		Name  string `csv:"'last,first'"`
+	}
+	decodes(t, `Amount,"Amount, EUR","Fee, EUR",last,"last,first"`+"\n1,2,,a,b\n", payment{2, 0, "b"})
+}
+
+// pennies converts itself with the methods of gocsv.
+type pennies int
+
+func (p pennies) MarshalCSV() (string, error) { return fmt.Sprintf("%d.%02d", p/100, p%100), nil }
+
+func (p *pennies) UnmarshalCSV(text string) error {
+	n, err := strconv.Atoi(strings.Replace(text, ".", "", 1))
+	*p = pennies(n)
+	return err
+}
+
+func TestTheMethodsOfGocsvAreUsed(t *testing.T) {
+	type price struct {
+		Net pennies
+		Tax *pennies
+	}
+	const text = "Net,Tax\n12.00,0.05\n"
+	want := price{1200, new(pennies(5))}
+	decodes(t, text, want)
+	testkit.Equal(t, encoded(want), text)
+}
+
+func TestAnEmbeddedFloatIsWrittenWithoutAnExponent(t *testing.T) {
+	type Metres float64
+	type Inner struct{ Rate float64 }
+	type trip struct {
+		Metres
+		Inner
+	}
+	testkit.Equal(t, encoded(trip{1e6, Inner{2e6}}), "Metres,Rate\n1000000,2000000\n")
+}
+
+type wordList []string
+
+func (w *wordList) UnmarshalText(text []byte) error {
+	*w = strings.Fields(string(text))
+	return nil
+}
+
+func TestAnUnsupportedFieldPanicsAtOnce(t *testing.T) {
+	testkit.Says(t, refusal[struct{ Tags []string }](), "table.Structs", "Tags", "[]string", "UnmarshalText", `csv:"-"`)
+	type mended struct {
+		Tags  wordList
+		Other []string `csv:"-"`
+	}
+	decodes(t, "Tags,Other\na b,c\n", mended{Tags: wordList{"a", "b"}})
+}
+
+func TestRemediesForBadCells(t *testing.T) {
+	testkit.Says(t, testkit.Err(decoded[struct{ N int }]("k,N\na,\n")), "text:2", "pointer", "omitempty")
+	type mended struct {
+		P *int
+		O int `csv:",omitempty"`
+	}
+	decodes(t, "k,P,O\na,,\nb,1,2\n", mended{}, mended{new(1), 2})
+	testkit.Is(t, testkit.Err(decoded[struct{ N int8 }]("N\n128\n")), strconv.ErrRange, "text:2", "a type that holds it")
+	decodes(t, "N\n128\n", struct{ N int16 }{128})
+	type thousands struct{ N int }
+	testkit.Says(t, testkit.Err(decoded[thousands]("k;N\na;1.000\n")), "DecimalComma")
+	testkit.Equal(t, testkit.Must(decoded[thousands]("k;N\na;1.000\n", table.DecimalComma())), []thousands{{1000}})
+}
+
+func TestOptionalAndLine(t *testing.T) {
+	type record struct {
+		Name string
+		Age  int   `csv:"age,optional"`
+		Line int64 `csv:",line"`
+	}
+	decodes(t, "Name,Line\n\"a\nb\",9\nc,9\n", record{"a\nb", 0, 2}, record{"c", 0, 4})
+	decodes(t, "age,Name\n3,a\n", record{"a", 3, 2})
+	testkit.Says(t, testkit.Err(decoded[record]("age\n3\n")), "Name")
+	testkit.Equal(t, encoded(record{"a", 3, 2}), "Name,age\na,3\n")
+	testkit.Says(t, refusal[struct {
+		N    int
+		Line string `csv:",line"`
+	}](), "Line", "must be an int")
+}
+
+// witness records in witnessed each text that it is asked to decode.
+type witness struct{}
+
+var witnessed []string
+
+func (*witness) UnmarshalText(text []byte) error {
+	witnessed = append(witnessed, string(text))
+	return nil
+}
+
+func TestAUsersMethodIsCalledInTurn(t *testing.T) {
+	type record struct {
+		W witness
+		N int
+	}
+	witnessed = nil
+	note := xf.Map(func(r record) int {
+		witnessed = append(witnessed, strconv.Itoa(r.N))
+		return r.N
+	})
+	testkit.Must(xf.Into(table.Structs[record](source.Text("W,N\na,1\nb,+2\nc,3\nd,4\ne,bad\n")), xf.Comp(note, xf.Take[int](3))))
+	testkit.Equal(t, witnessed, []string{"a", "1", "b", "2", "c", "3"})
+}
+
+type visit struct {
+	City, Page string
+	Millis     float64
+}
+
+// visits returns a file in which a new city begins every 100 rows.
+func visits(t *testing.T, n int) source.Input {
+	text := []byte("City,Page,Millis\n")
+	for i := range n {
+		text = fmt.Appendf(text, "city%d,/a/page/%d,%d.5\n", i/100, i, i%1000)
+	}
+	return source.File(testkit.File(t, "visits.csv", string(text)))
+}
+
+func TestStructsAllocateFarLessThanOnceARow(t *testing.T) {
+	const n = 20_000
+	src := table.Structs[visit](visits(t, n))
+	if got := testing.AllocsPerRun(2, func() { testkit.Must(rf.Reduce(src, rf.Count[visit]())) }); got > n/5 {
+		t.Errorf("got %.0f allocations for %d rows, want at most %d", got, n, n/5)
+	}
+}
+
+// holdsAtMost checks how much memory the result of r keeps alive.
+func holdsAtMost[T, R any](t *testing.T, limit int, src source.Source[T], r rf.Reducer[T, R]) {
+	t.Helper()
+	testkit.LiveHeap() // The first collection leaves pooled buffers alive.
+	before := testkit.LiveHeap()
+	result := testkit.Must(rf.Reduce(src, r))
+	testkit.LiveHeap()
+	if got := testkit.LiveHeap() - before; got > limit {
+		t.Errorf("got %d bytes kept alive, want at most %d", got, limit)
+	}
+	runtime.KeepAlive(result)
+}
+
+func TestKeptStringsKeepLittleAlive(t *testing.T) {
+	const cities = 2000
+	in := visits(t, 100*cities)
+	structs, shared := table.Structs[visit](in), table.Rows(in, table.ShareBlocks())
+	city := func(v visit) string { return v.City }
+	holdsAtMost(t, 400*cities, structs, rf.On(city, xf.Before(xf.Dedupe[string](), rf.Collect[string]())))
+	holdsAtMost(t, 150*cities, structs, rf.GroupBy(city, rf.Count[visit]()))
+	holdsAtMost(t, 150*cities, shared, rf.GroupBy(func(r table.Row) string { return r.Get("City") }, rf.Count[table.Row]()))
+	type key struct {
+		N     int
+		Names [1]string
+	}
+	holdsAtMost(t, 150*cities, structs, rf.GroupBy(func(v visit) key { return key{1, [1]string{v.City}} }, rf.Count[visit]()))
+	holdsAtMost(t, 150*cities, shared, rf.CountBy(func(r table.Row) key { return key{1, [1]string{r.Get("City")}} }))
+}
