@@ -1,8 +1,6 @@
 package xf
 
 import (
-	"cmp"
-
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
@@ -13,7 +11,8 @@ import (
 // GroupAdjacent runs r over each run of consecutive elements with the same key, and
 // emits the key with the result. On input that is sorted by key, or by time, that
 // is rf.GroupBy in constant memory. Its state is one run of r. A group that has
-// stopped ignores the rest of its elements.
+// stopped ignores the rest of its elements. One that has failed stays failed, so to skip
+// bad elements put [Catch] before this stage, and not around it.
 func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]) Pullable[T, lo.Entry[K, R]] {
 	arg.Func(key != nil, "xf.GroupAdjacent")
 	each, traits := run.ReducerOf[T, R]("xf.GroupAdjacent", r), stateful("GroupAdjacent")
@@ -31,17 +30,41 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			}
 			return next.Step(lo.Entry[K, R]{Key: current, Value: result})
 		}
-		stages.OnFlush(emit)
-		stages.OnClose(func() error { return closeIfStarted(acc) })
-		return run.Inlet[T]{Step: func(v T) (err error) {
-			if k := key(v); acc == nil || k != current {
-				// After a failure v still begins its group, since Catch may go on.
-				if err = emit(); stages.Stopped(err) {
-					return err
-				}
-				current, acc = k, each.Start(stages.Halt)
+		begin := func(k K, v T) error {
+			current, acc = k, each.Start(stages.Halt)
+			return run.Failure(acc.Step(v))
+		}
+		// If emitting a group fails, the element after it waits in case the failure is caught.
+		var waiting *lo.Entry[K, T]
+		resume := func() error {
+			if first := waiting; first != nil {
+				waiting = nil
+				return begin(first.Key, first.Value)
 			}
-			return cmp.Or(err, run.Failure(acc.Step(v)))
+			return nil
+		}
+		stages.OnFlush(func() error {
+			if err := resume(); err != nil {
+				return err
+			}
+			return emit()
+		})
+		stages.OnClose(func() error { return closeIfStarted(acc) })
+		return run.Inlet[T]{Step: func(v T) error {
+			if err := resume(); err != nil {
+				return err
+			}
+			k := key(v)
+			if acc != nil && k == current {
+				return run.Failure(acc.Step(v))
+			}
+			err := emit()
+			if err == nil {
+				return begin(k, v)
+			} else if !stages.Stopped(err) {
+				waiting = &lo.Entry[K, T]{Key: k, Value: v}
+			}
+			return err
 		}}
 	}})
 }
