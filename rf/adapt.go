@@ -54,7 +54,7 @@ type adapted[T, U, R, S any] struct {
 	out   func(R, error) (S, error)
 }
 
-func (a *adapted[T, U, R, S]) Add()                       { a.inner.Add() }
+func (a *adapted[T, U, R, S]) Add() error                 { return a.inner.Add() }
 func (a *adapted[T, U, R, S]) Inlet() run.Inlet[T]        { return a.in(a.inner.Inlet()) }
 func (a *adapted[T, U, R, S]) Result(slot int) (S, error) { return a.out(a.inner.Result(slot)) }
 func (a *adapted[T, U, R, S]) Close(ok bool) error        { return a.inner.Close(ok) }

@@ -70,7 +70,7 @@ func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) Struct
 
 // A branch is the runs of one field's reducer, whatever the type of its result.
 type branch[T, S any] interface {
-	Add()
+	Add() error
 	Inlet() run.Inlet[T]
 	Close(ok bool) error
 	stops() *run.Stops
@@ -116,10 +116,11 @@ type fanned[T, S any] struct {
 	branches []branch[T, S]
 }
 
-func (s *fanned[T, S]) Add() {
-	for _, b := range s.branches {
-		b.Add()
+func (s *fanned[T, S]) Add() (err error) {
+	for i := 0; i < len(s.branches) && err == nil; i++ {
+		err = s.branches[i].Add()
 	}
+	return err
 }
 
 func (s *fanned[T, S]) Inlet() run.Inlet[T] {

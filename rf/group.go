@@ -37,11 +37,12 @@ type grouping[T any, K comparable, R any] struct {
 	group int // the slot that step goes to
 }
 
-func (s *groupings[T, K, R]) Add() {
+func (s *groupings[T, K, R]) Add() error {
 	g := &grouping[T, K, R]{keys: keys[K]{kind: s.kind}}
 	g.runs = s.each.Runs(s.halt, &g.group)
 	g.step = g.runs.Inlet().Step
 	s.all = append(s.all, g)
+	return nil
 }
 
 func (s *groupings[T, K, R]) Inlet() run.Inlet[T] {
@@ -50,7 +51,9 @@ func (s *groupings[T, K, R]) Inlet() run.Inlet[T] {
 		g := s.all[*s.at]
 		group, isNew := g.keys.number(key(v))
 		if g.group = group; isNew {
-			g.runs.Add()
+			if err := g.runs.Add(); err != nil {
+				return err
+			}
 		} else if g.runs.Stopped(group) {
 			return nil
 		}

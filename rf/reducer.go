@@ -6,8 +6,8 @@
 // answer several questions; see [Struct], [On] and [GroupBy].
 //
 // A reducer that can combine partial results may be given to xf.Fold. All of
-// those here can, except [Each], [Send], [WriteJSONLines], and a [New] or [Try]
-// without [Reducer.WithCombine].
+// those here can, except [Each], [Send], [WriteJSONLines], [Using], [ToFile],
+// [Route], and a [New] or [Try] without [Reducer.WithCombine].
 package rf
 
 import (

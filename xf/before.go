@@ -31,10 +31,13 @@ type pipe[A any] struct {
 	stages run.Run
 }
 
-func (p *piped[A, B, R]) Add() {
-	p.inner.Add()
+func (p *piped[A, B, R]) Add() error {
+	if err := p.inner.Add(); err != nil {
+		return err
+	}
 	p.pipes = append(p.pipes, nil)
 	p.bind(len(p.pipes) - 1)
+	return nil
 }
 
 func (p *piped[A, B, R]) bind(slot int) {

@@ -19,7 +19,7 @@ func (r Reducer[T, R]) Start(halt *Halt) *Accumulator[T, R] {
 	a.states = r.start(halt, &a.slot)
 	CloseOnPanic(func() {
 		if a.inlet = a.states.Inlet(); a.err == nil {
-			a.states.Add()
+			a.err = a.states.Add()
 		}
 	}, a.Close)
 	return a

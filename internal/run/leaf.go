@@ -37,12 +37,13 @@ type leafStates[T, S, R any] struct {
 	slots Slots[S]
 }
 
-func (s *leafStates[T, S, R]) Add() {
+func (s *leafStates[T, S, R]) Add() error {
 	var state S
 	if s.leaf.Init != nil {
 		state = s.leaf.Init()
 	}
 	s.slots.all = append(Roomy(s.slots.all), state)
+	return nil
 }
 
 func (s *leafStates[T, S, R]) Inlet() Inlet[T] { return Inlet[T]{Step: s.leaf.Step(&s.slots)} }

@@ -18,7 +18,7 @@ type Reducer[T, R any] struct {
 // after a failure calls only Close.
 type States[T, R any] interface {
 	// Add starts a run in the next slot.
-	Add()
+	Add() error
 	// Inlet is called once. It steps the slot whose number is then in the variable
 	// that start was given.
 	Inlet() Inlet[T]
