@@ -101,8 +101,8 @@ func (m *mapping) findText() error {
 	if m.start, utf16 = input.ByteOrderMark(m.data); utf16 {
 		return streamInstead("it is in UTF-16")
 	}
-	if input.IsGzip(m.data) {
-		return streamInstead("it is compressed with gzip")
+	if binary, _ := input.Recognise(m.data); binary != nil {
+		return streamInstead("it is " + binary.What)
 	}
 	return nil
 }

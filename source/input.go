@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -31,11 +30,11 @@ type RandomFile interface {
 	io.Closer
 }
 
-// File returns the file at path, decompressed if the name ends in .gz. A
-// regular, uncompressed UTF-8 file is the one kind of input that splits.
+// File returns the file at path, decompressed if the name ends in .gz or .bz2.
+// A regular, uncompressed UTF-8 file is the one kind of input that splits.
 func File(path string) Input {
 	spec := specOf(path, func() (io.ReadCloser, error) { return os.Open(path) })
-	spec.Gzip, spec.OnDisk = namesGzip(path), true
+	spec.Decompress, spec.OnDisk = input.ByName(path), true
 	openAt := spec.OpenAt
 	spec.OpenAt = func() (input.RandomFile, int64, error) {
 		// Merely opening a named pipe would use up its writer.
@@ -50,15 +49,13 @@ func File(path string) Input {
 }
 
 // FS returns the named file of fsys, such as an embed.FS, a zip archive or a
-// gocloud.dev bucket. It is decompressed if the name ends in .gz.
+// gocloud.dev bucket. It is decompressed if the name ends in .gz or .bz2.
 func FS(fsys fs.FS, name string) Input {
 	arg.Check(fsys != nil, "source.FS", "nil file system")
 	spec := specOf(name, func() (io.ReadCloser, error) { return fsys.Open(name) })
-	spec.Gzip = namesGzip(name)
+	spec.Decompress = input.ByName(name)
 	return newInput(spec)
 }
-
-func namesGzip(name string) bool { return strings.EqualFold(filepath.Ext(name), ".gz") }
 
 // Reader returns what r has to give. It can be run once, after which it fails
 // with [ErrConsumed], and it never closes r. It is named by r's Name method if
@@ -185,7 +182,16 @@ func (in Input) OpenAt() (f RandomFile, size int64, err error) {
 // read, and a cut stream is a failure.
 func (in Input) Gzip() Input {
 	spec := in.spec("source.Input.Gzip")
-	spec.Gzip = true
+	spec.Decompress = input.Gunzip
+	return newInput(spec)
+}
+
+// Decompress returns in, decompressed by what open returns, such as a zstd reader,
+// whatever its name. Each run calls open with the stored bytes, and closes the result.
+func (in Input) Decompress(open func(io.Reader) (io.ReadCloser, error)) Input {
+	arg.Func(open != nil, "source.Input.Decompress")
+	spec := in.spec("source.Input.Decompress")
+	spec.Decompress = open
 	return newInput(spec)
 }
 

@@ -39,9 +39,6 @@ func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) 
 			for {
 				c.count++
 				if c.line, err = c.scanner.Next(); err == nil {
-					if c.count == 1 && c.atTop && input.IsGzip(c.line) {
-						return v, false, inFile(c.config.input.Name, input.ErrGzip)
-					}
 					if v, err = decode(c.line); err == nil {
 						return v, true, nil
 					}
@@ -60,12 +57,12 @@ func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) 
 }
 
 func (r *lineReader[T]) openWhole(ctx context.Context) (*lineCursor, error) {
-	stream, err := r.config.input.Open(ctx)
+	stream, err := r.config.input.OpenText(ctx)
 	if err != nil {
 		return nil, err
 	}
 	scanner := lines.NewScanner(stream, r.config.format)
-	return &lineCursor{config: &r.config, scanner: scanner, stream: stream, atTop: !r.config.input.Excerpt}, nil
+	return &lineCursor{config: &r.config, scanner: scanner, stream: stream}, nil
 }
 
 func (r *lineReader[T]) split(n int) ([]Source[T], error) {
@@ -99,7 +96,6 @@ type lineCursor struct {
 	scanner *lines.Scanner
 	stream  io.Closer
 	part    *linePart // nil for a whole input
-	atTop   bool      // the first line is that of the stored bytes
 	count   int       // of the lines read
 	line    []byte    // the last of them
 }

@@ -6,7 +6,8 @@ import (
 	"github.com/transduce/transduce/internal/lines"
 )
 
-// An Option changes how [Lines], [BorrowedLines] and [JSONLines] read.
+// An Option changes how [Lines], [BorrowedLines], [JSONLines] and [JSONArray]
+// read.
 type Option struct{ apply func(*lineConfig) }
 
 type lineConfig struct {
@@ -51,7 +52,8 @@ func OnError(handle func(*Error) error) Option {
 // Lines returns the lines of in, without their ends. A line ends at LF or CRLF;
 // a lone CR is data, unless it is made the [Separator]. A final line needs no
 // end, an empty line is "", and a byte order mark is not data. Bytes that are
-// not UTF-8 are passed on as they are. Lines splits if in is a plain [File].
+// not UTF-8 are passed on as they are, but a format that is not text, such as zip,
+// is refused by name. Lines splits if in is a plain [File].
 func Lines(in Input, opts ...Option) Source[string] {
 	return lineSource(newLineConfig("source.Lines", in, opts), func(line []byte) (string, error) { return string(line), nil })
 }

@@ -21,7 +21,8 @@ type Decoder struct {
 
 type decodePlan struct {
 	parse    parser
-	nullable bool       // an empty cell leaves it zero
+	nullable bool // an empty cell leaves it zero
+	isText   bool
 	column   columnFunc // nil unless a whole column of it can be parsed in place
 }
 
@@ -43,6 +44,7 @@ func NewDecoder(t reflect.Type) (*Decoder, error) {
 		case plan.parse == nil:
 			return nil, unsupported(f, "UnmarshalText")
 		}
+		plan.isText = isText(f.typ)
 		plan.nullable = f.omitEmpty || f.typ.Kind() == reflect.Pointer || isNull(f.typ)
 		if len(f.hops) == 0 && !f.IsLine && unmarshalerOf(f.typ) == nil {
 			plan.column = columnFuncs[f.typ.Kind()]
@@ -67,11 +69,24 @@ func (d *Decoder) Set(p mem.Pointer, i int, text string, s *Spelling) error {
 	}
 	at := f.address(p, true)
 	err := plan.parse(at, text, s)
-	if err != nil && text != "" && strings.TrimSpace(text) == "" { // spaces are an empty value, except in text
+	if err != nil && text != "" && (strings.TrimSpace(text) == "" || plan.nullable && isNullWord(text)) { // which no text field fails on
 		at.Value(f.typ).SetZero()
 		return d.Set(p, i, "", s)
 	}
 	return err
+}
+
+// IsText reports whether field i keeps its cell as text or as bytes, where the others
+// read a number, a time or the like from it.
+func (d *Decoder) IsText(i int) bool { return d.plans[i].isText }
+
+func isText(t reflect.Type) bool {
+	if isNull(t) {
+		return isText(t.Field(0).Type)
+	} else if t.Kind() == reflect.Pointer {
+		return isText(t.Elem())
+	}
+	return (t.Kind() == reflect.String || t.Kind() == reflect.Interface || t.Kind() == reflect.Slice) && unmarshalerOf(t) == nil
 }
 
 // SetLine fills field i of the struct at p, which IsLine.

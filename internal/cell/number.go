@@ -7,15 +7,16 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A Spelling is how a file writes its numbers and times.
 type Spelling struct {
-	DecimalComma bool
-	Layouts      []string
+	// With neither of these, 1,234 is refused and 1.234 has a decimal point.
+	DecimalComma, DecimalPoint bool
+	Location                   *time.Location // for times with no zone; nil for UTC
+	Layouts                    []string
 }
-
-var errBlank = errors.New("the field is empty; test for that with Get first or, with Structs, use a pointer field or omitempty")
 
 // Digits returns the value of a field that is 1 to 18 digits and nothing else. It
 // is small enough to be inlined.
@@ -40,7 +41,10 @@ func (s *Spelling) Int(field string) (int64, error) {
 		return 0, err
 	}
 	n, err := strconv.ParseInt(digits, 10, 64)
-	return n, notANumber(field, "whole number", err)
+	if err != nil {
+		return 0, s.notANumber(field, "whole number", err)
+	}
+	return n, nil
 }
 
 // Float reads any number.
@@ -52,36 +56,34 @@ func (s *Spelling) float(field string, bits int) (float64, error) {
 		return 0, err
 	}
 	f, err := strconv.ParseFloat(number, bits)
-	return f, notANumber(field, "number", err)
+	if err != nil {
+		return 0, s.notANumber(field, "number", err)
+	}
+	return f, nil
 }
 
-// Bool reads what [strconv.ParseBool] does.
+// Bool reads what [strconv.ParseBool] does, and yes, no, Y and N, in any case.
 func (s *Spelling) Bool(field string) (bool, error) {
 	text := strings.TrimSpace(field)
+	for i, word := range [...]string{"true", "false", "1", "0", "t", "f", "yes", "no", "y", "n"} {
+		if strings.EqualFold(text, word) {
+			return i%2 == 0, nil
+		}
+	}
 	if text == "" {
 		return false, errBlank
+	} else if isNullWord(text) {
+		return false, noValue(field)
 	}
-	b, err := strconv.ParseBool(text)
-	if err != nil {
-		return false, fmt.Errorf("%.80q is not a value of type bool; read it with a type that has UnmarshalText, or skip the row with the option OnError", field)
-	}
-	return b, nil
-}
-
-// notANumber rewords an error from strconv, which may be nil.
-func notANumber(field, kind string, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%.80q is not a %s: %w", field, kind, errors.Unwrap(err))
+	return false, fmt.Errorf("%.80q is not a value of type bool; rewrite it as true or false with the option Respell or, if it means no value, list it in Nulls", field)
 }
 
 // whole is number for an integer, which some programs write as 12.0 or 12.00.
 func (s *Spelling) whole(field string) (string, error) {
 	number, err := s.number(field)
 	digits, fraction, _ := strings.Cut(number, ".")
-	if len(fraction) == 3 && !s.DecimalComma && !strings.Contains(field, ",") {
-		return "", fmt.Errorf("%.80q is not a whole number; if the point separates thousands, use the option DecimalComma", field)
+	if len(fraction) == 3 && !s.DecimalComma && !s.DecimalPoint && isPlainNumber(strings.TrimSpace(field)) && ungroup(number) != number {
+		return "", fmt.Errorf("%.80q is not a whole number; if the point separates thousands, use the option DecimalComma, and if it is a decimal point, DecimalPoint", field)
 	}
 	if strings.Trim(fraction, "0") == "" {
 		return digits, err
@@ -94,6 +96,17 @@ func (s *Spelling) number(field string) (string, error) {
 	if !s.DecimalComma && isPlainNumber(field) {
 		return field, nil
 	}
+	number, err := s.rewrite(field)
+	if err == errMarks {
+		err = s.notANumber(field, "number", s.wrongMarks(field))
+	}
+	return number, err
+}
+
+var errMarks = errors.New("the points and commas do not fit the spelling")
+
+// rewrite is number with no remedy in its error.
+func (s *Spelling) rewrite(field string) (string, error) {
 	number := strings.Replace(strings.TrimSpace(field), "\u2212", "-", 1)
 	if number == "" {
 		return "", errBlank
@@ -105,7 +118,7 @@ func (s *Spelling) number(field string) (string, error) {
 	whole, fraction, hasFraction := strings.Cut(number, decimal)
 	// By default 1,234 could be either a thousand times the other; a fraction
 	// or a second comma settles it.
-	if s.DecimalComma || hasFraction || strings.Count(whole, ",") != 1 {
+	if s.DecimalComma || s.DecimalPoint || hasFraction || strings.Count(whole, ",") != 1 {
 		whole = ungroup(whole)
 	}
 	if hasFraction {
@@ -113,10 +126,9 @@ func (s *Spelling) number(field string) (string, error) {
 	}
 	switch {
 	case !s.DecimalComma && (strings.Contains(whole, other) || strings.Contains(fraction, decimal)):
-		return "", fmt.Errorf("%.80q is not a number with a decimal point; if the file has decimal commas, use the option DecimalComma, "+
-			"and if a comma separates thousands, read the field as text and remove it", field)
+		return "", errMarks
 	case s.DecimalComma && (strings.Contains(fraction, decimal) || strings.Count(whole, other) > strings.Count(number, decimal)):
-		return "", fmt.Errorf("%.80q is not a number with a decimal comma; if the file has decimal points, drop the option DecimalComma", field)
+		return "", errMarks
 	}
 	return whole, nil
 }

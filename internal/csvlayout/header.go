@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/transduce/transduce/internal/csvscan"
@@ -25,15 +24,15 @@ const TitleRemedy = "name a column with the option Require, or pass over the tit
 
 var (
 	errNUL = errors.New("the text has NUL bytes; if it is UTF-16 without a byte order mark, name its Encoding on the source.Input")
-	errZip = errors.New("the input is a zip archive, as an .xlsx file is; save the sheet as CSV, or read a member with source.FS")
 )
 
 // Options are what the user has said about the top of a file.
 type Options struct {
 	Delimiter                   string // "" to find it
 	Required                    []string
-	Header                      []string // the names, for a file that has none
-	SkipLines                   int      // -1 unless set
+	Header                      []string            // the names, for a file that has none
+	SkipLines                   int                 // -1 unless set
+	Rename                      func(string) string // may be nil
 	DecimalComma, KeepEmptyRows bool
 }
 
@@ -42,24 +41,45 @@ type Layout struct {
 	Names   Names
 	Dialect csvscan.Dialect
 	// Line and Record are those of the header.
-	Line   int
-	Record string
-	// UnsureUpTo is the last line at which a ragged row hints at a title.
-	UnsureUpTo int
+	Line       int
+	Record     string
+	endsInCRLF bool
+	allQuoted  bool
+
+	// unsureUpTo is the last line at which a ragged row hints at a title.
+	unsureUpTo int
+	// raggedHint is the advice for a row of raggedWidth, if all the first rows have that.
+	raggedHint  string
+	raggedWidth int
+}
+
+// Repeats reports whether a record is the header again, as where files have been joined,
+// with or without their byte order marks.
+//
+// A row that only equals the header is told from it by its quotes or, if the header has
+// all that it can have, by ending in CRLF where that does not. In a table of one column
+// it is likelier to be a value, so there it needs the mark.
+func (l *Layout) Repeats(raw []byte, endsInCRLF bool) bool {
+	raw, marked := bytes.CutPrefix(raw, []byte("\uFEFF"))
+	if l.Record == "" || string(raw) != l.Record {
+		return false
+	}
+	return marked || len(l.Names.List) > 1 && (!l.allQuoted || l.endsInCRLF || !endsInCRLF)
 }
 
 // finder reads the top of a file.
 type finder struct {
 	scanner *csvscan.Scanner
 	opts    Options
-	known   string // the delimiter, if an option or a sep= line has given it
+	given   csvscan.Dialect // by the options
+	known   string          // the delimiter, if an option or a sep= line has given it
 }
 
 // Read consumes everything above the first row, and sets the scanner's dialect.
 // It returns nil if the file is empty and may be. A failure that has a line is a
 // *csvscan.Error.
 func Read(s *csvscan.Scanner, opts Options) (*Layout, error) {
-	f := &finder{s, opts, opts.Delimiter}
+	f := &finder{s, opts, s.Dialect(), opts.Delimiter}
 	if err := f.skipPreamble(); err != nil {
 		return nil, err
 	}
@@ -76,41 +96,36 @@ func Read(s *csvscan.Scanner, opts Options) (*Layout, error) {
 	if head == nil || err != nil {
 		return nil, err
 	}
-	f.setDelimiter(head.delimiter)
 	raw := s.Text(&head.record)
-	l := &Layout{Names: NewNames(Distinct(head.fields)), Dialect: s.Dialect(), Line: f.line(), Record: string(raw)}
-	if opts.Header == nil && len(opts.Required) == 0 && opts.SkipLines < 0 {
-		l.UnsureUpTo = f.line() + titleLines
+	l := &Layout{
+		Names: f.names(head), Dialect: head.dialect, Line: f.line(), Record: string(raw),
+		endsInCRLF: s.EndsInCRLF(&head.record), allQuoted: !slices.Contains(head.quoted, false),
 	}
 	if err = cmp.Or(checkText(raw), l.Names.Require(opts.Required)); err != nil {
 		return nil, s.Fail(&head.record, err)
 	}
+	if opts.Header == nil {
+		l.raggedHint, l.raggedWidth = f.raggedHint(head)
+	}
+	if f.mayHaveTitle() {
+		l.unsureUpTo = f.line() + sampleRows
+	}
+	s.SetDialect(head.dialect)
 	s.Consume(&head.record)
 	return l, nil
+}
+
+// mayHaveTitle reports whether no option has said where the header is.
+func (f *finder) mayHaveTitle() bool {
+	return f.opts.Header == nil && len(f.opts.Required) == 0 && f.opts.SkipLines < 0
 }
 
 // line returns the number of the first line that is not consumed.
 func (f *finder) line() int { return f.scanner.Position().Line }
 
-func (f *finder) setDelimiter(delimiter string) {
-	dialect := f.scanner.Dialect()
-	dialect.Delimiter = delimiter
-	f.scanner.SetDialect(dialect)
-}
-
-// ValidDelimiter reports whether r can separate fields.
-func ValidDelimiter(r rune) bool {
-	return utf8.ValidRune(r) && !strings.ContainsRune("\"\r\n\x00\uFFFD", r)
-}
-
 // checkStart refuses a first line that shows the file not to be text in UTF-8.
 func (f *finder) checkStart(line []byte) error {
-	switch nuls := bytes.Count(line, []byte{0}); {
-	case input.IsGzip(line):
-		return input.ErrGzip
-	case bytes.HasPrefix(line, []byte("PK\x03\x04")):
-		return errZip
-	case nuls > 0 && nuls >= len(line)/2:
+	if nuls := bytes.Count(line, []byte{0}); nuls > 0 && nuls >= len(line)/2 {
 		return &csvscan.Error{Line: 1, Record: string(lines.Head(line)), Err: errNUL}
 	}
 	return nil
@@ -150,20 +165,6 @@ func (f *finder) skipPreamble() error {
 	return nil
 }
 
-// declaredDelimiter returns the delimiter of a line such as sep=; or else "".
-// A spreadsheet that saves the line again pads it with more delimiters.
-func declaredDelimiter(line []byte) string {
-	const prefix = "sep="
-	if len(line) <= len(prefix) || !bytes.EqualFold(line[:len(prefix)], []byte(prefix)) {
-		return ""
-	}
-	r, _ := utf8.DecodeRune(line[len(prefix):])
-	if !ValidDelimiter(r) || len(bytes.Trim(line[len(prefix):], string(r))) > 0 {
-		return ""
-	}
-	return string(r)
-}
-
 func (f *finder) failUnlessEOF(rec *csvscan.Record, err error) error {
 	if err == io.EOF {
 		return nil
@@ -192,23 +193,16 @@ func (f *finder) holdsNothing(line *csvscan.Record) bool {
 		f.scanner.IsComment(line.Start)
 }
 
-// firstHeader takes the first row for the header, unless it looks like a title.
+// firstHeader takes the first row for the header, unless it looks like something else.
 func (f *finder) firstHeader() (*sample, error) {
 	if found, err := f.skipBlanks(); !found {
 		return nil, err
 	}
-	choices, tie := f.delimitersAt(0)
-	head := f.sample(0, choices[0])
-	err := head.err
+	head, tie := f.chooseDelimiter()
+	err := cmp.Or(head.err, checkText(f.scanner.Text(&head.record)))
 	if err == nil {
-		err = cmp.Or(checkText(f.scanner.Text(&head.record)), tie, head.record.Fault)
-	}
-	if f.opts.SkipLines < 0 && (err == nil || err == tie || err == head.record.Fault) {
-		if err != nil {
-			err = fmt.Errorf("%w; if this line is a title, %s", err, TitleRemedy)
-		} else if below := f.headerBelow(head); below > 0 {
-			err = fmt.Errorf("this line looks like a title, and line %d like the header; %s. "+
-				"If this line is the header, say so with SkipLines(0)", f.line()+below, TitleRemedy)
+		if err = cmp.Or(tie, f.fault(head)); f.mayHaveTitle() {
+			err = f.doubt(head, err)
 		}
 	}
 	if err != nil {
@@ -251,12 +245,17 @@ func (f *finder) requiredHeader() (*sample, error) {
 	return nil, nearest
 }
 
+// fault returns what is wrong with the quotes of s, or nil.
+func (f *finder) fault(s *sample) error {
+	return QuoteFault(s.record.Fault, f.scanner.Text(&s.record), s.dialect)
+}
+
 func (f *finder) whyNot(head *sample) error {
-	if err := cmp.Or(head.err, checkText(f.scanner.Text(&head.record)), head.record.Fault); err != nil {
+	if err := cmp.Or(head.err, checkText(f.scanner.Text(&head.record)), f.fault(head)); err != nil {
 		return err
 	}
 	return fmt.Errorf("%w. Mend the names in Require or in the struct's tags, or use the option Delimiter, SkipLines or Header",
-		head.names().Require(f.opts.Required))
+		new(f.names(head)).Require(f.opts.Required))
 }
 
 // bestMatch reads the line at an offset with the delimiter that leaves the
@@ -264,8 +263,8 @@ func (f *finder) whyNot(head *sample) error {
 func (f *finder) bestMatch(at int) (best *sample, fewest int) {
 	choices, _ := f.delimitersAt(at)
 	for _, delimiter := range choices {
-		head := f.sample(at, delimiter)
-		if missing := len(head.names().missing(f.opts.Required)); best == nil || missing < fewest {
+		head := f.sampleHeader(at, delimiter)
+		if missing := len(new(f.names(head)).missing(f.opts.Required)); best == nil || missing < fewest {
 			best, fewest = head, missing
 		}
 	}
@@ -276,7 +275,7 @@ func (f *finder) bestMatch(at int) (best *sample, fewest int) {
 // above a wider line that has them too.
 func (f *finder) matchBelow(head *sample) bool {
 	single := len(head.fields) == 1
-	for row := range f.below(head) {
+	for row := range f.eachBelow(head) {
 		if !single && !head.padded() && f.fits(row, head) {
 			break
 		}
@@ -290,7 +289,8 @@ func (f *finder) matchBelow(head *sample) bool {
 // givenHeader finds the delimiter of a file whose names come from Header. Its
 // result covers no bytes.
 func (f *finder) givenHeader() (*sample, error) {
-	head := &sample{fields: f.opts.Header, delimiter: cmp.Or(f.known, f.defaultDelimiter())}
+	head := &sample{fields: f.opts.Header, dialect: f.given}
+	head.dialect.Delimiter = cmp.Or(f.known, f.defaultDelimiter())
 	// A leading blank line is not between rows, so it is never a value.
 	for line := (csvscan.Record{}); !f.opts.KeepEmptyRows && f.scanner.ScanLine(&line, 0) == nil && line.End == 0; {
 		f.scanner.Consume(&line)
@@ -298,7 +298,7 @@ func (f *finder) givenHeader() (*sample, error) {
 	if len(f.opts.Header) == 1 {
 		return head, nil
 	}
-	for row := range f.below(head) {
+	for row := range f.eachBelow(head) {
 		choices, tie := f.delimitersAt(row.record.Start)
 		fitting := slices.DeleteFunc(slices.Clone(choices), func(delimiter string) bool {
 			return len(f.sample(row.record.Start, delimiter).fields) != len(f.opts.Header)
@@ -308,7 +308,7 @@ func (f *finder) givenHeader() (*sample, error) {
 		} else if len(fitting) == 0 && tie != nil {
 			return nil, f.scanner.Fail(&row.record, tie)
 		}
-		if head.delimiter = append(fitting, choices...)[0]; len(row.fields) > 1 {
+		if head.dialect.Delimiter = append(fitting, choices...)[0]; len(row.fields) > 1 {
 			break
 		}
 	}

@@ -1,9 +1,7 @@
 package csvlayout
 
 import (
-	"cmp"
-	"fmt"
-	"iter"
+	"bytes"
 	"slices"
 	"strings"
 
@@ -12,73 +10,88 @@ import (
 	"github.com/transduce/transduce/internal/csvscan"
 )
 
-// Delimiters are those that are found without being named.
-const Delimiters = ",;\t|"
-
 // How far below a would-be header the finder looks to judge it.
 const (
-	titleLines = 10
-	titleBytes = 64 << 10
+	sampleRows  = 10
+	sampleBytes = 64 << 10
 )
 
-// A sample is a record near the top of the file, read with one delimiter.
+// A sample is a record near the top of the file, read in one dialect.
 type sample struct {
-	record    csvscan.Record
-	delimiter string
-	fields    []string // nil after an err or a fault
-	err       error
-	above     int // lines between the first unconsumed byte and it
+	record  csvscan.Record
+	dialect csvscan.Dialect
+	fields  []string // nil after an err or a fault
+	quoted  []bool   // for each of them
+	spaced  bool     // every delimiter has a space after it; set for a header
+	err     error
+	above   int // lines between the first unconsumed byte and it
 }
 
 func (f *finder) sample(at int, delimiter string) *sample {
-	s := &sample{delimiter: delimiter}
-	f.setDelimiter(delimiter)
+	dialect := f.given
+	dialect.Delimiter = delimiter
+	return f.sampleIn(at, dialect)
+}
+
+func (f *finder) sampleIn(at int, dialect csvscan.Dialect) *sample {
+	s := &sample{dialect: dialect}
+	f.scanner.SetDialect(dialect)
 	if s.err = f.scanner.ScanRow(&s.record, at); s.err == nil && s.record.Fault == nil {
-		s.fields = f.scanner.Fields(&s.record)
+		s.fields = f.scanner.RawFields(&s.record)
+		s.quoted = make([]bool, len(s.fields))
+		for i, raw := range s.fields {
+			s.fields[i], s.quoted[i] = dialect.Value(raw), strings.HasPrefix(strings.TrimSpace(raw), `"`)
+		}
 	}
 	return s
 }
 
+// sampleHeader is sample for a line that may be the header. If every delimiter there
+// has a space after it, or on both sides, such spaces belong to no field.
+func (f *finder) sampleHeader(at int, delimiter string) *sample {
+	head := f.sample(at, delimiter)
+	if f.opts.Delimiter != "" || head.err != nil || !bytes.Contains(f.scanner.Text(&head.record), []byte(delimiter+" ")) {
+		return head
+	}
+	for _, rules := range []csvscan.Rules{csvscan.TrimLeft | csvscan.TrimRight, csvscan.TrimLeft} {
+		dialect := head.dialect
+		dialect.Rules |= rules
+		trimmed := f.sampleIn(at, dialect)
+		if len(trimmed.fields) < 2 {
+			continue
+		}
+		raw := f.scanner.RawFields(&trimmed.record)
+		trimmed.spaced = strings.HasPrefix(raw[1], " ")
+		for i, after := range raw[1:] {
+			if after != "" || i+2 < len(raw) { // a delimiter may end the line
+				trimmed.spaced = trimmed.spaced && strings.HasPrefix(after, " ") && (rules == csvscan.TrimLeft || strings.HasSuffix(raw[i], " "))
+			}
+		}
+		if trimmed.spaced {
+			return trimmed
+		}
+	}
+	return head
+}
+
 // names returns the names that s would give the columns.
-func (s *sample) names() *Names { return new(NewNames(Distinct(s.fields))) }
-
-// defaultDelimiter is that of a table with one column, where it only serves to
-// notice a row with more.
-func (f *finder) defaultDelimiter() string {
-	if f.opts.DecimalComma {
-		return ";"
+func (f *finder) names(s *sample) Names {
+	names := Distinct(s.fields)
+	if f.opts.Rename != nil {
+		names = Distinct(lo.Map(names, func(name string, _ int) string { return f.opts.Rename(name) }))
 	}
-	return ","
-}
-
-// delimitersAt returns what may delimit the row at an offset, the most frequent
-// outside quotes first, and an error if the first two are as frequent.
-func (f *finder) delimitersAt(at int) (choices []string, tie error) {
-	if f.known != "" {
-		return []string{f.known}, nil
-	}
-	counts := f.scanner.CountDelimiters(at, Delimiters)
-	choices = slices.DeleteFunc(strings.Split(Delimiters, ""), func(d string) bool { return counts[d[0]] == 0 })
-	if len(choices) == 0 {
-		return []string{f.defaultDelimiter()}, nil
-	}
-	slices.SortStableFunc(choices, func(a, b string) int { return cmp.Compare(counts[b[0]], counts[a[0]]) })
-	if len(choices) > 1 && counts[choices[0][0]] == counts[choices[1][0]] {
-		tie = errTie(choices[0], choices[1])
-	}
-	return choices, tie
-}
-
-func errTie(a, b string) error {
-	return fmt.Errorf("the delimiter could be %q or %q; choose with the option Delimiter", a, b)
+	return NewNames(names)
 }
 
 // below returns the first few rows under head, each read with the delimiter
 // that it suggests itself. It consumes nothing and leaves failures for later.
-func (f *finder) below(head *sample) iter.Seq[*sample] {
+func (f *finder) below(head *sample) []*sample { return slices.Collect(f.eachBelow(head)) }
+
+// eachBelow is below that reads no further than is wanted, for a live stream's sake.
+func (f *finder) eachBelow(head *sample) func(yield func(*sample) bool) {
 	return func(yield func(*sample) bool) {
 		at, above := head.record.Next, head.record.Lines
-		for rows := 0; rows < titleLines && at-head.record.Next < titleBytes; {
+		for rows := 0; rows < sampleRows && at-head.record.Next < sampleBytes; {
 			var next csvscan.Record
 			if f.scanner.ScanLine(&next, at) != nil {
 				return
@@ -96,35 +109,26 @@ func (f *finder) below(head *sample) iter.Seq[*sample] {
 	}
 }
 
-// fits reports whether row has head's width when read with head's delimiter.
-func (f *finder) fits(row, head *sample) bool {
-	return len(f.sample(row.record.Start, head.delimiter).fields) == len(head.fields)
+// reread returns row as it is in the dialect of head.
+func (f *finder) reread(row, head *sample) *sample {
+	if row.dialect == head.dialect {
+		return row
+	}
+	again := f.sampleIn(row.record.Start, head.dialect)
+	again.above = row.above
+	return again
 }
 
-// headerBelow returns how many lines under head there is a likelier header,
-// which makes head a title, or else 0.
-func (f *finder) headerBelow(head *sample) int {
-	width, filled := len(head.fields), head.filled()
-	var previous *sample
-	for row := range f.below(head) {
-		switch {
-		case width == 1:
-			if len(row.fields) > 1 && row.numbers() < len(row.fields) {
-				return row.above
-			}
-		case head.padded():
-			if row.filled() > filled && (row.couldBeHeader() || filled == 1 && width > 2 && !isNumber(row.fields[0])) {
-				return row.above
-			}
-		case f.fits(row, head):
-			return 0
-		case previous != nil && previous.couldBeHeader() && f.fits(row, previous) &&
-			(len(previous.fields) > width || previous.delimiter != head.delimiter):
-			return previous.above
-		}
-		previous = row
-	}
-	return 0
+// fits reports whether row has head's width when read in head's dialect.
+func (f *finder) fits(row, head *sample) bool {
+	return len(f.reread(row, head).fields) == len(head.fields)
+}
+
+// headsNumbers reports whether the first of rows could be a header, above numbers,
+// when they are read in the dialect of like.
+func (f *finder) headsNumbers(rows []*sample, like *sample) bool {
+	first := f.reread(rows[0], like)
+	return first.couldBeHeader() && len(rows) > 1 && f.fits(rows[1], first) && f.reread(rows[1], first).numbers() > 0
 }
 
 func (s *sample) filled() int  { return len(s.fields) - lo.CountBy(s.fields, isBlank) }

@@ -1,10 +1,13 @@
 package csvscan
 
 import (
+	"encoding/binary"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/transduce/transduce/internal/mark"
+	"github.com/transduce/transduce/internal/mem"
 )
 
 // Rows are consecutive rows of one width. They are valid until the next scan.
@@ -18,8 +21,9 @@ type Rows struct {
 // ScanFast consumes as many ordinary rows as are at hand, which may be none. Such
 // a row starts before the given offset in the file, has width fields and is not
 // empty. It takes one line, is UTF-8 and within the limit, and has quotes only
-// where RFC 4180 allows them. Any other is left for Scan.
-func (s *Scanner) ScanFast(rows *Rows, width int, before int64) {
+// where RFC 4180 allows them. It does not end in the text of header, unless that is
+// shorter than two bytes. Any other is left for Scan.
+func (s *Scanner) ScanFast(rows *Rows, width int, before int64, header string) {
 	rows.Starts, rows.Line = rows.Starts[:0], s.line
 	x := &s.index
 	data := s.indexed()
@@ -40,12 +44,19 @@ func (s *Scanner) ScanFast(rows *Rows, width int, before int64) {
 	if before <= s.Position().Offset || width > min(s.dialect.Limit, markBytes) {
 		return
 	}
+	tail := -1 // the last two bytes of header, which seldom end a row
+	if len(header) >= 2 {
+		tail = int(binary.LittleEndian.Uint16([]byte(header[len(header)-2:])))
+	}
 	for _, end := range x.rowEnds[x.row:] {
 		// A row end is a field end too, so this finds it only after width fields.
 		if next := field + width; next > len(ends) || ends[next-1] != end || end-start-uint32(width) > span || start >= last {
 			break
 		}
 		if careful && (s.dialect.Comment != "" && data[start] == s.dialect.Comment[0] || !utf8.Valid(data[start:end])) {
+			break
+		}
+		if end >= 2 && int(binary.LittleEndian.Uint16(data[end-2:end])) == tail && strings.HasSuffix(mem.String(data[start:end]), header) {
 			break
 		}
 		starts[count] = start
@@ -103,7 +114,7 @@ func (s *Scanner) indexed() []byte {
 			return data
 		}
 	}
-	if len(s.dialect.Delimiter) > 1 || len(s.unconsumed()) == 0 {
+	if !s.dialect.hasShortCut() || len(s.unconsumed()) == 0 {
 		return nil
 	}
 	at := s.buf.Offset() - s.marks.from

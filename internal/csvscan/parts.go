@@ -105,9 +105,9 @@ func (p *Parts) start(f lines.File, i int) (Position, error) {
 	return p.starts[i], nil
 }
 
-// NextRow returns the offset of the first record from an offset on that is neither
+// NextRow returns the end of the first record from an offset on that is neither
 // empty nor a comment. There is none at the end of the file, or before a failure,
-// which the part that it is in will report. The span that was passed over is
+// which the part that it is in will report. The longest span passed over is
 // remembered, so that many parts inside it do not each read the rest of it.
 func (p *Parts) NextRow(f lines.File, from int64) (offset int64, ok bool) {
 	p.gapMu.Lock()
@@ -120,10 +120,10 @@ func (p *Parts) NextRow(f lines.File, from int64) (offset int64, ok bool) {
 		}
 		var rec Record
 		if err := s.Scan(&rec, 0); err != nil || !rec.Empty && !rec.Comment {
-			if offset > from {
+			if offset-from > p.gap.to-p.gap.from {
 				p.gap.from, p.gap.to = from, offset
 			}
-			return offset, err == nil
+			return offset + int64(rec.Next), err == nil
 		}
 		s.Consume(&rec)
 	}

@@ -12,11 +12,13 @@ import (
 // MaxColumns bounds the fields of a row.
 const MaxColumns = 1 << 16
 
+// ErrWide is the failure of a row with more than MaxColumns.
+var ErrWide = fmt.Errorf("the row has more than %d columns, which is the limit; check the option Delimiter", MaxColumns)
+
+// The faults of quotes.
 var (
-	errUnclosed = errors.New(`the quote that opens on this line is not closed; if " is not a quote in this file, use the option NoQuotes`)
-	errAfter    = errors.New(`there is text after a closing quote; write a quote inside quotes as "", or use the option NoQuotes`)
-	// ErrWide is the failure of a row with more than MaxColumns.
-	ErrWide = fmt.Errorf("the row has more than %d columns, which is the limit; check the option Delimiter", MaxColumns)
+	ErrUnclosed = errors.New("the quote that opens on this line is not closed")
+	ErrAfter    = errors.New("there is text after a closing quote")
 )
 
 // Where ScanRow is within a field.
@@ -27,92 +29,120 @@ const (
 )
 
 // ScanRow finds the row at an offset, and its fields. A quote opens a field only
-// as its first byte.
+// as its first byte, or its first after spaces that are trimmed.
 func (s *Scanner) ScanRow(rec *Record, start int) error {
 	*rec = Record{Start: start, Lines: 1}
 	var (
-		ends   = s.ends[:0]
+		d      = &s.dialect
 		field  = start // where the current field starts
 		state  = unquoted
 		quotes quoting
-		plain  = -1 // the delimiter, if it is one byte
+		simple = -1 // the delimiter, if it is one byte and no rule bears on it
 	)
-	if len(s.dialect.Delimiter) == 1 {
-		plain = int(s.dialect.Delimiter[0])
+	if s.ends = s.ends[:0]; d.hasShortCut() {
+		simple = int(d.Delimiter[0])
 	}
 	for at := start; ; {
 		mask, n := s.marksAt(at)
 		// Stop just past the limit, so that the verdict does not depend on how
 		// the bytes fall into blocks.
-		if left := start + s.dialect.Limit + 1 - at; left < n {
+		if left := start + d.Limit + 1 - at; left < n {
 			mask, n = mask&(1<<left-1), left
 		}
 		data := s.unconsumed()
 		for ; mask != 0; mask &= mask - 1 {
 			i := at + bits.TrailingZeros64(mask)
 			c := data[i]
-			if int(c) == plain && state == unquoted {
-				ends, field = append(ends, uint32(i-start)), i+1
+			if int(c) == simple && state == unquoted {
+				s.ends, field = append(s.ends, uint32(i-start)), i+1
 				continue
 			}
-			switch lineEnd := c == '\n' || c == '\r'; {
-			case state == inQuotes:
-				if c == '"' {
-					state, quotes.closed = afterQuote, i+1
-				} else if lineEnd && (c == '\r' || data[i-1] != '\r') {
+			lineEnd, end := c == '\n' || c == '\r', i // end is where the mark begins
+			if !lineEnd && c != '"' && len(d.Delimiter) > 1 {
+				if !bytes.HasSuffix(data[field:i+1], []byte(d.Delimiter)) {
+					continue
+				}
+				end -= len(d.Delimiter) - 1
+			}
+			crlf := c == '\n' && i > start && data[i-1] == '\r' // whose CR has been dealt with
+			escaped := d.Rules&Backslash != 0 && endsInEscape(data[field:end])
+			switch {
+			case crlf:
+			case lineEnd && (state == inQuotes || escaped):
+				if rec.Lines++; state == inQuotes {
 					quotes.firstBreak = cmp.Or(quotes.firstBreak, i)
-					rec.Lines++
 				}
-			case c == '"' && (i == field || s.candidates != "" && len(bytes.TrimRight(data[field:i], " ")) == 0):
-				state, quotes = inQuotes, quoting{line: rec.Lines}
-			case c == '"' && state == afterQuote && i == quotes.closed:
-				state = inQuotes
-			case lineEnd || c != '"' && (plain >= 0 || bytes.HasSuffix(data[field:i+1], []byte(s.dialect.Delimiter))):
-				end := i
-				if !lineEnd {
-					end -= len(s.dialect.Delimiter) - 1
+			case escaped || state == inQuotes && c != '"':
+			case state == inQuotes:
+				state, quotes.closed = afterQuote, i+1
+			case c == '"':
+				if state == afterQuote && i == quotes.closed {
+					state = inQuotes
+				} else if d.trims(TrimLeft, data[field:i]) {
+					state, quotes = inQuotes, quoting{line: rec.Lines}
 				}
-				if state == afterQuote && end != quotes.closed && len(ends) < MaxColumns && quotes.broken(rec, errAfter) {
-					s.ends = ends
-					return s.endAt(rec, quotes.firstBreak)
-				}
-				ends, field, state = append(ends, uint32(end-start)), i+1, unquoted
-				if lineEnd {
-					if s.ends, rec.End = ends, i; len(ends) > MaxColumns {
-						return ErrWide
-					}
-					return s.endAt(rec, i)
-				}
+			case state == afterQuote && !d.trims(TrimRight, data[quotes.closed:end]) && len(s.ends) < MaxColumns && quotes.broken(rec, ErrAfter):
+				return s.endAt(rec, quotes.firstBreak)
+			case lineEnd:
+				return cmp.Or(s.endLastField(rec, data[field:i], i), s.endAt(rec, i))
+			case d.spaceRuns() && (i == start || data[i-1] == ' '):
+				field = i + 1 // and the next field's text begins with the spaces
+			default:
+				s.ends, field, state = append(s.ends, uint32(end-start)), i+1, unquoted
 			}
 		}
 		at += n
-		if s.ends, rec.End = ends, at; len(ends) >= MaxColumns {
+		switch rec.End = at; {
+		case len(s.ends) >= MaxColumns:
 			return ErrWide
-		} else if at-start > s.dialect.Limit {
-			return s.tooLong(rec, state == inQuotes, quotes.line)
-		}
-		if n > 0 {
+		case at-start > d.Limit:
+			err := s.tooLong(rec, state == inQuotes, quotes.line)
+			if state != inQuotes || quotes.firstBreak == 0 {
+				return err
+			}
+			rec.Lines, rec.Fault, rec.Overlong = quotes.line, err, true
+			return s.endAt(rec, quotes.firstBreak)
+		case n > 0:
 			continue
-		}
-		if s.buf.Err == io.EOF && (state == inQuotes && quotes.broken(rec, errUnclosed) ||
-			state == afterQuote && at != quotes.closed && quotes.broken(rec, errAfter)) {
+		case s.buf.Err == io.EOF && (state == inQuotes && quotes.broken(rec, ErrUnclosed) ||
+			state == afterQuote && !d.trims(TrimRight, data[quotes.closed:at]) && quotes.broken(rec, ErrAfter)):
 			return s.endAt(rec, quotes.firstBreak)
 		}
-		s.ends = append(ends, uint32(at-start))
-		return s.endAtEOF(rec, at)
+		return cmp.Or(s.endLastField(rec, data[field:at], at), s.endAtEOF(rec, at))
 	}
 }
 
+// endLastField ends the field that has the given text, and with it rec, at an offset.
+func (s *Scanner) endLastField(rec *Record, text []byte, at int) error {
+	if rec.End = at; len(s.ends) == 0 || !s.dialect.spaceRuns() || !s.dialect.trims(TrimLeft, text) {
+		s.ends = append(s.ends, uint32(at-rec.Start))
+	}
+	if len(s.ends) > MaxColumns {
+		return ErrWide
+	}
+	return nil
+}
+
+// trims reports whether nothing is left of text, on the given side of a field.
+func (d *Dialect) trims(side Rules, text []byte) bool {
+	return len(text) == 0 || d.Rules&side != 0 && len(bytes.TrimRight(text, blanks)) == 0
+}
+
+// endsInEscape reports whether text ends in a backslash that is not itself escaped.
+func endsInEscape(text []byte) bool { return (len(text)-len(bytes.TrimRight(text, `\`)))%2 == 1 }
+
 // CountDelimiters returns how often each byte of candidates ends a field of the
-// row at an offset, if any of them may. Spaces may precede an opening quote.
+// row at an offset, if any of them may. Spaces may surround quotes.
 func (s *Scanner) CountDelimiters(at int, candidates string) (counts [256]int) {
-	dialect := s.dialect
-	dialect.Delimiter = candidates[:1]
-	s.SetDialect(dialect)
+	before := s.dialect
+	lenient := before
+	lenient.Delimiter, lenient.Rules = candidates[:1], before.Rules|TrimLeft|TrimRight
+	s.SetDialect(lenient)
 	s.candidates = candidates
-	defer func() { s.candidates = "" }()
 	var rec Record
 	_ = s.ScanRow(&rec, at) // a failure is for the scan with the chosen delimiter to report
+	s.candidates = ""
+	s.SetDialect(before)
 	for _, end := range s.ends {
 		if at+int(end) < rec.End {
 			counts[s.unconsumed()[at+int(end)]]++
@@ -133,7 +163,7 @@ type quoting struct {
 // stray one and what it swallowed are rows, so the record ends at firstBreak.
 func (q *quoting) broken(rec *Record, fault error) bool {
 	if q.firstBreak > 0 {
-		fault, rec.Lines = errUnclosed, q.line
+		fault, rec.Lines = ErrUnclosed, q.line
 	}
 	if rec.Fault == nil {
 		rec.Fault, rec.FaultLine = fault, q.line-1

@@ -10,33 +10,9 @@ package csvscan
 import (
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/transduce/transduce/internal/lines"
 )
-
-// A Dialect says how a text is cut into records and fields.
-type Dialect struct {
-	Delimiter string
-	Comment   string // the prefix of the lines that are comments, if there are any
-	NoQuotes  bool
-	Limit     int // on the bytes in a record
-}
-
-// Unquote returns the value of a field, given its raw text.
-func (d *Dialect) Unquote(field string) string {
-	if field == "" || field[0] != '"' {
-		return field
-	}
-	return d.unquote(field) // apart, so that the usual case is inlined
-}
-
-func (d *Dialect) unquote(field string) string {
-	if d.NoQuotes {
-		return field
-	}
-	return strings.ReplaceAll(field[1:len(field)-1], `""`, `"`)
-}
 
 // A Position is the start of a record in a file.
 type Position struct {
@@ -71,6 +47,9 @@ type Record struct {
 	// Fault is what is wrong with its quotes, FaultLine lines below its start.
 	Fault     error
 	FaultLine int
+	// Overlong is set if that is a quote which is not closed within the limit. The record
+	// then ends with that line, which is right only if the quote is a stray one.
+	Overlong bool
 }
 
 // NewScanner returns a scanner over r, which begins at the given place in a file.
@@ -100,15 +79,20 @@ func (s *Scanner) Text(rec *Record) []byte { return s.unconsumed()[rec.Start:rec
 // Ends returns where the fields of the row last scanned end, from its start.
 func (s *Scanner) Ends() []uint32 { return s.ends }
 
-// Fields returns the values in rec, which is the row last scanned and has no
-// fault.
-func (s *Scanner) Fields(rec *Record) []string {
+// RawFields returns the text of each field of rec, which is the row last scanned.
+func (s *Scanner) RawFields(rec *Record) []string {
 	raw, fields, start := string(s.Text(rec)), make([]string, len(s.ends)), 0
 	for i, end := range s.ends {
-		fields[i], start = s.dialect.Unquote(raw[start:end]), int(end)+len(s.dialect.Delimiter)
+		fields[i], start = raw[start:end], int(end)+len(s.dialect.Delimiter)
 	}
 	return fields
 }
+
+// Holds reports whether the byte at an offset has been read already.
+func (s *Scanner) Holds(at int) bool { return at < len(s.unconsumed()) }
+
+// EndsInCRLF reports whether rec does.
+func (s *Scanner) EndsInCRLF(rec *Record) bool { return rec.Next-rec.End == len("\r\n") }
 
 // Consume moves on to the record after rec.
 func (s *Scanner) Consume(rec *Record) {

@@ -10,7 +10,7 @@ import (
 func (s *Scanner) skim(before int64) error {
 	var rec Record
 	for leapAt := int64(0); ; s.Consume(&rec) {
-		if s.buf.Offset() >= leapAt { // once for each buffer, since it looks at all of that
+		if s.buf.Offset() >= leapAt && s.dialect.Rules&Backslash == 0 { // once for each buffer, since it looks at all of that
 			leapAt = s.buf.Offset() + int64(len(s.unconsumed()))
 			s.leap(before)
 		}

@@ -4,10 +4,8 @@ package input
 
 import (
 	"bufio"
-	"compress/gzip"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding"
@@ -30,9 +28,9 @@ type Spec struct {
 	// OpenAt gives then has a Stat method.
 	OnDisk bool
 
-	Gzip     bool
-	Encoding encoding.Encoding
-	Progress func(read, total int64)
+	Decompress Decompressor // may be nil
+	Encoding   encoding.Encoding
+	Progress   func(read, total int64)
 
 	// Excerpt marks whole lines from inside a UTF-8 file, of which LinesBefore
 	// precede them. What looks like a byte order mark there is data.
@@ -60,39 +58,60 @@ func SpecOf[I run.Boxed[Spec]](fn string, in I) Spec {
 // Open returns the input as text: decompressed, decoded, and without a byte
 // order mark. Reads fail once ctx is done, so whatever passes over input sees a
 // cancellation within one buffer.
-func (s Spec) Open(ctx context.Context) (_ io.ReadCloser, err error) {
+func (s Spec) Open(ctx context.Context) (io.ReadCloser, error) { return s.open(ctx, false) }
+
+// OpenText is Open that refuses a [Binary].
+func (s Spec) OpenText(ctx context.Context) (io.ReadCloser, error) { return s.open(ctx, true) }
+
+func (s Spec) open(ctx context.Context, onlyText bool) (_ io.ReadCloser, err error) {
 	stored, size, err := s.Stream()
 	if err != nil {
 		return nil, err
 	}
-	r := cancellable(ctx, stored)
+	text := &stream{Reader: cancellable(ctx, stored), closers: []io.Closer{stored}}
 	if s.Excerpt {
-		return ReadCloser{r, stored}, nil
+		return text, nil
 	}
-	run.CloseOnPanic(func() { r, err = s.decode(r, size) }, stored.Close)
+	run.CloseOnPanic(func() { err = s.decode(text, size, onlyText) }, text.Close)
 	if err != nil {
-		return nil, run.WithClose(err, stored.Close())
+		return nil, run.WithClose(err, text.Close())
 	}
-	return ReadCloser{cancellable(ctx, r), stored}, nil // since a little gzip can hold much text
+	text.Reader = cancellable(ctx, text.Reader) // since a little gzip can hold much text
+	return text, nil
 }
 
-func (s Spec) decode(r io.Reader, size int64) (io.Reader, error) {
-	r = bufio.NewReaderSize(newMeter(s.Progress, size).watch(r), 64<<10)
-	if s.Gzip {
-		unzipped, err := gzip.NewReader(r)
-		if errors.Is(err, io.EOF) {
-			err = io.ErrUnexpectedEOF // even an empty text has a gzip header
-		}
+// decode adds to text the layers that turn stored bytes into UTF-8.
+func (s Spec) decode(text *stream, size int64, onlyText bool) (err error) {
+	var r io.Reader = bufio.NewReaderSize(newMeter(s.Progress, size).watch(text.Reader), 64<<10)
+	if s.Decompress != nil {
+		expanded, err := s.Decompress(r)
 		if err != nil {
-			return nil, fmt.Errorf("reading as gzip: %w", err)
+			return err
 		}
-		r = unzipped
+		layer := &decompressed{ReadCloser: expanded}
+		r, text.closers = layer, append([]io.Closer{layer}, text.closers...)
+	}
+	if onlyText {
+		if r, err = refuseBinary(r); err != nil {
+			return err
+		}
 	}
 	var unmarked transform.Transformer = transform.Nop
 	if s.Encoding != nil {
 		unmarked = s.Encoding.NewDecoder()
 	}
-	return transform.NewReader(r, unicode.BOMOverride(unmarked)), nil
+	text.Reader = transform.NewReader(r, unicode.BOMOverride(unmarked))
+	return nil
+}
+
+// A stream reads from the outermost of its layers, and closes them all.
+type stream struct {
+	io.Reader
+	closers []io.Closer
+}
+
+func (s *stream) Close() error {
+	return run.CloseAll(len(s.closers), func(i int) error { return s.closers[i].Close() })
 }
 
 // cancellable returns r, failing with ctx's error once ctx is done.

@@ -31,7 +31,7 @@ type Plain struct {
 // Plain returns the input as a file that can be read in parts, or nil if it is
 // not one.
 func (s Spec) Plain() (_ *Plain, err error) {
-	if !s.OnDisk || s.Gzip || s.Encoding != nil {
+	if !s.OnDisk || s.Decompress != nil || s.Encoding != nil {
 		return nil, nil
 	}
 	f, size, err := s.OpenAt()
@@ -47,7 +47,7 @@ func (s Spec) Plain() (_ *Plain, err error) {
 	}
 	// Files under /proc and /sys report a size that is not that of their
 	// content, so the last byte must be where the size says.
-	var head [3]byte
+	var head [SignatureBytes]byte
 	if n, _ := f.ReadAt(head[:1], size-1); n == 0 {
 		return nil, nil
 	}
@@ -56,7 +56,7 @@ func (s Spec) Plain() (_ *Plain, err error) {
 		return nil, err
 	}
 	mark, utf16 := ByteOrderMark(head[:n])
-	if utf16 || IsGzip(head[:n]) {
+	if binary, _ := Recognise(head[:n]); utf16 || binary != nil {
 		return nil, nil
 	}
 	return &Plain{Start: int64(mark), Size: size, open: s.OpenAt, info: info, meter: newMeter(s.Progress, size)}, nil

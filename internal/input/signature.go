@@ -3,10 +3,12 @@ package input
 import (
 	"bytes"
 	"errors"
+	"io"
+	"strings"
 )
 
-// IsGzip reports whether data begins as a gzip stream does, which no text does.
-func IsGzip(data []byte) bool { return bytes.HasPrefix(data, []byte{0x1f, 0x8b, 0x08}) }
+// ErrNotUTF8 is the failure of text in another encoding.
+var ErrNotUTF8 = errors.New("the text is not UTF-8; name its encoding on the source.Input, as in Encoding(charmap.Windows1252)")
 
 // ByteOrderMark looks for one at the start of data. It returns the length of a
 // UTF-8 one, and whether there is a UTF-16 one.
@@ -17,8 +19,64 @@ func ByteOrderMark(data []byte) (length int, utf16 bool) {
 	return 0, bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
 }
 
-// Failures of an input that is not the text it was taken for.
-var (
-	ErrGzip    = errors.New("the input is gzip data, not text; call Gzip() on its source.Input")
-	ErrNotUTF8 = errors.New("the text is not UTF-8; name its encoding on the source.Input, as in Encoding(charmap.Windows1252)")
-)
+// A Binary is a format that people mistake for text. It is the failure of reading
+// it as that.
+type Binary struct {
+	signature string // how it begins, as no text does; ? is any byte
+	What      string
+	remedy    string
+}
+
+func (b *Binary) Error() string { return "the input is " + b.What + ", not text; " + b.remedy }
+
+// SignatureBytes is the length of the longest signature.
+const SignatureBytes = 16
+
+const bzip2Remedy = "read it with source.File under a name that ends in .bz2, or call Decompress on its source.Input"
+
+var binaries = []Binary{
+	{"\x1f\x8b\x08", "gzip data", "call Gzip() on its source.Input"},
+	{"BZh?1AY&SY", "bzip2 data", bzip2Remedy},
+	{"BZh?\x17rE8P\x90", "bzip2 data", bzip2Remedy}, // of an empty text
+	{"\x28\xb5\x2f\xfd", "zstd data", "call Decompress on its source.Input, with a reader from github.com/klauspost/compress/zstd"},
+	{"\xfd7zXZ\x00", "xz data", "call Decompress on its source.Input, with a reader from github.com/ulikunitz/xz"},
+	{"\x04\x22\x4d\x18", "lz4 data", "call Decompress on its source.Input, with a reader from github.com/pierrec/lz4"},
+	{"PK\x03\x04", "a zip archive, as an .xlsx file is", "save the sheet as CSV, or open the archive with archive/zip and read a member with source.FS"},
+	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an .xls workbook", "save the sheet as CSV"},
+	{"PAR1\x15", "a Parquet file", "read it with a Parquet library, such as github.com/parquet-go/parquet-go over Input.OpenAt"},
+	{"SQLite format 3\x00", "a SQLite database", "read it with source.Query"},
+}
+
+// Recognise returns the format that begins with head, or nil. It also reports
+// whether more bytes could still make a match.
+func Recognise(head []byte) (format *Binary, undecided bool) {
+	for i := range binaries {
+		signature, same := binaries[i].signature, 0
+		for same < min(len(head), len(signature)) && (head[same] == signature[same] || signature[same] == '?') {
+			same++
+		}
+		if same == len(signature) {
+			return &binaries[i], false
+		}
+		undecided = undecided || same == len(head)
+	}
+	return nil, undecided
+}
+
+// refuseBinary returns all of r, unless that is a Binary. It reads no further than
+// it must to tell, so that it does not wait on a live stream.
+func refuseBinary(r io.Reader) (io.Reader, error) {
+	var head []byte
+	for one := make([]byte, 1); ; head = append(head, one[0]) {
+		if format, undecided := Recognise(head); format != nil {
+			return nil, format
+		} else if !undecided {
+			break
+		}
+		if _, err := io.ReadFull(r, one); err != nil {
+			r = readFunc(func([]byte) (int, error) { return 0, err })
+			break
+		}
+	}
+	return io.MultiReader(strings.NewReader(string(head)), r), nil
+}

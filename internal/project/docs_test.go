@@ -21,7 +21,7 @@ var (
 	link    = regexp.MustCompile(`\]\(([^):#]+)[)#]`)
 
 	public     = []string{"rf", "xf", "xf/xftest", "source", "source/table", "merge", "mmapvec"}
-	importable = []string{"context", "io", "os", "strings", "testing", "golang.org/x/text/encoding/charmap"}
+	importable = []string{"context", "io", "net/url", "os", "time", "strings", "testing", "golang.org/x/text/encoding/charmap"}
 )
 
 // pages returns the text of every page of the manual, by its path.

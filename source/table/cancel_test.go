@@ -15,7 +15,7 @@ import (
 // A part skims the rows before it to learn where it starts. One of those is too
 // long here, so the part's error tells whether it has skimmed them.
 func TestCancelledPartDoesNotSkimToItsStart(t *testing.T) {
-	path := testkit.File(t, "rows.csv", "a,b\n1,2\n\""+strings.Repeat("x\n", 100)+"\",2\n"+strings.Repeat("1,2\n", 200))
+	path := testkit.File(t, "rows.csv", "a,b\n1,2\n\""+strings.Repeat("x", 200)+"\",2\n"+strings.Repeat("1,2\n", 200))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	// The stage starts after the part has begun, and before the file is opened.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"github.com/transduce/transduce/internal/csvlayout"
@@ -15,7 +16,10 @@ type columns struct {
 	// For rows that were read:
 	config  *config
 	dialect csvscan.Dialect
-	merges  atomic.Pointer[[]*mergePlan] // the latest few with these on the right
+	// verbatim is set if the value of a field is its text in the file, less any quotes.
+	verbatim bool
+	respell  []func(string) string        // for each column; nil unless Respell has named one
+	merges   atomic.Pointer[[]*mergePlan] // the latest few with these on the right
 
 	// For rows that were merged:
 	origins []origin
@@ -32,4 +36,21 @@ func (c *columns) index(name string) int {
 		return -1
 	}
 	return c.names.Index(name)
+}
+
+// value returns the value of a field, given its raw text.
+func (c *columns) value(raw string) string {
+	value := c.dialect.Value(raw)
+	if len(c.config.nulls) > 0 && slices.Contains(c.config.nulls, value) {
+		return ""
+	}
+	return value
+}
+
+// respelled returns the value of a field as it is read for a number, a time or a bool.
+func (c *columns) respelled(column int, value string) string {
+	if c.respell == nil || c.respell[column] == nil || value == "" {
+		return value
+	}
+	return c.respell[column](value)
 }

@@ -61,11 +61,20 @@ func (c *config) accept(layout *csvlayout.Layout) (*header, error) {
 		}
 	}
 	cols := &columns{id: new(identity), names: layout.Names, config: c, dialect: layout.Dialect}
+	cols.verbatim = layout.Dialect.Rules == 0 && len(c.nulls) == 0
+	for _, rule := range c.respell {
+		if column := cols.index(rule.column); column >= 0 {
+			if cols.respell == nil {
+				cols.respell = make([]func(string) string, len(layout.Names.List))
+			}
+			cols.respell[column] = rule.f
+		}
+	}
 	return &header{layout: layout, width: len(layout.Names.List), shape: shape{cols: cols}}, nil
 }
 
 func (c *config) openWhole(ctx context.Context) (r *reader, err error) {
-	stream, err := c.input.Open(ctx)
+	stream, err := c.input.OpenText(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +155,10 @@ func (s *splitFile) open(ctx context.Context, i int) (*reader, error) {
 	start := scanner.Position().Offset
 	r := &reader{ctx: ctx, config: s.config, header: s.header, scanner: scanner, end: end}
 	r.rowFollows = func() bool {
-		_, ok := s.parts.NextRow(f, scanner.Position().Offset)
+		offset, ok := scanner.Position().Offset, true
+		for rows := 0; ok && rows <= s.config.skipFooter; rows++ {
+			offset, ok = s.parts.NextRow(f, offset)
+		}
 		return ok
 	}
 	r.release = func() (err error) {

@@ -2,9 +2,7 @@ package table
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/cell"
@@ -24,6 +22,10 @@ type config struct {
 	layout   csvlayout.Options
 	spelling cell.Spelling
 
+	nulls   []string
+	respell []respellRule
+
+	skipFooter           int
 	padRows, shareBlocks bool
 	onHeader             func([]string) error
 	onError              func(*source.Error) error
@@ -43,8 +45,9 @@ func newConfig(fn string, in source.Input, opts []Option) *config {
 }
 
 // Delimiter sets what separates fields, in place of the comma, semicolon, tab
-// or bar that is otherwise found from the header. It panics for a quote, a line
-// end, NUL or an invalid rune.
+// or bar that is otherwise found from the header. Spaces after it are then part of
+// the field, unless [TrimSpace] is set. It panics for a quote, a line end, NUL or an
+// invalid rune.
 func Delimiter(r rune) Option {
 	checkDelimiter("table.Delimiter", r)
 	return Option{func(c *config) { c.layout.Delimiter = string(r) }}
@@ -71,12 +74,46 @@ func Header(names ...string) Option {
 }
 
 // SkipLines passes over the first n lines, whatever they hold. What follows is
-// not checked for looking like a title, even if n is 0. It panics if n is
+// not checked for looking like a title, a comment or data, even if n is 0. It panics if n is
 // negative.
 func SkipLines(n int) Option {
 	arg.AtLeast(0, n, "table.SkipLines", "n")
 	return Option{func(c *config) { c.layout.SkipLines = n }}
 }
+
+// SkipFooter passes over the last rows of the file, whatever they hold: totals, say, or
+// "(12 rows affected)". Blank lines and comments do not count. It holds those rows, and
+// panics if their number is negative.
+func SkipFooter(rows int) Option {
+	arg.AtLeast(0, rows, "table.SkipFooter", "rows")
+	return Option{func(c *config) { c.skipFooter = rows }}
+}
+
+// Rename gives each column the name that f returns for its own. That happens before
+// anything looks for a column, so [Require], [Respell] and a struct's tags take the new
+// names. It may be called more than once for a name, and for the words of a title.
+func Rename(f func(name string) string) Option {
+	arg.Func(f != nil, "table.Rename")
+	return Option{func(c *config) {
+		if earlier := c.layout.Rename; earlier != nil {
+			c.layout.Rename = func(name string) string { return f(earlier(name)) }
+		} else {
+			c.layout.Rename = f
+		}
+	}}
+}
+
+// TrimSpace drops the spaces and tabs around each field, outside its quotes. With
+// Delimiter(' '), any number of spaces then separate two fields.
+func TrimSpace() Option {
+	return Option{func(c *config) { c.dialect.Rules |= csvscan.TrimLeft | csvscan.TrimRight }}
+}
+
+// Backslash reads escapes as the dumps of MySQL and PostgreSQL write them. \t, \n, \r, \0,
+// \b, \f, \v and \Z are control characters, and a field of \N is empty. Before anything else,
+// such as a quote, a delimiter or a line end, a backslash makes that plain text. For a dump
+// that does not quote its fields, add [NoQuotes].
+func Backslash() Option { return Option{func(c *config) { c.dialect.Rules |= csvscan.Backslash }} }
 
 // Comment passes over the lines that begin with prefix, outside quotes. It
 // panics if prefix is empty or has a line end.
@@ -95,24 +132,6 @@ func PadRows() Option { return Option{func(c *config) { c.padRows = true }} }
 // KeepEmptyRows gives a row of empty fields for each blank line, and each row
 // of only delimiters, below the header.
 func KeepEmptyRows() Option { return Option{func(c *config) { c.layout.KeepEmptyRows = true }} }
-
-// DecimalComma reads numbers as 1,5 and 1.234,5, and no longer as 1.5.
-func DecimalComma() Option {
-	return Option{func(c *config) { c.spelling.DecimalComma, c.layout.DecimalComma = true, true }}
-}
-
-// TimeLayout sets layouts, as for [time.Parse], that are tried in order before
-// ISO 8601. A zone that is given only by name, other than UTC or GMT, is an error.
-// It panics if there are no layouts, or one is not written in Go's way.
-func TimeLayout(layouts ...string) Option {
-	arg.Check(len(layouts) > 0, "table.TimeLayout", "no layouts")
-	for _, layout := range layouts {
-		arg.Check(time.Time{}.Format(layout) != layout, "table.TimeLayout",
-			strconv.Quote(layout)+` is not a Go layout; write how 2 January 2006, 15:04:05 would look, as in "02.01.2006"`)
-	}
-	layouts = slices.Clone(layouts)
-	return Option{func(c *config) { c.spelling.Layouts = append(c.spelling.Layouts, layouts...) }}
-}
 
 // MaxRowBytes sets the length past which a row is refused, having held little
 // more than that. The default is 64 MiB, and anything above 1 GiB means 1 GiB.

@@ -55,7 +55,10 @@ func (c *columns) field(data string, i int) string {
 	if start >= end { // beyond it for a field that pads the row
 		return ""
 	}
-	return c.dialect.Unquote(raw[start:end])
+	if raw[start] != '"' && c.verbatim {
+		return raw[start:end]
+	}
+	return c.value(raw[start:end])
 }
 
 func endOf(data, raw string, i int) int {

@@ -1,9 +1,7 @@
 package table
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"unicode/utf8"
 
@@ -35,6 +33,9 @@ type reader struct {
 	single bool
 	ends   []uint32
 
+	// beforeFooter is an offset in the file before which no record is in the footer.
+	beforeFooter int64
+
 	// blanks are the blank lines since the last row of a table with one column.
 	// They are values only if another row follows, and blanksCount says one does.
 	blanks      []lineRange
@@ -52,7 +53,11 @@ func (r *reader) fill() (ok bool, err error) {
 			break
 		}
 		if len(r.blanks) == 0 {
-			if r.scanner.ScanFast(&r.rows, r.header.width, r.end); len(r.rows.Starts) > 0 {
+			end := r.end
+			if r.config.skipFooter > 0 {
+				end = min(end, r.beforeFooter)
+			}
+			if r.scanner.ScanFast(&r.rows, r.header.width, end, r.header.layout.Record); len(r.rows.Starts) > 0 {
 				break
 			}
 		}
@@ -83,12 +88,20 @@ func (r *reader) fill() (ok bool, err error) {
 // classify deals with a record that ScanFast has left: it becomes the row that
 // was found, is passed over, or is refused.
 func (r *reader) classify(rec *csvscan.Record) (err error) {
-	raw, width, line := r.scanner.Text(rec), r.header.width, r.scanner.Position().Line
 	r.ends = append(r.ends[:0], r.scanner.Ends()...)
-	empty := rec.Empty || width > 1 && len(r.ends) == 1 && len(bytes.TrimSpace(raw)) == 0
+	empty, keepEmpty := r.isEmpty(rec), r.config.layout.KeepEmptyRows
+	footer := false
+	if r.config.skipFooter > 0 && !rec.Comment && (!empty || keepEmpty) {
+		if footer, err = r.inFooter(rec); err != nil {
+			return r.config.locate(r.scanner.Fail(rec, err))
+		}
+	}
+	raw, width, line := r.scanner.Text(rec), r.header.width, r.scanner.Position().Line
 	switch {
-	case rec.Comment:
-	case empty && r.config.layout.KeepEmptyRows:
+	case footer:
+		r.blanks, r.end = nil, 0
+	case rec.Comment || r.header.layout.Repeats(raw, r.scanner.EndsInCRLF(rec)):
+	case empty && keepEmpty:
 		r.ends = append(r.ends[:0], make([]uint32, width)...)
 		r.take(raw, line)
 	case len(raw) == 0 && width == 1:
@@ -101,6 +114,8 @@ func (r *reader) classify(rec *csvscan.Record) (err error) {
 	case len(r.blanks) > 0:
 		r.blanksCount = true
 		return nil // and rec is scanned again after them
+	case rec.Overlong && !r.hasStrayQuote(rec):
+		return r.config.locate(r.scanner.Fail(rec, rec.Fault))
 	default:
 		if fault := r.fitWidth(rec); fault == nil {
 			r.take(raw, line)
@@ -115,32 +130,25 @@ func (r *reader) classify(rec *csvscan.Record) (err error) {
 // fitWidth gives the record the width of the header if it may, or returns its
 // fault.
 func (r *reader) fitWidth(rec *csvscan.Record) error {
-	raw, width, found := r.scanner.Text(rec), r.header.width, len(r.ends)
+	raw, layout, width, found := r.scanner.Text(rec), r.header.layout, r.header.width, len(r.ends)
+	delimiter := layout.Dialect.Delimiter
+	emptyExtra := found > width && len(raw)-int(r.ends[width-1]) <= (found-width)*len(delimiter)
 	switch {
 	case !utf8.Valid(raw):
 		return input.ErrNotUTF8
 	case rec.Fault != nil:
-		return rec.Fault
+		return csvlayout.QuoteFault(rec.Fault, raw, layout.Dialect)
 	case found == width:
 		return nil
 	case r.config.padRows && found < width:
 		r.ends = append(r.ends, make([]uint32, width-found)...)
 		return nil
+	case r.config.padRows && emptyExtra:
+		r.ends = r.ends[:width]
+		return nil
 	}
-	remedy := "use the option PadRows to fill it, or OnError to skip it"
-	if delimiter := r.header.layout.Dialect.Delimiter; found > width {
-		surplus := len(raw) - int(r.ends[width-1])
-		if surplus > (found-width)*len(delimiter) {
-			remedy = fmt.Sprintf("quote a value that holds %q, set the option Delimiter, or use OnError to skip it", delimiter)
-		} else if remedy = "use the option PadRows to drop the empty ones at its end, or OnError to skip it"; r.config.padRows {
-			r.ends = r.ends[:width]
-			return nil
-		}
-	}
-	if r.scanner.Position().Line <= r.header.layout.UnsureUpTo {
-		remedy += "; if there is a title above the header, " + csvlayout.TitleRemedy
-	}
-	return fmt.Errorf("the row has %d fields and the header has %d; %s", found, width, remedy)
+	footer := r.raggedToEnd(rec) // which may move the text of rec
+	return layout.Fault(csvlayout.Ragged{Raw: r.scanner.Text(rec), Line: r.scanner.Position().Line, Fields: found, EmptyExtra: emptyExtra, Footer: footer})
 }
 
 // take makes raw, with the fields in r.ends, the one row that was found.

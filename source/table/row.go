@@ -93,10 +93,13 @@ func (r Row) Get(name string) string {
 
 // Int returns the named field as a whole number. Spaces around it are ignored,
 // as are thousands separators that can be nothing else: 1,234,567 is read, but
-// 1,234 is an error. Errors are of type *source.Error, and name the column.
+// 1,234 is an error without [DecimalPoint]. Errors name the column and, for a row
+// from a file, are of type *source.Error.
 func (r Row) Int(name string) (int64, error) {
-	if n, ok := cell.Digits(r.Get(name)); ok { // which read the same in every spelling
-		return n, nil
+	if i := r.cols().index(name); i >= 0 && r.shape.merged == nil && r.shape.cols.respell == nil {
+		if n, ok := cell.Digits(r.shape.cols.field(r.data, i)); ok { // which read the same in every spelling
+			return n, nil
+		}
 	}
 	return parse(r, name, (*cell.Spelling).Int)
 }
@@ -107,33 +110,40 @@ func (r Row) Int(name string) (int64, error) {
 func (r Row) Float(name string) (float64, error) { return parse(r, name, (*cell.Spelling).Float) }
 
 // Time returns the named field as an ISO 8601 date, with or without a time, or
-// by a [TimeLayout]. Without a zone it is in UTC. Errors are of type
-// *source.Error, and name the column.
+// by a [TimeLayout]. Dates such as 2026/01/31 and 31 Jan 2026 are read too. Without a
+// zone it is in UTC, or in the [Location]. Errors are as for [Row.Int].
 func (r Row) Time(name string) (time.Time, error) { return parse(r, name, (*cell.Spelling).Time) }
 
 func parse[T any](r Row, name string, as func(*cell.Spelling, string) (T, error)) (v T, err error) {
 	i := r.cols().index(name)
 	if i < 0 {
-		return v, r.fail(fmt.Errorf("there is no column %q; the columns are %s", name, csvlayout.Quote(r.Header())))
+		return v, r.noColumn(name)
 	}
-	r, i = r.origin(i) // so that the field is read as its own file spells it
-	cols := r.shape.cols
-	if v, err = as(&cols.config.spelling, cols.field(r.data, i)); err != nil {
+	read, i := r.origin(i) // so that the field is read as its own file spells it
+	cols := read.shape.cols
+	if v, err = as(&cols.config.spelling, cols.respelled(i, cols.field(read.data, i))); err != nil {
 		var zero T
-		return zero, r.fail(inColumn(cols.names.List[i], err))
+		return zero, r.failAt(read, cell.InColumn(cols.names.List[i], err))
 	}
 	return v, nil
 }
 
-func inColumn(name string, err error) error { return fmt.Errorf("column %q: %w", name, err) }
+func (r Row) noColumn(name string) error {
+	return r.failAt(r, fmt.Errorf("there is no column %q; the columns are %s", name, csvlayout.Quote(r.Header())))
+}
 
-// fail returns err at the place of r.
-func (r Row) fail(err error) *source.Error {
+// failAt returns err at the place of read, which is r or a row that r was merged from, or
+// else at that of r. If neither has a place, the source that r came from can still add one.
+func (r Row) failAt(read Row, err error) error {
 	if r.shape == nil {
 		return &source.Error{Name: "zero table.Row", Err: err}
 	}
-	r = r.readRow(0)
-	return &source.Error{Name: r.File(), Line: r.line, Record: r.cols().raw(r.data), Err: err}
+	for _, row := range []Row{read.readRow(0), r.readRow(0)} {
+		if row.line > 0 {
+			return &source.Error{Name: row.File(), Line: row.line, Record: row.cols().raw(row.data), Err: err}
+		}
+	}
+	return err
 }
 
 // Header returns the column names, in a new slice.

@@ -28,8 +28,10 @@ import (
 // could be an option, put the name in apostrophes: `csv:"'last,first'"`.
 //
 // Numbers and times are read as [Row.Int], [Row.Float] and [Row.Time] read them.
-// An empty one is an error, unless the field is a pointer, is of a type such as
-// sql.NullInt64, or has omitempty. A []byte is base64. A type decodes itself if it
+// A bool is true, t, 1, yes or y, or their opposite, in any case. An empty number, time
+// or bool is an error, unless the field is a pointer, is of a type such as
+// sql.NullInt64, or has omitempty. NA, N/A, NULL, \N and #N/A count as empty there.
+// A []byte is base64. A type decodes itself if it
 // has the method UnmarshalCSV, of a []byte or of a string, or UnmarshalText.
 // Short strings share blocks of 256 bytes, which a kept one keeps alive.
 //
@@ -38,10 +40,7 @@ import (
 // exported.
 func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 	const fn = "table.Structs"
-	decoder, err := cell.NewDecoder(reflect.TypeFor[T]())
-	if err != nil {
-		panic(fn + ": " + err.Error())
-	}
+	decoder := decoderOf[T](fn)
 	c := newConfig(fn, in, opts)
 	var required []string
 	for _, f := range decoder.Fields {
@@ -59,11 +58,7 @@ type binding struct{ field, column int }
 // bind returns the bindings of the fields that have a column or need none.
 func bind(decoder *cell.Decoder, cols *columns) (bindings []binding) {
 	for i, f := range decoder.Fields {
-		column := cols.index(f.Column)
-		if whole := cols.index(f.WholeTag); whole >= 0 {
-			column = whole
-		}
-		if column >= 0 || f.IsLine {
+		if column := cols.columnOf(&f); column >= 0 || f.IsLine {
 			bindings = append(bindings, binding{i, column})
 		}
 	}
@@ -96,9 +91,10 @@ func newStructCursor[T any](r *reader, decoder *cell.Decoder) *structCursor[T] {
 	if r.header == nil {
 		return c
 	}
-	c.decoder, c.all = decoder, bind(decoder, r.header.shape.cols)
+	cols := r.header.shape.cols
+	c.decoder, c.all = decoder, bind(decoder, cols)
 	for _, b := range c.all {
-		if decoder.InPlace(b.field) {
+		if decoder.InPlace(b.field) && cols.verbatim && (cols.respell == nil || cols.respell[b.column] == nil) {
 			c.inPlace = append(c.inPlace, b)
 		} else {
 			c.inTurn = append(c.inTurn, b)
@@ -168,14 +164,14 @@ func (c *structCursor[T]) nextBatch() (ok bool, err error) {
 // decode fills some fields of the struct at p from the row that r last took.
 func (d *structDecoder) decode(r *reader, p mem.Pointer, fields []binding) error {
 	for _, b := range fields {
-		f := &d.decoder.Fields[b.field]
-		if f.IsLine {
+		if d.decoder.Fields[b.field].IsLine {
 			d.decoder.SetLine(p, b.field, r.rows.Line+r.taken-1)
 			continue
 		}
-		text := r.header.layout.Dialect.Unquote(d.batch.Strings.Copy(r.field(r.taken-1, b.column)))
-		if err := d.decoder.Set(p, b.field, text, &r.config.spelling); err != nil {
-			return inColumn(f.Column, err)
+		cols := r.header.shape.cols
+		text := cols.value(d.batch.Strings.Copy(r.field(r.taken-1, b.column)))
+		if err := cols.set(d.decoder, p, b.field, b.column, text); err != nil {
+			return err
 		}
 	}
 	return nil

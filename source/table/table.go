@@ -15,7 +15,9 @@ import "github.com/transduce/transduce/source"
 // Rows returns the rows of a delimited file, below its header.
 //
 // The delimiter is the comma, semicolon, tab or bar that the header has most of
-// outside quotes, unless a first line such as "sep=;" names it. A repeated name
+// outside quotes, unless only another fits the rows, or a first line such as "sep=;" names
+// it. If the header has a space after every delimiter, such spaces are not part of any field.
+// A line that repeats the header, as in files that were joined, is skipped. A repeated name
 // n becomes n_2, and an empty third name becomes column_3. Blank lines and rows
 // of only delimiters are skipped, but in a table of one column a blank line with
 // a row below it is an empty value.

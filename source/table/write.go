@@ -77,7 +77,7 @@ func Write(w io.Writer, opts ...WriteOption) rf.Reducer[Row, int] {
 				return fmt.Errorf("table.Write: %w", err)
 			}
 		}
-		if out.verbatim && out.begun && out.copyRow(row) {
+		if out.verbatim && out.headerText != "" && out.copyRow(row) {
 			return out.endRecord()
 		}
 		return out.row(row.At)
@@ -114,7 +114,7 @@ func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 		out.cells, out.cellEnds = out.cells[:0], append(out.cellEnds[:0], 0)
 		for i, name := range names {
 			if out.cells, err = encoder.Append(out.cells, mem.To(&v), i); err != nil {
-				return fmt.Errorf("%s: %w", fn, inColumn(name, err))
+				return fmt.Errorf("%s: %w", fn, cell.InColumn(name, err))
 			}
 			out.cellEnds = append(out.cellEnds, len(out.cells))
 		}

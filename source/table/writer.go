@@ -19,10 +19,10 @@ type writer struct {
 	to  io.Writer
 	buf []byte // whole records that are not yet written; it grows as they come
 
-	header   *columns // nil until it is known
-	begun    bool     // it has been written
-	incoming *columns // of the rows that are expected
-	places   []int    // of their fields in the header, or -1
+	header     *columns // nil until it is known
+	headerText string   // as it was written, with no line end; "" until then
+	incoming   *columns // of the rows that are expected
+	places     []int    // of their fields in the header, or -1
 	// verbatim is set if those rows have the columns of the header, in its order, so
 	// that most can be copied as they were read.
 	verbatim bool
@@ -48,7 +48,7 @@ func (w *writer) expect(cols *columns) error {
 	if w.incoming = cols; w.header == nil {
 		w.header = newColumns(names)
 	}
-	w.verbatim = len(cols.dialect.Delimiter) == 1 && w.delimiter < utf8.RuneSelf && !w.spreadsheet &&
+	w.verbatim = cols.verbatim && len(cols.dialect.Delimiter) == 1 && w.delimiter < utf8.RuneSelf && !w.spreadsheet &&
 		len(names) > 1 && slices.Equal(names, w.header.names.List)
 	w.places = w.header.names.Place(names)
 	if extra := slices.Index(w.places, -1); extra >= 0 && w.columns == nil {
@@ -83,6 +83,9 @@ func (w *writer) copyRow(row Row) bool {
 			text[end] = to
 		}
 	}
+	if string(text) == w.headerText {
+		return false
+	}
 	w.buf, w.rows = buf, w.rows+1
 	return true
 }
@@ -99,22 +102,35 @@ func (w *writer) row(at func(int) string) error {
 		}
 	}
 	w.rows++
-	return w.record(len(w.fields) == 1)
+	start := len(w.buf)
+	w.record(len(w.fields) == 1, false)
+	// A row must not be taken for the header again. It differs by quotes, or else by its end.
+	if len(w.fields) > 1 && string(w.buf[start:]) == w.headerText {
+		w.buf = w.buf[:start]
+		if w.record(false, true); string(w.buf[start:]) == w.headerText {
+			w.buf = append(w.buf, '\r')
+		}
+	}
+	return w.endRecord()
 }
 
 func (w *writer) begin() error {
-	if w.begun || w.header == nil {
+	if w.headerText != "" || w.header == nil {
 		return nil
 	}
-	w.begun, w.fields = true, slices.Clone(w.header.names.List)
+	w.fields = slices.Clone(w.header.names.List)
 	if w.spreadsheet {
 		w.buf = append(w.buf, "\uFEFF"...)
 	}
-	return w.record(true)
+	start := len(w.buf)
+	w.record(true, csvlayout.MayBeDoubted(w.fields))
+	w.headerText = string(w.buf[start:])
+	return w.endRecord()
 }
 
-// record writes w.fields. If detected, a reader will seek the delimiter in them.
-func (w *writer) record(detected bool) error {
+// record appends w.fields, with no line end. If detected, a reader will seek the delimiter
+// in them.
+func (w *writer) record(detected, quoteAll bool) {
 	if w.spreadsheet {
 		for i, field := range w.fields {
 			w.fields[i] = asText(field)
@@ -122,7 +138,7 @@ func (w *writer) record(detected bool) error {
 	}
 	// Left bare, an empty row and another dialect's marks would be misread.
 	empty := !slices.ContainsFunc(w.fields, func(field string) bool { return field != "" })
-	quoteAll := empty || (detected || w.spreadsheet) && slices.ContainsFunc(w.fields, hasMarks)
+	quoteAll = quoteAll || empty || (detected || w.spreadsheet) && slices.ContainsFunc(w.fields, hasMarks)
 	for i, field := range w.fields {
 		if i > 0 {
 			w.buf = utf8.AppendRune(w.buf, w.delimiter)
@@ -133,7 +149,6 @@ func (w *writer) record(detected bool) error {
 			w.buf = append(w.buf, field...)
 		}
 	}
-	return w.endRecord()
 }
 
 // needsQuotes is the rule of encoding/csv. It includes a leading space, which some
@@ -166,8 +181,8 @@ func hasMarks(field string) bool {
 
 // asText keeps a spreadsheet from taking field for a formula.
 func asText(field string) string {
-	start := strings.TrimSpace(field)
-	if start == "" || !strings.ContainsAny(start[:1], "=+-@") && !strings.ContainsAny(field[:1], "\t\r") {
+	first, _ := utf8.DecodeRuneInString(strings.TrimSpace(field))
+	if field == "" || !strings.ContainsRune("=+-@＝＋－＠", first) && !strings.ContainsAny(field[:1], "\t\r\n\x00") {
 		return field
 	}
 	if strings.Trim(field, "0123456789+-.,eE \u00a0\u202f") == "" {

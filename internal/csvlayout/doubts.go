@@ -1,0 +1,197 @@
+package csvlayout
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// This file has the reasons to doubt that the first line is the header. Each is
+// narrow, since a false alarm refuses a file that is fine.
+
+const ifHeader = "If this line is the header, say so with SkipLines(0)"
+
+// doubt returns the refusal of head, which is the first line, or nil. The fault is
+// what is known to be wrong with that line as a header, if anything.
+func (f *finder) doubt(head *sample, fault error) error {
+	prefix := commentPrefix(f.scanner.Text(&head.record))
+	below := 0
+	if fault == nil {
+		below = f.headerBelow(head)
+	}
+	switch {
+	case prefix != "" && (fault != nil || below > 0 || f.isComment(head, prefix)):
+		return fmt.Errorf("this line looks like a comment; pass over such lines with the option Comment(%q), or over a number of lines with SkipLines. %s", prefix, ifHeader)
+	case fault != nil:
+		return fmt.Errorf("%w; if this line is a title, %s", fault, TitleRemedy)
+	case below > 0:
+		return fmt.Errorf("this line looks like a title, and line %d like the header; %s(%d). %s", f.line()+below, TitleRemedy, f.line()+below-1, ifHeader)
+	case f.isData(head):
+		return errors.New("this line looks like data, and not like a header; name the columns with the option Header. " + ifHeader)
+	}
+	return nil
+}
+
+// headerBelow returns how many lines under head there is a likelier header,
+// which makes head a title, or else 0.
+func (f *finder) headerBelow(head *sample) int {
+	width, filled := len(head.fields), head.filled()
+	var previous *sample
+	for row := range f.eachBelow(head) {
+		switch {
+		case width == 1:
+			if len(row.fields) > 1 && row.numbers() < len(row.fields) {
+				return row.above
+			}
+		case head.padded():
+			if row.filled() > filled && (row.couldBeHeader() || filled == 1 && width > 2 && !isNumber(row.fields[0])) {
+				return row.above
+			}
+		case f.fits(row, head):
+			return 0
+		case previous != nil && previous.couldBeHeader() && f.fits(row, previous) &&
+			(len(previous.fields) > width || previous.dialect.Delimiter != head.dialect.Delimiter):
+			return previous.above
+		}
+		previous = row
+	}
+	return 0
+}
+
+// commentPrefix returns what line begins with, if comments often do.
+func commentPrefix(line []byte) string {
+	for _, prefix := range []string{"#", "//"} {
+		if strings.HasPrefix(string(line[:min(len(line), 2)]), prefix) {
+			return prefix
+		}
+	}
+	return ""
+}
+
+// isComment reports whether head is a comment, and not a header that begins with the
+// prefix of one, as "#id,name" does and numpy's "# x,y".
+func (f *finder) isComment(head *sample, prefix string) bool {
+	rest := strings.TrimLeft(string(f.scanner.Text(&head.record)), prefix)
+	if !strings.HasPrefix(rest, " ") || len(head.fields) > 1 && strings.TrimSpace(head.fields[0]) == prefix {
+		return false
+	}
+	rows := f.below(head)
+	if len(rows) == 0 {
+		return false
+	}
+	next := string(f.scanner.Text(&rows[0].record))
+	isProse := head.spaced && !strings.Contains(next, head.dialect.Delimiter+" ") && f.reread(rows[0], head).couldBeHeader()
+	aboveNumbers := len(rows) > 1 && rows[0].numbers() == 0 && !slices.ContainsFunc(rows[1:], func(row *sample) bool { return row.numbers() == 0 })
+	return isProse || aboveNumbers || next == prefix || strings.HasPrefix(next, prefix+" ")
+}
+
+// The kinds of field that tell data from names.
+type kind int
+
+const (
+	text kind = iota
+	blank
+	number
+	date
+)
+
+var (
+	numberForm = regexp.MustCompile(`^[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?$`)
+	dateForm   = regexp.MustCompile(`^(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})(?:[ T]\d\d?:\d\d.*)?$`)
+)
+
+func kindOf(field string) kind {
+	switch field = strings.TrimSpace(field); {
+	case field == "":
+		return blank
+	case len(field) > 40:
+	case numberForm.MatchString(field):
+		return number
+	case dateForm.MatchString(field):
+		return date
+	}
+	return text
+}
+
+// isData reports whether head is the first row of a file with no header: it has
+// numbers or dates outside quotes, and in the same columns as the row below.
+func (f *finder) isData(head *sample) bool {
+	if !looksLikeData(head.fields) {
+		return false
+	}
+	for row := range f.eachBelow(head) {
+		row = f.reread(row, head)
+		if len(row.fields) != len(head.fields) {
+			return false
+		}
+		for i, name := range head.fields {
+			is, under := kindOf(name), kindOf(row.fields[i])
+			if is != under && is != blank && under != blank || is > blank && head.quoted[i] {
+				return false
+			}
+		}
+		return true
+	}
+	return !slices.Contains(head.quoted, true) && kindOf(head.fields[0]) != text
+}
+
+// MayBeDoubted reports whether a header of these names could be taken for data or for a
+// comment, unless they are in quotes.
+func MayBeDoubted(names []string) bool {
+	prefix := commentPrefix([]byte(names[0]))
+	return looksLikeData(names) || prefix != "" && strings.HasPrefix(strings.TrimLeft(names[0], prefix), " ")
+}
+
+// looksLikeData reports whether names could be taken for a row, going by them alone.
+// Columns are often named by numbers, but those then make a scale: years, 0, 1, 2 and
+// so on, or any that rise or fall after a label.
+func looksLikeData(names []string) bool {
+	var values []float64
+	for _, name := range names {
+		if k := kindOf(name); k == date {
+			return kindOf(names[0]) != blank
+		} else if k == number {
+			value, _ := strconv.ParseFloat(strings.Replace(strings.TrimSpace(name), ",", ".", 1), 64)
+			values = append(values, value)
+		}
+	}
+	if len(values) == 0 || kindOf(names[0]) == blank {
+		return false
+	}
+	years, counting, rising, falling := true, true, true, true
+	for i, value := range values {
+		years = years && 1800 <= value && value <= 2200 && value == float64(int(value))
+		counting = counting && value == float64(i)
+		rising, falling = rising && (i == 0 || values[i-1] < value), falling && (i == 0 || values[i-1] > value)
+	}
+	labelled := kindOf(names[0]) == text
+	if counting && (labelled || len(values) == len(names)) {
+		return false
+	}
+	return !years && (!rising && !falling || len(values) < 2 || !labelled && len(values) < 5)
+}
+
+// raggedHint returns what the rows under head suggest, if all of them have the same
+// width, and that is not head's. It returns that width too.
+func (f *finder) raggedHint(head *sample) (hint string, width int) {
+	var rows []*sample
+	for row := range f.eachBelow(head) {
+		row = f.reread(row, head)
+		if rows = append(rows, row); len(row.fields) == len(head.fields) || len(row.fields) != len(rows[0].fields) {
+			return "", 0
+		}
+	}
+	switch {
+	case len(rows) < 2:
+	case len(rows[0].fields) == len(head.fields)+1 && slices.ContainsFunc(rows, func(row *sample) bool { return !isBlank(row.fields[len(head.fields)]) }):
+		return fmt.Sprintf("every row has one field more than the header. If the first is a row name, as R writes, name that column with the options Header(%s) and SkipLines(%d)",
+			Quote(append([]string{"row"}, head.fields...)), f.line()+head.record.Lines-1), len(rows[0].fields)
+	case f.mayHaveTitle() && f.headsNumbers(rows, head):
+		return fmt.Sprintf("line %d looks like the header. If it is, pass over what is above it with the option SkipLines(%d), or name a column with Require",
+			f.line()+rows[0].above, f.line()+rows[0].above-1), len(rows[0].fields)
+	}
+	return "", 0
+}

@@ -1,0 +1,82 @@
+package csvscan
+
+import "strings"
+
+// A Dialect says how a text is cut into records and fields.
+type Dialect struct {
+	Delimiter string
+	Comment   string // the prefix of the lines that are comments, if there are any
+	NoQuotes  bool
+	Rules     Rules
+	Limit     int // on the bytes in a record
+}
+
+// Rules are the ways in which a dialect goes beyond RFC 4180.
+type Rules uint8
+
+// With TrimLeft and TrimRight, spaces and tabs on that side of a field are not part
+// of it. With Backslash, one escapes the character after it.
+const (
+	TrimLeft Rules = 1 << iota
+	TrimRight
+	Backslash
+)
+
+const blanks = " \t"
+
+// spaceRuns reports whether fields are separated by any number of spaces.
+func (d *Dialect) spaceRuns() bool { return d.Delimiter == " " && d.Rules&TrimLeft != 0 }
+
+// hasShortCut reports whether ScanFast can find the fields of d.
+func (d *Dialect) hasShortCut() bool {
+	return len(d.Delimiter) == 1 && d.Rules&Backslash == 0 && !d.spaceRuns()
+}
+
+// Value returns the value of a field, given its raw text.
+func (d *Dialect) Value(field string) string {
+	if field == "" || field[0] != '"' && d.Rules == 0 {
+		return field
+	}
+	return d.value(field) // apart, so that the usual case is inlined
+}
+
+func (d *Dialect) value(field string) string {
+	if d.Rules&TrimLeft != 0 {
+		field = strings.TrimLeft(field, blanks)
+	}
+	if d.Rules&TrimRight != 0 {
+		field = strings.TrimRight(field, blanks)
+	}
+	quoted := field != "" && field[0] == '"' && !d.NoQuotes
+	if quoted {
+		field = field[1 : len(field)-1]
+	}
+	switch {
+	case d.Rules&Backslash != 0 && strings.Contains(field, `\`):
+		if field == `\N` && !quoted {
+			return "" // NULL
+		}
+		return unescape(field, quoted)
+	case quoted:
+		return strings.ReplaceAll(field, `""`, `"`)
+	}
+	return field
+}
+
+// unescape undoes the escapes that MySQL and PostgreSQL write. A backslash before any
+// other character stands for that character.
+func unescape(field string, quoted bool) string {
+	const letters, controls = "0bfnrtvZ", "\x00\b\f\n\r\t\v\x1a"
+	value := make([]byte, 0, len(field))
+	for i := 0; i < len(field); i++ {
+		c := field[i]
+		if i+1 < len(field) && (c == '\\' || c == '"' && quoted) {
+			i++
+			if c = field[i]; strings.IndexByte(letters, c) >= 0 {
+				c = controls[strings.IndexByte(letters, c)]
+			}
+		}
+		value = append(value, c)
+	}
+	return string(value)
+}

@@ -1,0 +1,61 @@
+package source
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+)
+
+// Files returns the elements of each file whose path matches pattern, as
+// [filepath.Glob] takes it, in order of name. Each run looks for the files anew, and
+// calls read with the [File] of each. If none matches, the run fails with
+// [fs.ErrNotExist]. A stop that begins inside a file ends only that file.
+//
+// One file is open at a time. It splits as [Concat] does, between compressed files
+// too, so xf.Fold has one open for each worker. It panics if pattern is malformed.
+func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
+	const fn = "source.Files"
+	arg.Func(read != nil, fn)
+	_, err := filepath.Match(pattern, "")
+	arg.Check(err == nil, fn, fmt.Sprintf("the pattern %q is malformed", pattern))
+	find := func() (all run.Source[T], err error) {
+		paths, err := filepath.Glob(pattern)
+		if err == nil && len(paths) == 0 {
+			err = fmt.Errorf("no file matches this pattern: %w", fs.ErrNotExist)
+		}
+		slices.Sort(paths)
+		inputs := make([]run.Source[T], len(paths))
+		for i, path := range paths {
+			file := shapeOf(fn, read(File(path)))
+			inputs[i] = run.Source[T]{Open: file.Open, Push: file.Push, Split: file.Parts} // with a file of its own, none is Exclusive
+		}
+		return concat(inputs), inFile(pattern, err)
+	}
+	return wrap(run.Source[T]{
+		Open: func(halt *run.Halt) (run.Cursor[T], error) {
+			all, err := find()
+			if err != nil {
+				return run.Cursor[T]{}, err
+			}
+			return all.Open(halt)
+		},
+		Push: func(halt *run.Halt, in run.Inlet[T]) error {
+			all, err := find()
+			if err != nil {
+				return err
+			}
+			return all.Push(halt, in)
+		},
+		Split: func(n int) ([]run.Part[T], error) {
+			all, err := find()
+			if err != nil {
+				return nil, err
+			}
+			return all.Split(n)
+		},
+	})
+}

@@ -1,0 +1,68 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/run"
+)
+
+// JSONArray returns the elements of in, which is one JSON array of any size. Each
+// is decoded as a line of [JSONLines] is, and only one is held. [MaxLineBytes]
+// limits an element, [OnError] can skip one, and [Separator] has no effect. An array
+// that is cut short is a failure. It does not split.
+func JSONArray[T any](in Input, opts ...Option) Source[T] {
+	config, decode := newLineConfig("source.JSONArray", in, opts), jsonDecoder[T]()
+	return NewContext(func(ctx context.Context) (Cursor[T], error) {
+		stream, err := config.input.OpenText(ctx)
+		if err != nil {
+			return nil, inFile(config.input.Name, err)
+		}
+		return &arrayCursor[T]{ctx: ctx, config: &config, decode: decode, stream: stream, scanner: lines.NewArrayScanner(stream, config.format.Limit)}, nil
+	})
+}
+
+type arrayCursor[T any] struct {
+	ctx     context.Context
+	config  *lineConfig
+	decode  func([]byte) (T, error)
+	stream  io.Closer
+	scanner *lines.ArrayScanner
+	element []byte // the last one read
+	line    int    // on which it begins
+}
+
+func (c *arrayCursor[T]) Next() (v T, ok bool, err error) {
+	for err == nil {
+		c.element, c.line, err = c.scanner.Next()
+		limit, long := err.(lines.TooLong)
+		switch {
+		case err == io.EOF:
+			return v, false, nil
+		case long:
+			err = fmt.Errorf("the element is longer than %d bytes; raise the limit with the option MaxLineBytes", int(limit))
+		case err != nil:
+			return v, false, c.Blame(err)
+		default:
+			if v, err = c.decode(c.element); err == nil {
+				return v, true, nil
+			}
+		}
+		if c.config.onError == nil {
+			return v, false, c.place(err)
+		}
+		if err = c.Blame(c.config.onError(c.place(err))); err == nil {
+			err = c.ctx.Err()
+		}
+	}
+	return v, false, err
+}
+
+func (c *arrayCursor[T]) place(err error) *Error {
+	return &Error{Name: c.config.input.Name, Line: c.line, Record: string(c.element), Err: err}
+}
+
+func (c *arrayCursor[T]) Blame(err error) error { return run.Place(err, c.place) }
+func (c *arrayCursor[T]) Close() error          { return inFile(c.config.input.Name, c.stream.Close()) }

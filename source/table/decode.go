@@ -1,0 +1,71 @@
+package table
+
+import (
+	"reflect"
+	"sync"
+
+	"github.com/transduce/transduce/internal/cell"
+	"github.com/transduce/transduce/internal/mem"
+)
+
+// Decode returns r as the struct type T, as [Structs] would have read it. It is for rows
+// that have been merged or changed: each field is read with the options of its own
+// file, and a failure has that file's position. It panics as Structs does.
+func Decode[T any](r Row) (v T, err error) {
+	var zero T
+	decoder := decoderOf[T]("table.Decode")
+	for i := range decoder.Fields {
+		f := &decoder.Fields[i]
+		switch column := r.cols().columnOf(f); {
+		case f.IsLine:
+			decoder.SetLine(mem.To(&v), i, r.line)
+		case column >= 0:
+			read, at := r.origin(column)
+			cols := read.shape.cols
+			if err := cols.set(decoder, mem.To(&v), i, at, cols.field(read.data, at)); err != nil {
+				return zero, r.failAt(read, err)
+			}
+		case !f.Optional:
+			return zero, r.noColumn(f.Column)
+		}
+	}
+	return v, nil
+}
+
+// decoders has the *cell.Decoder of each reflect.Type that has needed one.
+var decoders sync.Map
+
+// decoderOf returns the decoder of T, which was passed to fn.
+func decoderOf[T any](fn string) *cell.Decoder {
+	t := reflect.TypeFor[T]()
+	if known, ok := decoders.Load(t); ok {
+		return known.(*cell.Decoder)
+	}
+	decoder, err := cell.NewDecoder(t)
+	if err != nil {
+		panic(fn + ": " + err.Error())
+	}
+	decoders.Store(t, decoder)
+	return decoder
+}
+
+// columnOf returns the position of the column that a field of a struct takes, or -1.
+func (c *columns) columnOf(f *cell.Field) int {
+	if f.WholeTag != "" {
+		if column := c.index(f.WholeTag); column >= 0 {
+			return column
+		}
+	}
+	return c.index(f.Column)
+}
+
+// set fills a field of the struct at p from text, which is in the given column.
+func (c *columns) set(decoder *cell.Decoder, p mem.Pointer, field, column int, text string) error {
+	if !decoder.IsText(field) {
+		text = c.respelled(column, text)
+	}
+	if err := decoder.Set(p, field, text, &c.config.spelling); err != nil {
+		return cell.InColumn(decoder.Fields[field].Column, err)
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package table
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/csvlayout"
+	"github.com/transduce/transduce/internal/csvscan"
+	"github.com/transduce/transduce/internal/lines"
+)
+
+// NewRow returns a row with the given names and fields, which are copied. Names are
+// made distinct as [Rows] makes them. The row has no file and no line, and its numbers
+// and times are read with no options. With no names it is the zero Row. NewRow panics
+// if the two differ in length, or the fields hold more than 1 GiB.
+func NewRow(header, fields []string) Row {
+	const fn = "table.NewRow"
+	if len(header) != len(fields) {
+		panic(fmt.Sprintf("%s: there are %d names and %d fields", fn, len(header), len(fields)))
+	} else if len(header) == 0 {
+		return Row{}
+	}
+	raw := strings.Join(fields, madeDialect.Delimiter)
+	arg.Check(len(raw) <= lines.MaxLimit, fn, "the fields hold more than 1 GiB")
+	ends, end := make([]uint32, 0, 16), 0
+	for _, field := range fields {
+		ends, end = append(ends, uint32(end+len(field))), end+len(field)+len(madeDialect.Delimiter)
+	}
+	return Row{shape: madeShape(header), data: pack(make([]byte, packedSize(len(ends), len(raw))), ends, 0, []byte(raw))}
+}
+
+// The rows that no file holds have these.
+var (
+	madeConfig  = new(config)
+	madeDialect = csvscan.Dialect{Delimiter: ",", NoQuotes: true}
+)
+
+// recentShapes lets rows that are made with the same names share their columns, which
+// spares each an index of its own, and lets Merge and Write reuse their plans.
+var (
+	recentShapes [64]atomic.Pointer[recentShape]
+	shapeSeed    = maphash.MakeSeed()
+)
+
+type recentShape struct {
+	header []string
+	shape  shape
+}
+
+func madeShape(header []string) *shape {
+	var hash uint64
+	for _, name := range header {
+		hash = 31*hash + maphash.String(shapeSeed, name)
+	}
+	slot := &recentShapes[hash%uint64(len(recentShapes))]
+	recent := slot.Load()
+	if recent == nil || !slices.Equal(recent.header, header) {
+		recent = new(recentShape)
+		for _, name := range header {
+			recent.header = append(recent.header, strings.Clone(name))
+		}
+		cols := newColumns(csvlayout.Distinct(recent.header))
+		cols.config, cols.dialect, recent.shape.cols = madeConfig, madeDialect, cols
+		slot.Store(recent)
+	}
+	return &recent.shape
+}
+
+// With returns r with value in the named column, which is added at the end unless
+// [Row.Lookup] finds it. The result keeps r's [Row.File] and [Row.Line]. As a number or a
+// time, value is read with no options, so strconv's forms are right in any file.
+func (r Row) With(name, value string) Row { return Merge(r, NewRow([]string{name}, []string{value})) }
+
+// UnmarshalJSON sets r to a flat JSON object, as [NewRow] would, with a column for each
+// key in order. A number keeps its digits, and null is "". An object or an array as a
+// value is an error. As is usual, null in place of the whole object changes nothing.
+func (r *Row) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if first, err := decoder.Token(); err != nil || first == nil {
+		return err
+	} else if first != json.Delim('{') {
+		return errors.New("a table.Row must be a JSON object; if the input is one array of them, read it with source.JSONArray")
+	}
+	var header, fields []string
+	for {
+		key, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		name, isKey := key.(string)
+		if !isKey {
+			*r = NewRow(header, fields)
+			return nil
+		}
+		value, err := decoder.Token()
+		if err != nil {
+			return err
+		}
+		switch value.(type) {
+		case json.Delim:
+			return fmt.Errorf("the value of %q is an object or an array, which a table.Row cannot hold; decode into a struct or a map[string]any", name)
+		case nil:
+			value = ""
+		}
+		header, fields = append(header, name), append(fields, fmt.Sprint(value))
+	}
+}
