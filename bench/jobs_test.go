@@ -1,5 +1,8 @@
 package bench
 
+// DuckDB's sort is not stable, so the ids, which rise through the file, break its ties.
+const duckSort = "SET memory_limit='128MiB'; SET temp_directory=TEMP; COPY (SELECT * FROM read_csv(IN) ORDER BY "
+
 var wholeJobs = []wholeJob{
 	{
 		name: "City", form: plainCSV, ours: []string{"ours", "ours-rows", "encoding-csv"},
@@ -22,5 +25,17 @@ var wholeJobs = []wholeJob{
 		name: "Filter", form: plainCSV, ours: []string{"ours", "encoding-csv"}, ordered: true,
 		duckdb: "COPY (SELECT * FROM read_csv(IN) WHERE amount >= 5000) TO OUT",
 		polars: "pl.scan_csv(IN).filter(pl.col('amount') >= 5000).sink_csv(OUT)",
+	},
+	{
+		name: "SortText", form: plainCSV, ours: []string{"ours"}, ordered: true, sort: "-k4,4",
+		duckdb: duckSort + `"user", id) TO OUT`,
+	},
+	{
+		name: "SortInt", form: plainCSV, ours: []string{"ours"}, ordered: true, sort: "-k6,6n",
+		duckdb: duckSort + "amount, id) TO OUT",
+	},
+	{
+		name: "JoinOneKey", form: plainCSV, ours: []string{"ours"}, ordered: true,
+		duckdb: "COPY (SELECT * FROM read_csv(IN)) TO OUT", // which only gives the answer: this job is for its memory
 	},
 }

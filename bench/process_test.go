@@ -26,7 +26,8 @@ type wholeJob struct {
 	ours    []string // the implementations in bench/jobs
 	duckdb  string
 	polars  string
-	ordered bool // the order of the rows is part of the answer
+	sort    string // the key for GNU sort
+	ordered bool   // the order of the rows is part of the answer
 }
 
 // A program is one way to do a wholeJob.
@@ -50,9 +51,13 @@ func (j wholeJob) programs(in, out string) (all []program) {
 	for _, name := range j.ours {
 		all = append(all, program{name, []string{jobsBinary(), j.name + "/" + name, in, out}})
 	}
-	paths := strings.NewReplacer("IN", "'"+in+"'", "OUT", "'"+out+"'")
+	paths := strings.NewReplacer("IN", "'"+in+"'", "OUT", "'"+out+"'", "TEMP", "'"+scratch+"'")
 	if _, err := exec.LookPath("duckdb"); err == nil && j.duckdb != "" {
 		all = append(all, program{"duckdb", []string{"duckdb", "-c", paths.Replace(j.duckdb)}})
+	}
+	if version, _ := exec.Command("sort", "--version").Output(); j.sort != "" && bytes.Contains(version, []byte("GNU")) {
+		script := `exec <IN >OUT; read -r header; echo "$header"; LC_ALL=C exec sort -s -S 64M --parallel=2 -t, ` + j.sort
+		all = append(all, program{"gnu-sort", []string{"sh", "-c", paths.Replace(script)}})
 	}
 	if j.polars != "" && hasPolars() {
 		all = append(all, program{"polars", []string{"python3", "-c", "import polars as pl; " + paths.Replace(j.polars)}})
@@ -155,7 +160,7 @@ func TestProgramsAgree(t *testing.T) {
 }
 
 // BenchmarkJob times whole processes, beside the peers that are installed: duckdb,
-// and a python3 with polars.
+// GNU sort, and a python3 with polars.
 func BenchmarkJob(b *testing.B) {
 	for _, j := range wholeJobs {
 		b.Run("job="+j.name, j.measure)

@@ -10,7 +10,8 @@ import (
 
 // ErrUnsorted is the failure of [Sorted], [Join] and [JoinFunc] on input that is
 // out of order. The error that wraps it says which source and which element,
-// counted from 1, and gives the line if that source is a file.
+// counted from 1, and gives the line if that source is a file. Package
+// merge/spill sorts and joins sources that are in any order.
 var ErrUnsorted = errors.New("not sorted")
 
 const byBytes = "sort the input by the bytes of its key, as LC_ALL=C sort does"
@@ -29,7 +30,7 @@ func unsorted[K any](input string, nth int, last, key K) error {
 	default:
 		remedy = byBytes
 	}
-	return fmt.Errorf("%s is %w: its element %d has %.80q after %.80q; %s", input, ErrUnsorted, nth, is, was, remedy)
+	return fmt.Errorf("%s is %w: its element %d has %.80q after %.80q; %s, or use spill.SortBy or spill.Join, which take any order", input, ErrUnsorted, nth, is, was, remedy)
 }
 
 func number(s string) (float64, bool) {

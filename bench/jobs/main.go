@@ -20,6 +20,7 @@ var jobs = map[string]job{
 	"Stations/ours": stations, "Stations/encoding-csv": stationsByCSV,
 	"ManyKeys/ours": manyKeys, "ManyKeys/encoding-csv": manyKeysByCSV,
 	"Filter/ours": filter, "Filter/encoding-csv": filterByCSV,
+	"SortText/ours": sortBy(user), "SortInt/ours": sortBy(amount), "JoinOneKey/ours": joinOneKey,
 }
 
 func main() {

@@ -20,7 +20,7 @@ var (
 	snippet = regexp.MustCompile("(?s)```go\n(.*?)```(?:\n\n```text\n(.*?)```)?")
 	link    = regexp.MustCompile(`\]\(([^):#]+)[)#]`)
 
-	public     = []string{"rf", "xf", "xf/xftest", "source", "source/table", "merge", "mmapvec"}
+	public     = []string{"rf", "xf", "xf/xftest", "source", "source/table", "merge", "merge/spill", "mmapvec"}
 	importable = []string{"context", "io", "net/url", "os", "time", "strings", "testing", "golang.org/x/text/encoding/charmap"}
 )
 

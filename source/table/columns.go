@@ -12,6 +12,8 @@ import (
 type columns struct {
 	id    *identity
 	names csvlayout.Names
+	// unmerged is the shape of the rows that have these columns and their own data.
+	unmerged shape
 
 	// For rows that were read:
 	config  *config
@@ -26,8 +28,12 @@ type columns struct {
 }
 
 // newColumns indexes names that are distinct.
-func newColumns(names []string) *columns {
-	return &columns{id: new(identity), names: csvlayout.NewNames(names)}
+func newColumns(names []string) *columns { return columnsOf(csvlayout.NewNames(names)) }
+
+func columnsOf(names csvlayout.Names) *columns {
+	c := &columns{id: new(identity), names: names}
+	c.unmerged.cols = c
+	return c
 }
 
 // index returns the position of the named column, or -1. Nil columns have none.

@@ -51,7 +51,7 @@ var (
 
 type recentShape struct {
 	header []string
-	shape  shape
+	cols   *columns
 }
 
 func madeShape(header []string) *shape {
@@ -66,11 +66,11 @@ func madeShape(header []string) *shape {
 		for _, name := range header {
 			recent.header = append(recent.header, strings.Clone(name))
 		}
-		cols := newColumns(csvlayout.Distinct(recent.header))
-		cols.config, cols.dialect, recent.shape.cols = madeConfig, madeDialect, cols
+		recent.cols = newColumns(csvlayout.Distinct(recent.header))
+		recent.cols.config, recent.cols.dialect = madeConfig, madeDialect
 		slot.Store(recent)
 	}
-	return &recent.shape
+	return &recent.cols.unmerged
 }
 
 // With returns r with value in the named column, which is added at the end unless

@@ -45,7 +45,7 @@ func newSource[T any](c *config, adapt func(*reader) source.Cursor[T]) source.So
 type header struct {
 	layout *csvlayout.Layout
 	width  int
-	shape  shape
+	cols   *columns
 }
 
 // accept tells OnHeader of a layout, which is nil for an empty file.
@@ -60,7 +60,8 @@ func (c *config) accept(layout *csvlayout.Layout) (*header, error) {
 			})
 		}
 	}
-	cols := &columns{id: new(identity), names: layout.Names, config: c, dialect: layout.Dialect}
+	cols := columnsOf(layout.Names)
+	cols.config, cols.dialect = c, layout.Dialect
 	cols.verbatim = layout.Dialect.Rules == 0 && len(c.nulls) == 0
 	for _, rule := range c.respell {
 		if column := cols.index(rule.column); column >= 0 {
@@ -70,7 +71,7 @@ func (c *config) accept(layout *csvlayout.Layout) (*header, error) {
 			cols.respell[column] = rule.f
 		}
 	}
-	return &header{layout: layout, width: len(layout.Names.List), shape: shape{cols: cols}}, nil
+	return &header{layout: layout, width: len(layout.Names.List), cols: cols}, nil
 }
 
 func (c *config) openWhole(ctx context.Context) (r *reader, err error) {

@@ -91,7 +91,7 @@ func newStructCursor[T any](r *reader, decoder *cell.Decoder) *structCursor[T] {
 	if r.header == nil {
 		return c
 	}
-	cols := r.header.shape.cols
+	cols := r.header.cols
 	c.decoder, c.all = decoder, bind(decoder, cols)
 	for _, b := range c.all {
 		if decoder.InPlace(b.field) && cols.verbatim && (cols.respell == nil || cols.respell[b.column] == nil) {
@@ -168,7 +168,7 @@ func (d *structDecoder) decode(r *reader, p mem.Pointer, fields []binding) error
 			d.decoder.SetLine(p, b.field, r.rows.Line+r.taken-1)
 			continue
 		}
-		cols := r.header.shape.cols
+		cols := r.header.cols
 		text := cols.value(d.batch.Strings.Copy(r.field(r.taken-1, b.column)))
 		if err := cols.set(d.decoder, p, b.field, b.column, text); err != nil {
 			return err

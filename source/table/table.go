@@ -63,5 +63,5 @@ func (c *rowCursor) Next() (Row, bool, error) {
 		data = c.block[c.used:][:need]
 		c.used += need
 	}
-	return Row{&r.header.shape, pack(data, ends, start, raw), r.rows.Line + i}, true, nil
+	return Row{&r.header.cols.unmerged, pack(data, ends, start, raw), r.rows.Line + i}, true, nil
 }

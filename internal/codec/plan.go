@@ -1,0 +1,319 @@
+package codec
+
+import (
+	"bytes"
+	"encoding"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"reflect"
+
+	"github.com/transduce/transduce/internal/mem"
+)
+
+// A plan writes and reads the values of one type, by their address.
+type plan struct {
+	write func(w *Writer, p mem.Pointer)
+	read  func(r *Reader, p mem.Pointer) // into a zero value
+}
+
+// A planner has the plans that are made or being made, so that a type may refer to itself.
+type planner map[reflect.Type]*plan
+
+// plan returns the plan for t, which is found at path.
+//
+// A value is copied field by field wherever it can be, since that is exact, and a type's own
+// methods may not be. They serve only a type that could not be carried otherwise.
+func (all planner) plan(t reflect.Type, path string) (*plan, error) {
+	if p := registered[t]; p != nil {
+		return p, nil
+	} else if p := all[t]; p != nil {
+		return p, nil
+	}
+	p, attempt := new(plan), maps.Clone(all) // the plans inside one that fails must be forgotten
+	attempt[t] = p
+	var err error
+	if *p, err = attempt.byKind(t, path); err == nil {
+		maps.Copy(all, attempt)
+		return p, nil
+	}
+	if p := byMethods(t); p != nil {
+		return p, nil
+	}
+	return nil, err
+}
+
+func (all planner) byKind(t reflect.Type, path string) (plan, error) {
+	switch t.Kind() {
+	case reflect.Struct:
+		if t.PkgPath() != "unique" && t.PkgPath() != "weak" { // whose pointers must not be copied
+			return all.ofStruct(t, path)
+		}
+	case reflect.Array:
+		return all.ofArray(t, path)
+	case reflect.Slice:
+		return all.ofSlice(t, path)
+	case reflect.Pointer:
+		return all.ofPointer(t, path)
+	case reflect.Map:
+		return all.ofMap(t, path)
+	default:
+		if p, ok := scalars[t.Kind()]; ok {
+			return p, nil
+		}
+	}
+	return plan{}, fmt.Errorf("%s is of type %v, which cannot be written to disk exactly; use a concrete type of plain data, "+
+		"drop that field with a stage first, or give the type that holds it the methods MarshalBinary and UnmarshalBinary", path, t)
+}
+
+var scalars = map[reflect.Kind]plan{
+	reflect.Bool: unsigned[uint8](), reflect.Int: signed[int](), reflect.Int8: signed[int8](), reflect.Int16: signed[int16](),
+	reflect.Int32: signed[int32](), reflect.Int64: signed[int64](), reflect.Uint: unsigned[uint](), reflect.Uint8: unsigned[uint8](),
+	reflect.Uint16: unsigned[uint16](), reflect.Uint32: unsigned[uint32](), reflect.Uint64: unsigned[uint64](), reflect.Uintptr: unsigned[uintptr](),
+	reflect.Float32: unsigned[uint32](), reflect.Float64: eightBytes,
+	reflect.Complex64: repeated(new(unsigned[uint32]()), 2, 4), reflect.Complex128: repeated(&eightBytes, 2, 8),
+	reflect.String: {
+		func(w *Writer, p mem.Pointer) { w.String(*mem.As[string](p)) },
+		func(r *Reader, p mem.Pointer) { *mem.As[string](p) = r.String() },
+	},
+}
+
+func unsigned[N uint | uint8 | uint16 | uint32 | uint64 | uintptr]() plan {
+	return plan{
+		func(w *Writer, p mem.Pointer) { w.Uint(uint64(*mem.As[N](p))) },
+		func(r *Reader, p mem.Pointer) { *mem.As[N](p) = N(r.Uint()) },
+	}
+}
+
+func signed[N int | int8 | int16 | int32 | int64]() plan {
+	return plan{
+		func(w *Writer, p mem.Pointer) { w.Bytes = binary.AppendVarint(w.Bytes, int64(*mem.As[N](p))) },
+		func(r *Reader, p mem.Pointer) {
+			zigzag := r.Uint()
+			*mem.As[N](p) = N(int64(zigzag>>1) ^ -int64(zigzag&1))
+		},
+	}
+}
+
+var eightBytes = plan{
+	func(w *Writer, p mem.Pointer) {
+		w.Bytes = binary.LittleEndian.AppendUint64(w.Bytes, *mem.As[uint64](p))
+	},
+	func(r *Reader, p mem.Pointer) {
+		if b := r.take(8); b != nil {
+			*mem.As[uint64](p) = binary.LittleEndian.Uint64(b)
+		}
+	},
+}
+
+// repeated returns the plan for n values of the given size, one after another.
+func repeated(each *plan, n int, size uintptr) plan {
+	return plan{
+		func(w *Writer, p mem.Pointer) { each.writeMany(w, p, n, size) },
+		func(r *Reader, p mem.Pointer) { each.readMany(r, p, n, size) },
+	}
+}
+
+func (each *plan) writeMany(w *Writer, first mem.Pointer, n int, size uintptr) {
+	for i := 0; i < n && size > 0; i++ {
+		each.write(w, first.Add(uintptr(i)*size))
+	}
+}
+
+func (each *plan) readMany(r *Reader, first mem.Pointer, n int, size uintptr) {
+	for i := 0; i < n && size > 0; i++ {
+		each.read(r, first.Add(uintptr(i)*size))
+	}
+}
+
+func (all planner) ofArray(t reflect.Type, path string) (plan, error) {
+	if t.Len() == 0 { // as in the field [0]func() that keeps a struct from being compared
+		return repeated(nil, 0, 0), nil
+	}
+	each, err := all.plan(t.Elem(), path+"[i]")
+	return repeated(each, t.Len(), t.Elem().Size()), err
+}
+
+func (all planner) ofStruct(t reflect.Type, path string) (plan, error) {
+	type field struct {
+		*plan
+		offset uintptr
+	}
+	var fields []field
+	for f := range t.Fields() {
+		p, err := all.plan(f.Type, path+"."+f.Name)
+		if err != nil {
+			return plan{}, err
+		}
+		if f.Type.Size() > 0 {
+			fields = append(fields, field{p, f.Offset})
+		}
+	}
+	return plan{
+		func(w *Writer, p mem.Pointer) {
+			for _, f := range fields {
+				f.write(w, p.Add(f.offset))
+			}
+		},
+		func(r *Reader, p mem.Pointer) {
+			for _, f := range fields {
+				f.read(r, p.Add(f.offset))
+			}
+		},
+	}, nil
+}
+
+func (all planner) ofPointer(t reflect.Type, path string) (plan, error) {
+	elem := t.Elem()
+	target, err := all.plan(elem, path)
+	return plan{
+		func(w *Writer, p mem.Pointer) {
+			if to := *mem.As[mem.Pointer](p); w.begin(to.IsNil(), 0) {
+				target.write(w, to)
+				w.depth--
+			}
+		},
+		func(r *Reader, p mem.Pointer) {
+			if r.Uint() != 0 {
+				to := mem.New(elem)
+				*mem.As[mem.Pointer](p) = to
+				target.read(r, to)
+			}
+		},
+	}, err
+}
+
+// begin writes the length of a pointer, slice or map: 0 for nil, and otherwise one more. It
+// reports whether to write what is inside, as enter does.
+func (w *Writer) begin(isNil bool, length int) bool {
+	if isNil {
+		w.Uint(0)
+		return false
+	}
+	w.Uint(uint64(length) + 1)
+	return w.enter()
+}
+
+// length reads what begin wrote, for elements of the given size in memory. One that has any
+// size takes a byte at least, so a damaged length allocates nothing.
+func (r *Reader) length(size uintptr) (n int, ok bool) {
+	count := r.Uint()
+	if count > 0 && size > 0 && count-1 > uint64(len(r.Bytes)) {
+		r.fail(errDamaged)
+		return 0, false
+	}
+	return int(count - 1), count > 0
+}
+
+func (all planner) ofSlice(t reflect.Type, path string) (plan, error) {
+	if t.Elem().Kind() == reflect.Uint8 {
+		return ofBytes, nil
+	}
+	size := t.Elem().Size()
+	each, err := all.plan(t.Elem(), path+"[i]")
+	return plan{
+		func(w *Writer, p mem.Pointer) {
+			if v := p.Value(t); w.begin(v.IsNil(), v.Len()) {
+				each.writeMany(w, mem.Of(v), v.Len(), size)
+				w.depth--
+			}
+		},
+		func(r *Reader, p mem.Pointer) {
+			if n, ok := r.length(size); ok {
+				v := reflect.MakeSlice(t, n, n)
+				p.Value(t).Set(v)
+				each.readMany(r, mem.Of(v), n, size)
+			}
+		},
+	}, err
+}
+
+var ofBytes = plan{
+	func(w *Writer, p mem.Pointer) {
+		if b := *mem.As[[]byte](p); w.begin(b == nil, len(b)) {
+			w.Bytes = append(w.Bytes, b...)
+			w.depth--
+		}
+	},
+	func(r *Reader, p mem.Pointer) {
+		if n, ok := r.length(1); ok {
+			*mem.As[[]byte](p) = append([]byte{}, r.take(uint64(n))...)
+		}
+	},
+}
+
+func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
+	keys, err := all.plan(t.Key(), "a key of "+path)
+	if err != nil {
+		return plan{}, err
+	}
+	values, err := all.plan(t.Elem(), path+"[key]")
+	return plan{
+		func(w *Writer, p mem.Pointer) {
+			if v := p.Value(t); w.begin(v.IsNil(), v.Len()) {
+				key, value := mem.New(t.Key()), mem.New(t.Elem())
+				for entries := v.MapRange(); entries.Next(); {
+					key.Value(t.Key()).SetIterKey(entries)
+					value.Value(t.Elem()).SetIterValue(entries)
+					keys.write(w, key)
+					values.write(w, value)
+				}
+				w.depth--
+			}
+		},
+		func(r *Reader, p mem.Pointer) {
+			if n, ok := r.length(t.Key().Size()); ok {
+				v := reflect.MakeMapWithSize(t, n)
+				p.Value(t).Set(v)
+				for range n {
+					key, value := mem.New(t.Key()), mem.New(t.Elem())
+					keys.read(r, key)
+					values.read(r, value)
+					v.SetMapIndex(key.Value(t.Key()), value.Value(t.Elem()))
+				}
+			}
+		},
+	}, err
+}
+
+// byMethods returns the plan that calls the methods of t, or nil if it has no pair of them.
+func byMethods(t reflect.Type) *plan {
+	if p := calling(t, encoding.BinaryMarshaler.MarshalBinary, encoding.BinaryUnmarshaler.UnmarshalBinary); p != nil {
+		return p
+	}
+	return calling(t, encoding.TextMarshaler.MarshalText, encoding.TextUnmarshaler.UnmarshalText)
+}
+
+func calling[M, U any](t reflect.Type, marshal func(M) ([]byte, error), unmarshal func(U, []byte) error) *plan {
+	if !reflect.PointerTo(t).Implements(reflect.TypeFor[M]()) || !reflect.PointerTo(t).Implements(reflect.TypeFor[U]()) || mayInherit(t, reflect.TypeFor[M]()) {
+		return nil
+	}
+	return &plan{
+		func(w *Writer, p mem.Pointer) {
+			data, err := marshal(p.Value(t).Addr().Interface().(M))
+			if w.String(mem.String(data)); w.err == nil && err != nil {
+				w.err = fmt.Errorf("marshalling a %v: %w", t, err)
+			}
+		},
+		func(r *Reader, p mem.Pointer) {
+			if data := r.take(r.Uint()); r.err == nil {
+				if err := unmarshal(p.Value(t).Addr().Interface().(U), bytes.Clone(data)); err != nil {
+					r.fail(fmt.Errorf("unmarshalling a %v: %w", t, err))
+				}
+			}
+		},
+	}
+}
+
+// mayInherit reports whether t could have the given methods from one of several fields, such
+// as an embedded time.Time. They would then leave the others out.
+func mayInherit(t, methods reflect.Type) bool {
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			if f.Anonymous && (f.Type.Implements(methods) || reflect.PointerTo(f.Type).Implements(methods)) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,106 @@
+package spill
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/codec"
+	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
+)
+
+// An input is the recipe for sorting one source. It stands between the user's types and the
+// sorter, which sees only bytes.
+type input[T any] struct {
+	config config
+	src    run.Source[T]
+	codec  codec.Codec[T]
+	// keyer returns, for one run, the func that appends the key of an element.
+	keyer func() func(buf []byte, v T) ([]byte, error)
+}
+
+func newInput[T, K any](c config, src rf.Reducible[T], key func(T) (K, error)) *input[T] {
+	arg.Check(src != nil, c.fn, "nil source")
+	arg.Func(key != nil, c.fn)
+	elements, err := codec.New[T]()
+	if err != nil {
+		panic(c.fn + ": " + err.Error())
+	}
+	appendKey, err := keyAppender(reflect.TypeFor[K](), "the key")
+	if err != nil {
+		panic(c.fn + ": " + err.Error())
+	}
+	return &input[T]{c, run.SourceOf[T](src), elements, func() func([]byte, T) ([]byte, error) {
+		var k K // here, so that taking its address allocates once
+		return func(buf []byte, v T) (_ []byte, err error) {
+			if k, err = key(v); err != nil {
+				return buf, err
+			}
+			return appendKey(buf, mem.To(&k)), nil
+		}
+	}}
+}
+
+// sorted is one run of an input: its records in order, with the next in view.
+type sorted[T any] struct {
+	*sorter
+	codec  codec.Codec[T]
+	reader codec.Reader
+	value  T // here, so that reading into it does not allocate
+}
+
+// open reads and sorts the whole input.
+func (in *input[T]) open(halt *run.Halt) (_ *sorted[T], err error) {
+	s := &sorted[T]{sorter: newSorter(in.config, halt.With(in.src.Contexts...)), codec: in.codec}
+	s.reader.Locals = new(codec.Locals)
+	w, appendKey := &codec.Writer{Locals: s.reader.Locals}, in.keyer()
+	step := func(v T) (err error) {
+		if w.Bytes, err = appendKey(w.Bytes[:0], v); err != nil {
+			return err
+		}
+		keySize := len(w.Bytes)
+		s.value = v
+		if err := in.codec.Write(w, &s.value); err != nil {
+			return fmt.Errorf("%s: %w", in.config.fn, err)
+		}
+		return run.Unplaced(s.add(record{w.Bytes[:keySize], w.Bytes[keySize:]}))
+	}
+	run.CloseOnPanic(func() { err = run.Failure(in.src.Push(halt, run.Inlet[T]{Step: step})) }, s.Close)
+	if err == nil {
+		err = s.finish()
+	}
+	if err != nil {
+		return nil, run.WithClose(err, s.Close())
+	}
+	return s, nil
+}
+
+// element returns a new element, made from the value of a record.
+func (s *sorted[T]) element(value []byte) (zero T, _ error) {
+	s.value, s.reader.Bytes = zero, value
+	if err := s.codec.Read(&s.reader, &s.value); err != nil {
+		return zero, fmt.Errorf("%s: %w", s.config.fn, err)
+	}
+	return s.value, nil
+}
+
+// over returns the source whose runs each sort in, and then call start for their Next.
+func over[T, E any](in *input[T], start func(*sorted[T]) func() (E, bool, error)) source.Source[E] {
+	return asSource(in.src.Contexts, func(halt *run.Halt) (run.Cursor[E], error) {
+		s, err := in.open(halt)
+		if err != nil {
+			return run.Cursor[E]{}, err
+		}
+		return run.Cursor[E]{Next: start(s), OnClose: s.Close}, nil
+	})
+}
+
+func asSource[E any](contexts []context.Context, open run.Opener[E]) source.Source[E] {
+	shape := run.Opened(open)
+	shape.Contexts = contexts
+	return source.FromPush[E](run.NewHandle[E, rf.Reducible[E]](shape)) // which keeps its Open
+}
