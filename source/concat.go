@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -26,6 +27,13 @@ func concat[T any](inputs []run.Source[T]) run.Source[T] {
 		Open:     func(halt *run.Halt) (run.Cursor[T], error) { return pullInTurn(halt, inputs), nil },
 		Push:     pushInTurn(inputs),
 		Contexts: run.SharedContexts(inputs...),
+	}
+	whole.Until = func(ctx context.Context) run.Source[T] {
+		ending := make([]run.Source[T], len(inputs))
+		for i, input := range inputs {
+			ending[i] = pullable(input.EndingWith(ctx))
+		}
+		return concat(ending)
 	}
 	// The inputs from the first that never splits to the last become one.
 	first, last := len(inputs), -1

@@ -10,7 +10,7 @@ import (
 // An Error is a failure at a place in a file. A file source reports its own
 // failures this way, and also wraps those of later stages and reducers with the
 // line that it last read. The innermost position wins. Failures in a flush, in
-// or after xf.Parallel, and after a merge have none.
+// or after xf.Parallel, [Concurrent] or [Batched], and after a merge have none.
 type Error struct {
 	Name   string // of the input
 	Line   int    // counted from 1; 0 if the failure is in opening or closing

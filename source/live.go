@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
@@ -9,49 +10,71 @@ import (
 )
 
 // Chan returns what is received from ch until that is closed. It fails with
-// ctx's error once ctx is done. It can be run once, after which it fails with
-// [ErrConsumed]. It receives only what is asked for, and does not drain ch.
+// ctx's error once ctx is done; to end without one, see [Until]. It can be run once,
+// after which it fails with [ErrConsumed]. It receives only what is asked for, and
+// does not drain ch.
 func Chan[T any](ctx context.Context, ch <-chan T) Source[T] {
 	arg.Check(ctx != nil && ch != nil, "source.Chan", "nil context or channel")
-	return live(ctx, func(w waiter) (T, bool, error) { return receive(w, ch, nil) })
+	claim := once()
+	return wrap(waiting(ctx, nil, func(w *waiter) (next[T], error) {
+		return func() (T, bool, error) { return receive(w, ch, nil) }, claim()
+	}))
 }
 
 // Batches is [Chan] in batches of at most size, each a new slice. A batch is
 // given when it is full, when maxWait has passed since its first element was
-// received, or when ch is closed. If ctx ends, the batch being filled is lost.
-// It panics unless size and maxWait are positive.
+// received, or when ch is closed. If ctx ends, the batch being filled is lost, unless
+// that is under [Until]. It panics unless size and maxWait are positive.
 func Batches[T any](ctx context.Context, ch <-chan T, size int, maxWait time.Duration) Source[[]T] {
 	arg.Check(ctx != nil && ch != nil, "source.Batches", "nil context or channel")
-	arg.AtLeast(1, size, "source.Batches", "size")
-	arg.Check(maxWait > 0, "source.Batches", "maxWait must be positive")
-	return live(ctx, func(w waiter) ([]T, bool, error) {
-		var batch []T
-		var deadline <-chan time.Time
-		for len(batch) < size {
-			v, ok, err := receive(w, ch, deadline)
-			if !ok {
-				return batch, len(batch) > 0 && err == nil, err
+	checkBatching("source.Batches", size, maxWait)
+	claim := once()
+	return wrap(waiting(ctx, nil, func(w *waiter) (next[[]T], error) {
+		return func() ([]T, bool, error) {
+			var batch []T
+			var deadline <-chan time.Time
+			for len(batch) < size {
+				v, ok, err := receive(w, ch, deadline)
+				if !ok {
+					return batch, len(batch) > 0 && err == nil, err
+				}
+				if batch = append(batch, v); deadline == nil {
+					deadline = time.After(maxWait)
+				}
 			}
-			if batch = append(batch, v); deadline == nil {
-				deadline = time.After(maxWait)
-			}
-		}
-		return batch, true, nil
-	})
+			return batch, true, nil
+		}, claim()
+	}))
+}
+
+func checkBatching(fn string, size int, maxWait time.Duration) {
+	arg.AtLeast(1, size, fn, "size")
+	arg.Check(maxWait > 0, fn, "maxWait must be positive")
 }
 
 // A waiter is what a source with a context of its own waits on in one run.
 type waiter struct {
-	ctx  context.Context // ends with that context, or when the run is halted
-	halt *run.Halt       // tells the same with no delay, and with the right error
+	ctx context.Context // ends when any of the three below does, perhaps a little later
+	own context.Context
+	// until has the contexts of Until, whose end is that of the source.
+	halt, until *run.Halt
+}
+
+// check reports whether the source may wait for more, and otherwise gives its failure, if it has one.
+func (w *waiter) check() (more bool, err error) {
+	ownErr := w.own.Err() // first, since it may be the same context as one of the others
+	if err := w.halt.Check(); err != nil || w.until.Check() != nil {
+		return false, err
+	}
+	return ownErr == nil, ownErr
 }
 
 // waiting returns the source whose runs each call start for their Next.
-func waiting[T any](own context.Context, start func(waiter) (next[T], error)) Source[T] {
-	return opened(func(halt *run.Halt) (c run.Cursor[T], err error) {
-		w, end := waiter{own, halt.With(own)}, func() {}
-		if halt != nil {
-			w.ctx, end = halt.Bound(own)
+func waiting[T any](own context.Context, until []context.Context, start func(*waiter) (next[T], error)) run.Source[T] {
+	src := run.Opened(func(halt *run.Halt) (c run.Cursor[T], err error) {
+		w, end := &waiter{own, own, halt, (*run.Halt)(nil).With(until...)}, func() {}
+		if both := halt.With(until...); both != nil {
+			w.ctx, end = both.Bound(own)
 		}
 		if c.Next, err = start(w); err != nil {
 			end()
@@ -62,19 +85,13 @@ func waiting[T any](own context.Context, start func(waiter) (next[T], error)) So
 		}
 		return c, err
 	})
-}
-
-// live returns a source that can be run once.
-func live[T any](ctx context.Context, next func(waiter) (T, bool, error)) Source[T] {
-	claim := once()
-	return waiting(ctx, func(w waiter) (func() (T, bool, error), error) {
-		return func() (T, bool, error) { return next(w) }, claim()
-	})
+	src.Until = func(ctx context.Context) run.Source[T] { return waiting(own, append(slices.Clip(until), ctx), start) }
+	return src
 }
 
 // receive waits for an element. There is none if ch is closed or deadline fires.
-func receive[T any](w waiter, ch <-chan T, deadline <-chan time.Time) (v T, ok bool, err error) {
-	if err := w.halt.Check(); err != nil {
+func receive[T any](w *waiter, ch <-chan T, deadline <-chan time.Time) (v T, ok bool, err error) {
+	if more, err := w.check(); !more {
 		return v, false, err // select would choose at random if ch were ready too
 	}
 	select {
@@ -86,7 +103,8 @@ func receive[T any](w waiter, ch <-chan T, deadline <-chan time.Time) (v T, ok b
 	case <-w.ctx.Done():
 	}
 	// A sender that closes ch because the context has ended has not sent everything.
-	return v, false, w.halt.Check()
+	_, err = w.check()
+	return v, false, err
 }
 
 // Pages returns the items of a paged API. Each run calls fetch with the zero
@@ -96,25 +114,27 @@ func receive[T any](w waiter, ch <-chan T, deadline <-chan time.Time) (v T, ok b
 // that fetch gets is ctx, which in a run that has another also ends with that run.
 func Pages[T any, Token comparable](ctx context.Context, fetch func(ctx context.Context, token Token) (items []T, next Token, err error)) Source[T] {
 	arg.Check(ctx != nil && fetch != nil, "source.Pages", "nil context or func")
-	return waiting(ctx, func(w waiter) (next[T], error) {
+	return wrap(waiting(ctx, nil, func(w *waiter) (next[T], error) {
 		var items []T
 		var token, none Token
 		last := false
 		return func() (v T, ok bool, err error) {
-			for err = w.halt.Check(); err == nil; err = w.halt.Check() {
-				if len(items) > 0 {
+			for {
+				more, err := w.check()
+				if err == nil && len(items) > 0 {
 					v, items = items[0], items[1:]
 					return v, true, nil
-				}
-				if last {
-					break
+				} else if !more || last {
+					return v, false, err
 				}
 				if items, token, err = fetch(w.ctx, token); err != nil {
-					break
+					if more, cause := w.check(); !more && cause == nil {
+						err = nil // Until has interrupted it
+					}
+					return v, false, err
 				}
 				last = token == none
 			}
-			return v, false, err
 		}, nil
-	})
+	}))
 }

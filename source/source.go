@@ -33,7 +33,7 @@ type Source[T any] interface {
 	rf.Reducible[T]
 	// Pull returns a cursor, which the caller must close. Nothing is opened
 	// until its first Next. It uses no goroutine, unless the source came from
-	// [FromSeq], [FromSeq2] or [FromPush].
+	// [FromSeq], [FromSeq2], [FromPush], [Concurrent] or [Batched].
 	Pull() Cursor[T]
 	// All returns the elements, each with a nil error. A failure is the last
 	// pair.

@@ -15,12 +15,14 @@ import (
 // An xf.Expanding stage does not compile here, nor does the result of xf.Comp.
 // Compose with xf.CompPull, or see [FromPush].
 func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
-	upstream, stage := shapeOf("source.Through", src), run.StageOf("source.Through", t)
-	out := run.Through(upstream, stage)
-	out.Open = func(halt *run.Halt) (run.Cursor[B], error) {
-		return pullThrough(halt.With(upstream.Contexts...), upstream.Feed(halt), stage), nil
-	}
-	return wrap(out)
+	stage := run.StageOf("source.Through", t)
+	return wrap(wrapping(shapeOf("source.Through", src), func(upstream run.Source[A]) run.Source[B] {
+		out := run.Through(upstream, stage)
+		out.Open = func(halt *run.Halt) (run.Cursor[B], error) {
+			return pullThrough(halt.With(upstream.Contexts...), upstream.Feed(halt), stage), nil
+		}
+		return out
+	}))
 }
 
 // pullThrough pulls by pushing: it steps the stage, bound just as a driver binds
@@ -74,7 +76,11 @@ func pullThrough[A, B any](halt *run.Halt, upstream *run.Feed[A], stage run.Stag
 // the run, so it cancels only while it is being read. It splits if src does.
 func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
-	inner, cancelled := shapeOf("source.WithContext", src), run.Watch(ctx)
+	return wrap(wrapping(shapeOf("source.WithContext", src), func(inner run.Source[T]) run.Source[T] { return cancelledBy(ctx, inner) }))
+}
+
+func cancelledBy[T any](ctx context.Context, inner run.Source[T]) run.Source[T] {
+	cancelled := run.Watch(ctx)
 	watch := func(push run.Pusher[T]) run.Pusher[T] {
 		return func(halt *run.Halt, in run.Inlet[T]) error {
 			if err := cancelled.Check(); err != nil {
@@ -102,5 +108,5 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 		}
 		return c, nil
 	}
-	return wrap(out)
+	return out
 }

@@ -129,7 +129,11 @@ func TestExpandingStages(t *testing.T) {
 	stage(t, xf.TakeLast[int](0))
 	stage(t, xf.TakeLast[int](4), 9, 2, 6, 5)
 	stage(t, xf.Parallel(3, xf.CompPull(xf.Filter(odd), xf.Map(double))), 6, 2, 2, 10, 18, 10)
-	stage(t, xf.Parallel(2, xf.Check(failOn(9, rf.ErrStop))), 3, 1, 1, 4, 5)
+
+	// This one ends at its stop even if the source then fails on an element that was read ahead.
+	stopping := xf.Parallel(2, xf.Check(failOn(9, rf.ErrStop)))
+	testkit.Equal(t, testkit.Must(xf.Into(source.Slice(digits), stopping)), []int{3, 1, 1, 4, 5})
+	testkit.NoError(t, xftest.CheckStage(stopping, digits))
 
 	type file struct {
 		io.Closer

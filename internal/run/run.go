@@ -16,6 +16,7 @@ type Run struct {
 
 	// Stages bind last to first, so the first stage's hook is at the end.
 	flushes, closes []func() error
+	readAhead       []readAhead // in the same order
 	// stopOwed is set while a failure has taken the place of a stop; see Stop.
 	stopOwed bool
 	// flushStopped is set once a flush has ended in a stop, which the run must
@@ -28,6 +29,31 @@ func (r *Run) OnFlush(flush func() error) { r.flushes = append(r.flushes, flush)
 
 // OnClose registers the close of the stage being bound.
 func (r *Run) OnClose(release func() error) { r.closes = append(r.closes, release) }
+
+// A readAhead is a stage that holds inputs whose outputs a serial run would have emitted.
+type readAhead struct {
+	emit    func() error
+	flushes int // how many there are of that stage and those after it
+}
+
+// OnUpstreamFailure registers how the stage being bound emits what it has read ahead. That
+// must do nothing if the failure was its own or came through it. Call it after OnFlush.
+func (r *Run) OnUpstreamFailure(emit func() error) {
+	r.readAhead = append(r.readAhead, readAhead{emit, len(r.flushes)})
+}
+
+// catchUp returns the outcome that a serial run would have had, given that of the source.
+func (r *Run) catchUp(err error) error {
+	for _, stage := range slices.Backward(r.readAhead) {
+		if !Failed(err) || r.Halt.Check() != nil {
+			break
+		}
+		if earlier := stage.emit(); earlier != nil {
+			err, r.flushes = Unplaced(earlier), r.flushes[:stage.flushes]
+		}
+	}
+	return err
+}
 
 // Misuse reports a broken rule to OnMisuse.
 func (r *Run) Misuse(problem string) {
@@ -107,4 +133,21 @@ func CloseOnPanic(start func(), release func() error) {
 	}()
 	start()
 	started = true
+}
+
+// Loop runs stages for a range loop. It calls push, which binds and steps them, and sets broke if the loop
+// ends early. It then flushes and closes them, and panics with any failure, unless the loop has ended.
+func Loop(push func(r *Run, broke *bool) error) {
+	var broke bool
+	err := func() (err error) {
+		r := new(Run)
+		defer CloseInto(&err, r.Close)
+		if err = Failure(push(r, &broke)); err == nil {
+			err = r.Flush()
+		}
+		return err
+	}()
+	if err != nil && !broke {
+		panic(err)
+	}
 }

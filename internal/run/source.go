@@ -16,6 +16,9 @@ type Source[T any] struct {
 	// Exclusive is set if some of the parts come from such a source. That may
 	// share a connection with another, so two are never read at the same time.
 	Exclusive bool
+	// Until is EndingWith for a source that holds elements, which must still come out. It
+	// may be nil.
+	Until func(ctx context.Context) Source[T]
 	// Contexts cancel the whole of a run that reads the source, and not only the
 	// reading. A driver adds them to the Halt of the stages and the reducer.
 	Contexts []context.Context
@@ -37,6 +40,7 @@ func Opened[T any](open Opener[T]) Source[T] { return Source[T]{Open: open, Push
 // splits if src does and s is stateless.
 func Through[A, B any](src Source[A], s Stage[A, B]) Source[B] {
 	out := Source[B]{Push: PushThrough(src.Push, s, src.Contexts), Exclusive: src.Exclusive, Contexts: src.Contexts}
+	out.Until = func(ctx context.Context) Source[B] { return Through(src.EndingWith(ctx), s) }
 	if src.Split != nil && s.Serial == nil {
 		out.Split = MapParts(src, func(part Pusher[A]) Pusher[B] { return PushThrough(part, s, src.Contexts) })
 	}
@@ -56,7 +60,7 @@ func PushThrough[A, B any](push Pusher[A], s Stage[A, B], contexts []context.Con
 			return err
 		}
 		defer CloseInto(&err, r.Close)
-		if err = push(halt, s.Bind(r, in)); Failed(err) {
+		if err = r.catchUp(push(halt, s.Bind(r, in))); Failed(err) {
 			return err
 		}
 		if flushErr := r.Flush(); flushErr != nil {

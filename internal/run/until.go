@@ -1,0 +1,41 @@
+package run
+
+import "context"
+
+// EndingWith returns s, ending with no error once ctx is done.
+func (s Source[T]) EndingWith(ctx context.Context) Source[T] {
+	if s.Until != nil {
+		return s.Until(ctx)
+	}
+	// s is halted as by a cancellation, which then counts as its end.
+	outcome := func(halt *Halt, err error) error {
+		if err != nil && Unmarked(err) == ctx.Err() {
+			return halt.With(s.Contexts...).Check()
+		}
+		return err
+	}
+	out := Source[T]{Contexts: s.Contexts}
+	out.Push = func(halt *Halt, in Inlet[T]) error {
+		if ctx.Err() != nil {
+			return nil
+		}
+		gate := NewGate(nil, in.Step)
+		err := s.Push(halt.With(ctx), Inlet[T]{Step: gate.Step})
+		if gate.Err != nil {
+			return err
+		}
+		return outcome(halt, err)
+	}
+	if s.Open != nil {
+		out.Open = func(halt *Halt) (Cursor[T], error) {
+			feed := s.Feed(halt.With(ctx))
+			c := feed.Cursor()
+			c.Next = func() (T, bool, error) {
+				v, ok, err := feed.Next()
+				return v, ok, outcome(halt, err)
+			}
+			return c, nil
+		}
+	}
+	return out
+}

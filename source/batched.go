@@ -1,0 +1,103 @@
+package source
+
+import (
+	"sync"
+	"time"
+
+	"github.com/transduce/transduce/internal/run"
+)
+
+// Batched returns the elements of src in batches of at most size, each a new slice. A batch is given when it
+// is full, when maxWait has passed since its first element was read, or when src ends or fails. It panics
+// unless size and maxWait are positive.
+//
+// The source is read on a goroutine of its own, as by [Concurrent], so one batch fills while the last is
+// being used. Elements must be safe to keep, and a later failure has no line number. If src never waits,
+// xf.PartitionAll does the same with no goroutine.
+func Batched[T any](src Source[T], size int, maxWait time.Duration) Source[[]T] {
+	checkBatching("source.Batched", size, maxWait)
+	return wrap(wrapping(shapeOf("source.Batched", src), func(src run.Source[T]) run.Source[[]T] {
+		return inBackground(src, func(b *background[T]) func() ([]T, bool, error) {
+			c := &batcher[T]{background: b, size: size, maxWait: maxWait, timer: time.NewTimer(maxWait), full: make(chan []T)}
+			c.timer.Stop()
+			b.read(c.fill, func(end ending) {
+				c.end = end
+				close(c.full)
+			})
+			return c.next
+		})
+	}))
+}
+
+// batcher is one run of Batched.
+type batcher[T any] struct {
+	*background[T]
+	size    int
+	maxWait time.Duration
+	full    chan []T // is closed once end is set
+	end     ending
+
+	mu      sync.Mutex
+	filling []T
+	due     time.Time   // when filling must be given
+	timer   *time.Timer // fires then
+}
+
+func (c *batcher[T]) fill() error {
+	for {
+		v, ok, err := c.feed.Next()
+		if !ok {
+			return err
+		}
+		if full := c.add(v); full != nil {
+			select {
+			case c.full <- full:
+			case <-c.ctx.Done():
+				return c.halt.Check()
+			}
+		}
+	}
+}
+
+// add returns the batch if v fills it.
+func (c *batcher[T]) add(v T) (full []T) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.filling == nil {
+		c.filling, c.due = make([]T, 0, min(c.size, 128)), time.Now().Add(c.maxWait)
+		c.timer.Reset(c.maxWait)
+	}
+	if c.filling = append(c.filling, v); len(c.filling) == c.size {
+		full, c.filling = c.filling, nil
+	}
+	return full
+}
+
+// take returns the batch that is being filled, if it is due or the source has ended.
+func (c *batcher[T]) take(ended bool) (batch []T) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ended || !time.Now().Before(c.due) {
+		batch, c.filling = c.filling, nil
+	}
+	return batch
+}
+
+func (c *batcher[T]) next() (batch []T, ok bool, err error) {
+	for batch == nil {
+		select {
+		case <-c.ctx.Done():
+			return nil, false, c.halt.Check()
+		case <-c.timer.C:
+			batch = c.take(false)
+		case batch, ok = <-c.full:
+			if !ok {
+				if batch = c.take(true); batch == nil {
+					return nil, false, c.halt.Explain(c.end.outcome())
+				}
+			}
+		}
+	}
+	err = c.halt.Check() // since the source may have ended because the run has
+	return batch, err == nil, err
+}

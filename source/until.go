@@ -1,0 +1,29 @@
+package source
+
+import (
+	"context"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+)
+
+// Until returns src, ending with no error once ctx is done: a graceful shutdown. No more is then
+// received or read, but every element that has been comes out, the stages flush, and the run gives
+// its result. That holds also if src is a [Chan] with the same context. A run that is itself cancelled
+// still fails at once.
+//
+// It reaches through [Through], [Concat], [Concurrent] and [Batched], which give what they hold. A merge
+// or a sort ends where it is, so put Until on its inputs. It cannot interrupt a Read that blocks, and
+// does not split.
+func Until[T any](ctx context.Context, src Source[T]) Source[T] {
+	arg.Check(ctx != nil, "source.Until", "nil context")
+	return wrap(pullable(shapeOf("source.Until", src).EndingWith(ctx)))
+}
+
+// wrapping returns build(src), for a build that holds elements of src. Until is applied to src, so that
+// those still come out.
+func wrapping[A, B any](src run.Source[A], build func(run.Source[A]) run.Source[B]) run.Source[B] {
+	out := build(src)
+	out.Until = func(ctx context.Context) run.Source[B] { return wrapping(pullable(src.EndingWith(ctx)), build) }
+	return out
+}
