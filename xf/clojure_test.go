@@ -132,29 +132,33 @@ func (s vectorStage) build() xf.Transducer[int64, int64] {
 	panic("unknown op " + s.Op)
 }
 
+// prepare returns the input of v, and the check of an output and of how much was read for it.
+func (v vector) prepare(t *testing.T) (input source.Source[int64], check func(*testing.T, []int64)) {
+	var list []int64
+	var span struct{ Range int64 }
+	if json.Unmarshal(v.Input, &list) == nil {
+		input = source.Slice(list)
+	} else {
+		testkit.NoError(t, json.Unmarshal(v.Input, &span))
+		input = source.Range(0, span.Range)
+	}
+	consumed := 0
+	input = source.Through(input, xf.Tap(func(int64) { consumed++ }))
+	return input, func(t *testing.T, got []int64) {
+		if list != nil {
+			testkit.Equal(t, got, v.Output)
+		} else {
+			testkit.Equal(t, []int64{int64(len(got)), hash(got, 7, 131, 1000000007)}, []int64{int64(v.OutputLen), v.OutputHash})
+		}
+		testkit.Equal(t, consumed, v.Consumed)
+		consumed = 0
+	}
+}
+
 func TestClojureVectors(t *testing.T) {
 	pushed, pulled := 0, 0
 	for v := range source.JSONLines[vector](source.File("testdata/clojure.jsonl")).MustSeq() {
-		var list []int64
-		var span struct{ Range int64 }
-		var input source.Source[int64]
-		if json.Unmarshal(v.Input, &list) == nil {
-			input = source.Slice(list)
-		} else {
-			testkit.NoError(t, json.Unmarshal(v.Input, &span))
-			input = source.Range(0, span.Range)
-		}
-		consumed := 0
-		input = source.Through(input, xf.Tap(func(int64) { consumed++ }))
-		check := func(t *testing.T, got []int64) {
-			if list != nil {
-				testkit.Equal(t, got, v.Output)
-			} else {
-				testkit.Equal(t, []int64{int64(len(got)), hash(got, 7, 131, 1000000007)}, []int64{int64(v.OutputLen), v.OutputHash})
-			}
-			testkit.Equal(t, consumed, v.Consumed)
-			consumed = 0
-		}
+		input, check := v.prepare(t)
 
 		var stages []xf.Transducer[int64, int64]
 		chain, pullable := xf.Identity[int64](), true

@@ -121,3 +121,23 @@ func CompPull6[A, B, C, D, E, F, G any](
 	front := then(fn, then(fn, then(fn, run.StageOf(fn, t1), t2), t3), t4)
 	return asPullable(then(fn, then(fn, front, t5), t6))
 }
+
+// CompPull7 is [CompPull] for seven stages.
+func CompPull7[A, B, C, D, E, F, G, H any](
+	t1 Pullable[A, B], t2 Pullable[B, C], t3 Pullable[C, D], t4 Pullable[D, E],
+	t5 Pullable[E, F], t6 Pullable[F, G], t7 Pullable[G, H],
+) Pullable[A, H] {
+	const fn = "xf.CompPull7"
+	front := then(fn, then(fn, then(fn, run.StageOf(fn, t1), t2), t3), t4)
+	return asPullable(then(fn, then(fn, then(fn, front, t5), t6), t7))
+}
+
+// CompPull8 is [CompPull] for eight stages.
+func CompPull8[A, B, C, D, E, F, G, H, I any](
+	t1 Pullable[A, B], t2 Pullable[B, C], t3 Pullable[C, D], t4 Pullable[D, E],
+	t5 Pullable[E, F], t6 Pullable[F, G], t7 Pullable[G, H], t8 Pullable[H, I],
+) Pullable[A, I] {
+	const fn = "xf.CompPull8"
+	front := then(fn, then(fn, then(fn, run.StageOf(fn, t1), t2), t3), t4)
+	return asPullable(then(fn, then(fn, then(fn, then(fn, front, t5), t6), t7), t8))
+}

@@ -2,6 +2,7 @@ package xf_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/transduce/transduce/rf"
@@ -21,4 +22,9 @@ func ExamplePartitionBefore() {
 	records, err := xf.Into(log, xf.PartitionBefore(func(line string) bool { return !strings.HasPrefix(line, "\t") }))
 	fmt.Printf("%q %v\n", records, err)
 	// Output: [["INFO up"] ["ERROR boom" "\tat a.go:1" "\tat b.go:2"] ["INFO down"]] <nil>
+}
+
+func ExamplePullable_MustSeq() {
+	fmt.Println(slices.Collect(xf.Map(strings.ToUpper).MustSeq(strings.FieldsSeq("fig pear"))))
+	// Output: [FIG PEAR]
 }

@@ -6,18 +6,25 @@ import (
 	"github.com/transduce/transduce/internal/arg"
 )
 
+// Each stage here has a twin that is generic in its slice type too. The methods of a chain call those,
+// since a method of Pullable[A, B] that mentioned Pullable[B, []B] would have no end of instances.
+
 // PartitionAll emits the elements in batches of n, and a shorter last batch if
 // any are left. Each batch is a new slice, safe to keep. The batch being filled
 // is its state. It panics if n is less than 1.
 func PartitionAll[T any](n int) Pullable[T, []T] {
+	return partitionAll[[]T](n)
+}
+
+func partitionAll[S []T, T any](n int) Pullable[T, S] {
 	arg.AtLeast(1, n, "xf.PartitionAll", "n")
-	return machine(stateful(withCount("PartitionAll", n)), func() Machine[T, []T] {
-		var batch []T
+	return machine(stateful(withCount("PartitionAll", n)), func() Machine[T, S] {
+		var batch S
 		room := 1 // until a batch fills, n may be far more than there is
-		return Machine[T, []T]{
-			Step: func(v T) ([]T, bool, error) {
+		return Machine[T, S]{
+			Step: func(v T) (S, bool, error) {
 				if batch == nil {
-					batch = make([]T, 0, room)
+					batch = make(S, 0, room)
 				}
 				if batch = append(batch, v); len(batch) < n {
 					return nil, false, nil
@@ -26,7 +33,7 @@ func PartitionAll[T any](n int) Pullable[T, []T] {
 				batch, room = nil, n
 				return full, true, nil
 			},
-			Flush: func() ([]T, bool, error) { return batch, len(batch) > 0, nil },
+			Flush: func() (S, bool, error) { return batch, len(batch) > 0, nil },
 		}
 	})
 }
@@ -34,19 +41,23 @@ func PartitionAll[T any](n int) Pullable[T, []T] {
 // PartitionBy emits each run of consecutive elements with the same key, as
 // a new slice. Its state is the current run, however long that is.
 func PartitionBy[T any, K comparable](key func(T) K) Pullable[T, []T] {
+	return partitionBy[[]T](key)
+}
+
+func partitionBy[S []T, T any, K comparable](key func(T) K) Pullable[T, S] {
 	arg.Func(key != nil, "xf.PartitionBy")
-	return machine(stateful("PartitionBy"), func() Machine[T, []T] {
-		var group []T
+	return machine(stateful("PartitionBy"), func() Machine[T, S] {
+		var group S
 		var current K
-		return Machine[T, []T]{
-			Step: func(v T) (ended []T, ok bool, err error) {
+		return Machine[T, S]{
+			Step: func(v T) (ended S, ok bool, err error) {
 				if k := key(v); k != current {
 					ended, group, current = group, nil, k
 				}
 				group = append(group, v)
 				return ended, len(ended) > 0, nil
 			},
-			Flush: func() ([]T, bool, error) { return group, len(group) > 0, nil },
+			Flush: func() (S, bool, error) { return group, len(group) > 0, nil },
 		}
 	})
 }
@@ -56,18 +67,22 @@ func PartitionBy[T any, K comparable](key func(T) K) Pullable[T, []T] {
 // say. Elements before the first such one are a batch too. Each batch is a new
 // slice. Its state is the current batch, however long that is.
 func PartitionBefore[T any](starts func(T) bool) Pullable[T, []T] {
+	return partitionBefore[[]T](starts)
+}
+
+func partitionBefore[S []T, T any](starts func(T) bool) Pullable[T, S] {
 	arg.Func(starts != nil, "xf.PartitionBefore")
-	return machine(stateful("PartitionBefore"), func() Machine[T, []T] {
-		var batch []T
-		return Machine[T, []T]{
-			Step: func(v T) (ended []T, ok bool, err error) {
+	return machine(stateful("PartitionBefore"), func() Machine[T, S] {
+		var batch S
+		return Machine[T, S]{
+			Step: func(v T) (ended S, ok bool, err error) {
 				if starts(v) {
 					ended, batch = batch, nil
 				}
 				batch = append(batch, v)
 				return ended, len(ended) > 0, nil
 			},
-			Flush: func() ([]T, bool, error) { return batch, len(batch) > 0, nil },
+			Flush: func() (S, bool, error) { return batch, len(batch) > 0, nil },
 		}
 	})
 }
@@ -76,17 +91,21 @@ func PartitionBefore[T any](starts func(T) bool) Pullable[T, []T] {
 // new slice. Only full windows are emitted. It holds size elements as its state,
 // and panics if size or step is less than 1.
 func Window[T any](size, step int) Pullable[T, []T] {
+	return window[[]T](size, step)
+}
+
+func window[S []T, T any](size, step int) Pullable[T, S] {
 	arg.AtLeast(1, size, "xf.Window", "size")
 	arg.AtLeast(1, step, "xf.Window", "step")
-	return stepper(stateful(fmt.Sprintf("Window(%d, %d)", size, step)), func(next func([]T) error) func(T) error {
-		window, wait := ring[T]{size: size}, size
+	return stepper(stateful(fmt.Sprintf("Window(%d, %d)", size, step)), func(next func(S) error) func(T) error {
+		last, wait := ring[T]{size: size}, size
 		return func(v T) error {
-			window.push(v)
+			last.push(v)
 			if wait--; wait > 0 {
 				return nil
 			}
 			wait = step
-			return next(window.snapshot())
+			return next(last.snapshot())
 		}
 	})
 }

@@ -15,12 +15,16 @@
 //   - [Before] to put stages in front of one reducer, as in a group.
 //   - [Start] when elements arrive by callback.
 //
+// Stages compose with [Comp] and [CompPull]. From Go 1.27 they also chain, as in
+// Map(f).Filter(p).Take(3), which is a Pullable until a stage that expands.
+//
 // Bad arguments, such as a nil func or a zero-value stage, panic where the
 // stage is built or composed.
 package xf
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/transduce/transduce/internal/run"
 )
@@ -85,6 +89,28 @@ func (e Expanding[A, B]) Stateless() Expanding[A, B] {
 	s := run.StageOf("xf.Expanding.Stateless", e)
 	s.Serial = nil
 	return asExpanding(s)
+}
+
+// MustSeq returns the outputs of p over in. The loop panics if a stage fails; to get
+// the error, use source.Through.
+func (p Pullable[A, B]) MustSeq(in iter.Seq[A]) iter.Seq[B] {
+	// This is compiled for every Pullable that a program has, so it uses little that is generic.
+	bind := run.StageOf("xf.Pullable.MustSeq", p).Bind
+	return func(yield func(B) bool) {
+		run.Loop(func(r *run.Run, broke *bool) (err error) {
+			step := bind(r, run.Inlet[B]{Step: func(b B) error {
+				if *broke = !yield(b); *broke {
+					return run.ErrStop
+				}
+				return nil
+			}}).Step
+			in(func(a A) bool {
+				err = step(a)
+				return err == nil
+			})
+			return err
+		})
+	}
 }
 
 func named[A, B any](s run.Stage[A, B], name string) run.Stage[A, B] {

@@ -2,6 +2,7 @@ package project_test
 
 import (
 	"go/ast"
+	"go/build"
 	"go/doc"
 	"go/parser"
 	"go/token"
@@ -40,6 +41,9 @@ func TestEveryFunctionHasAnExample(t *testing.T) {
 		files := token.NewFileSet()
 		var parsed []*ast.File
 		for _, name := range testkit.Must(filepath.Glob(filepath.Join(testkit.Root(t), folder, "*.go"))) {
+			if !testkit.Must(build.Default.MatchFile(filepath.Split(name))) {
+				continue // which this version of Go may not be able to parse
+			}
 			parsed = append(parsed, testkit.Must(parser.ParseFile(files, name, nil, parser.ParseComments)))
 		}
 		shown := map[string]bool{}

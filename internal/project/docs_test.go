@@ -2,11 +2,13 @@ package project_test
 
 import (
 	"fmt"
+	"go/build"
 	"go/format"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,7 +23,7 @@ var (
 	link    = regexp.MustCompile(`\]\(([^):#]+)[)#]`)
 
 	public     = []string{"rf", "xf", "xf/xftest", "source", "source/table", "merge", "merge/spill", "mmapvec"}
-	importable = []string{"context", "io", "net/url", "os", "time", "strings", "testing", "golang.org/x/text/encoding/charmap"}
+	importable = []string{"context", "io", "net/url", "os", "strconv", "time", "strings", "testing", "golang.org/x/text/encoding/charmap"}
 )
 
 // pages returns the text of every page of the manual, by its path.
@@ -60,6 +62,9 @@ func TestSnippets(t *testing.T) {
 			code, want := match[1], match[2]
 			t.Run(fmt.Sprint(filepath.Base(page), "/", i+1), func(t *testing.T) {
 				t.Parallel()
+				if strings.HasPrefix(code, "// This needs Go 1.27.") && !slices.Contains(build.Default.ReleaseTags, "go1.27") {
+					t.Skip("needs Go 1.27")
+				}
 				testkit.Equal(t, code, string(testkit.Must(format.Source([]byte(code)))))
 				verb, refused := "run", strings.HasPrefix(code, "// This does not compile.")
 				if !strings.HasPrefix(code, "package main") {
