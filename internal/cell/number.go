@@ -82,7 +82,7 @@ func (s *Spelling) Bool(field string) (bool, error) {
 func (s *Spelling) whole(field string) (string, error) {
 	number, err := s.number(field)
 	digits, fraction, _ := strings.Cut(number, ".")
-	if len(fraction) == 3 && !s.DecimalComma && !s.DecimalPoint && isPlainNumber(strings.TrimSpace(field)) && ungroup(number) != number {
+	if len(fraction) == 3 && !s.DecimalComma && !s.DecimalPoint && ungroup(number) != number {
 		return "", fmt.Errorf("%.80q is not a whole number; if the point separates thousands, use the option DecimalComma, and if it is a decimal point, DecimalPoint", field)
 	}
 	if strings.Trim(fraction, "0") == "" {

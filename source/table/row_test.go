@@ -100,7 +100,7 @@ func TestNumberSpellings(t *testing.T) {
 	}, table.DecimalComma())
 	spelled(t, table.Row.Int, map[string]string{
 		" 42 ": "42", "007": "7", "-3": "-3", "12.0": "12", "1,234,567": "1234567", "9223372036854775807": "9223372036854775807",
-		"1.000": "! DecimalComma", "1,000": "! DecimalComma", "1.5": "! 1.5", "0x10": "! 0x10", " ": "! empty",
+		"+1.000": "! DecimalComma", "1234.000": "1234", "1.000": "! DecimalComma", "1,000": "! DecimalComma", "1.5": "! 1.5", "0x10": "! 0x10", " ": "! empty",
 		"9223372036854775808": "! 9223372036854775808",
 	})
 	spelled(t, table.Row.Int, map[string]string{"1.000": "1000", "12,00": "12", "1,5": "! 1,5"}, table.DecimalComma())
