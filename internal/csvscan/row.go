@@ -85,7 +85,7 @@ func (s *Scanner) ScanRow(rec *Record, start int) error {
 				return s.endAt(rec, quotes.firstBreak)
 			case lineEnd:
 				return cmp.Or(s.endLastField(rec, data[field:i], i), s.endAt(rec, i))
-			case d.spaceRuns() && (i == start || data[i-1] == ' '):
+			case d.spaceRuns() && i == field:
 				field = i + 1 // and the next field's text begins with the spaces
 			default:
 				s.ends, field, state = append(s.ends, uint32(end-start)), i+1, unquoted
