@@ -100,12 +100,11 @@ func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Sou
 
 // source is the one implementation of Source.
 type source[T any] struct {
-	*run.Handle[T, rf.Reducible[T]]
-	shape run.Source[T]
+	run.Handle[T, rf.Reducible[T]]
 }
 
 func wrap[T any](shape run.Source[T]) Source[T] {
-	return &source[T]{run.NewHandle[T, rf.Reducible[T]](shape), shape}
+	return &source[T]{*run.NewHandle[T, rf.Reducible[T]](shape)}
 }
 
 // opened returns the source that is read through what open gives.
@@ -119,13 +118,15 @@ func shapeOf[T any](fn string, src Source[T]) run.Source[T] {
 
 func (s *source[T]) sealed() {}
 
-func (s *source[T]) Pull() Cursor[T] { return s.shape.Pull() }
+func (s *source[T]) shape() run.Source[T] { return run.SourceOf[T](rf.Reducible[T](s)) }
+
+func (s *source[T]) Pull() Cursor[T] { return s.shape().Pull() }
 
 // loop yields the elements, and returns the failure that ended them. After a
 // break a close error has nowhere to go.
 func (s *source[T]) loop(yield func(T) bool) error {
 	broke := false
-	err := s.shape.Push(nil, run.Inlet[T]{Step: func(v T) error {
+	err := s.shape().Push(nil, run.Inlet[T]{Step: func(v T) error {
 		if broke = !yield(v); broke {
 			return rf.ErrStop
 		}

@@ -58,7 +58,7 @@ func (w *Writer) String(s string) {
 // maxDepth is far more than data has, and far less than overflows a stack.
 const maxDepth = 100_000
 
-var errCycle = errors.New("the element refers to itself, or is more than 100,000 pointers deep; give its type the methods MarshalBinary and UnmarshalBinary")
+var errCycle = errors.New("the element refers to itself, or is more than 100,000 pointers deep; map it to a value with no cycle first")
 
 // enter reports whether w may follow one more reference. If so, w.depth must be lowered again.
 func (w *Writer) enter() bool {

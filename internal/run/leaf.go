@@ -28,13 +28,16 @@ func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
 		traits.Serial = &Obstacle{Name: l.Name, Reducer: true}
 	}
 	return NewReducer(traits, func(_ *Halt, at *int) States[T, R] {
-		return &leafStates[T, S, R]{leaf: &l, slots: Slots[S]{at: at}}
+		s := &leafStates[T, S, R]{leaf: &l, slots: Slots[S]{at: at}}
+		s.slots.all = s.first[:0]
+		return s
 	})
 }
 
 type leafStates[T, S, R any] struct {
 	leaf  *Leaf[T, S, R]
 	slots Slots[S]
+	first [1]S // holds the only slot of an ordinary run, which spares an allocation
 }
 
 func (s *leafStates[T, S, R]) Add() error {
@@ -64,7 +67,7 @@ func (s *leafStates[T, S, R]) Merge(right States[T, R], into Targets, _ func(int
 func (s *leafStates[T, S, R]) Result(slot int) (R, error) { return s.leaf.Result(&s.slots.all[slot]) }
 
 func (s *leafStates[T, S, R]) Close(bool) error {
-	s.slots.all = nil
+	s.slots.all, s.first = nil, [1]S{}
 	return nil
 }
 
