@@ -7,12 +7,16 @@ import (
 
 // An Accumulator is one run of a [Reducer], driven by hand. It is not for
 // concurrent use.
-type Accumulator[T, R any] struct{ acc *run.Accumulator[T, R] }
+type Accumulator[T, R any] struct {
+	acc     *run.Accumulator[T, R]
+	reducer run.Reducer[T, R]
+}
 
 // Start begins a run. End it with [Accumulator.Result], and defer
 // [Accumulator.Close] for the paths that do not get there.
 func (r Reducer[T, R]) Start() *Accumulator[T, R] {
-	return &Accumulator[T, R]{r.valid("rf.Reducer.Start").Start(nil)}
+	reducer := r.valid("rf.Reducer.Start")
+	return &Accumulator[T, R]{reducer.Start(nil), reducer}
 }
 
 // Step adds v. Once it has returned [ErrStop] or a failure, it adds nothing
@@ -25,6 +29,35 @@ func (a *Accumulator[T, R]) Step(v T) error { return run.Unmarked(a.acc.Step(v))
 func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) error {
 	arg.Check(right != nil && right != a, "rf.Accumulator.Merge", "right must be another accumulator")
 	return run.Unmarked(a.acc.Merge(right.acc))
+}
+
+// MarshalBinary returns what a has gathered so far, for [Reducer.Resume] in another process
+// or on another day. The run goes on. Every later release will read the bytes.
+//
+// It fails if the run has failed or ended, if the reducer cannot combine, or if the type of
+// its state cannot be copied exactly, as an interface or a func cannot. The last two show
+// before any element has been added. A key that is a time must be in UTC or Local.
+func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
+	if err := a.acc.Failure(); err != nil {
+		return nil, run.Unmarked(err)
+	}
+	data, err := save(a.reducer.Traits(), a.reducer.Describe, a.acc.Carry)
+	return data, inFunc("rf.Accumulator.MarshalBinary", err)
+}
+
+// Resume is [Reducer.Start] from the bytes of [Accumulator.MarshalBinary]. It fails if
+// they are damaged, or come from a reducer of another shape: one that is nested
+// differently, or holds other types. It cannot tell whether your funcs are the same.
+func (r Reducer[T, R]) Resume(data []byte) (*Accumulator[T, R], error) {
+	const fn = "rf.Reducer.Resume"
+	a := &Accumulator[T, R]{reducer: r.valid(fn)}
+	err := load(a.reducer.Traits(), a.reducer.Describe, data, func(c run.Carrier) { a.acc = a.reducer.Resume(c) })
+	if err == nil {
+		return a, nil
+	} else if a.acc != nil {
+		_ = a.Close() // no stage has been bound, so there is nothing that could fail
+	}
+	return nil, inFunc(fn, err)
 }
 
 // Result flushes and closes the run, and returns its result or its failure.

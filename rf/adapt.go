@@ -59,6 +59,8 @@ func (a *adapted[T, U, R, S]) Inlet() run.Inlet[T]        { return a.in(a.inner.
 func (a *adapted[T, U, R, S]) Result(slot int) (S, error) { return a.out(a.inner.Result(slot)) }
 func (a *adapted[T, U, R, S]) Close(ok bool) error        { return a.inner.Close(ok) }
 
+func (a *adapted[T, U, R, S]) Carry(c run.Carrier, slots int) { a.inner.Carry(c, slots) }
+
 func (a *adapted[T, U, R, S]) Merge(right run.States[T, S], into run.Targets, stop func(int)) error {
 	return a.inner.Merge(run.Twin[*adapted[T, U, R, S]](right).inner, into, stop)
 }

@@ -2,6 +2,7 @@ package rf
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/samber/lo"
 
@@ -72,6 +73,7 @@ func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) Struct
 type branch[T, S any] interface {
 	Add() error
 	Inlet() run.Inlet[T]
+	Carry(c run.Carrier, slots int)
 	Close(ok bool) error
 	stops() *run.Stops
 	absorb(right branch[T, S], into run.Targets) error
@@ -84,6 +86,15 @@ type fieldRuns[T, S, R any] struct {
 }
 
 func (f *fieldRuns[T, S, R]) stops() *run.Stops { return &f.Stops }
+
+// Carry labels the runs with the name of their field, so that two alike cannot change places unnoticed.
+func (f *fieldRuns[T, S, R]) Carry(c run.Carrier, slots int) {
+	if d, ok := c.(*describer); ok {
+		var probe S
+		d.Label(fieldName(reflect.ValueOf(&probe).Elem(), reflect.ValueOf(f.place(&probe))))
+	}
+	f.Runs.Carry(c, slots)
+}
 
 func (f *fieldRuns[T, S, R]) absorb(right branch[T, S], into run.Targets) error {
 	twin, ok := right.(*fieldRuns[T, S, R])
@@ -168,6 +179,14 @@ func (s *fanned[T, S]) Merge(right run.States[T, S], into run.Targets, stop func
 		}
 	}
 	return nil
+}
+
+func (s *fanned[T, S]) Carry(c run.Carrier, slots int) {
+	c.Label("(")
+	for _, b := range s.branches {
+		b.Carry(c, slots)
+	}
+	c.Label(")")
 }
 
 func (s *fanned[T, S]) Result(slot int) (result S, err error) {

@@ -39,6 +39,10 @@ func Join(sep string) Reducer[string, string] {
 		},
 		Merge:  func(left, right *[]byte) { *left = append(*left, *right...) },
 		Result: func(text *[]byte) (string, error) { return string((*text)[min(len(sep), len(*text)):]), nil },
+		Carry: func(c run.Carrier, text *[]byte) {
+			c.Label(sep)
+			c.Value(text)
+		},
 	})
 }
 
@@ -57,6 +61,11 @@ func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
 			}
 		},
 		Merge: func(left, right *map[K]V) { maps.Copy(*left, *right) },
+		Carry: func(c run.Carrier, all *map[K]V) {
+			if c.Value(all); *all == nil {
+				*all = map[K]V{}
+			}
+		},
 	})
 }
 
@@ -91,6 +100,10 @@ func distinct[T comparable, R any](name string, result func([]T) R) Reducer[T, R
 		},
 		Merge:  func(left, right *keys[T]) { left.absorb(right) },
 		Result: func(set *keys[T]) (R, error) { return result(set.all), nil },
+		Carry: func(c run.Carrier, set *keys[T]) {
+			set.kind = kind
+			set.carry(c)
+		},
 	})
 }
 

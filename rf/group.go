@@ -81,6 +81,18 @@ func (s *groupings[T, K, R]) Merge(right run.States[T, map[K]R], into run.Target
 	return nil
 }
 
+func (s *groupings[T, K, R]) Carry(c run.Carrier, slots int) {
+	c.Label("rf.GroupBy")
+	for slot := range slots {
+		if c.Reading() {
+			_ = s.Add() // which cannot fail
+		}
+		g := s.all[slot]
+		g.keys.carry(c)
+		g.runs.Carry(c, len(g.keys.all))
+	}
+}
+
 func (s *groupings[T, K, R]) Result(slot int) (map[K]R, error) {
 	g := s.all[slot]
 	results := make(map[K]R, len(g.keys.all))

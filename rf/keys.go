@@ -100,6 +100,21 @@ func (k *keys[K]) absorb(right *keys[K]) run.Targets {
 	return into
 }
 
+// carry passes the keys through c, in order.
+func (k *keys[K]) carry(c run.Carrier) {
+	key := new(K)
+	for i := range c.Count(len(k.all)) {
+		if c.Reading() {
+			*key = *new(K)
+			c.Key(key)
+			_, isNew := k.number(*key)
+			c.Check(isNew)
+		} else {
+			c.Key(&k.all[i])
+		}
+	}
+}
+
 // A stringTable is an open-addressed hash table from strings to their numbers. A
 // string of up to 16 bytes lies in its entry, so finding it touches nothing else.
 type stringTable struct {

@@ -3,6 +3,7 @@ package rf
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/samber/lo"
 
@@ -171,6 +172,11 @@ func TopK[T any](k int, cmp func(a, b T) int) Reducer[T, []T] {
 		Result: func(p *podium) ([]T, error) {
 			trim(p)
 			return p.best, nil
+		},
+		Carry: func(c run.Carrier, p *podium) {
+			c.Label(strconv.Itoa(k))
+			c.Value(p)
+			c.Check(!p.full || len(p.best) >= k)
 		},
 	})
 }

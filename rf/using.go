@@ -91,6 +91,9 @@ func (s *uses[T, R]) Merge(run.States[T, R], run.Targets, func(int)) error {
 	return serial(s.name).Serial
 }
 
+// Carry is never called, since a reducer that cannot combine is refused first.
+func (s *uses[T, R]) Carry(c run.Carrier, _ int) { c.Check(false) }
+
 func (s *uses[T, R]) Result(slot int) (R, error) {
 	result, err := s.all[slot].states.Result(0)
 	s.all[slot].hasResult = err == nil

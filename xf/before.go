@@ -23,7 +23,7 @@ type piped[A, B, R any] struct {
 	at    *int
 	inner run.Runs[B, R]
 	next  run.Inlet[B]
-	pipes []*pipe[A] // nil for a slot that came by a merge, until it is stepped
+	pipes []*pipe[A] // nil for a slot that came by a merge or from bytes, until it is stepped
 }
 
 type pipe[A any] struct {
@@ -98,6 +98,14 @@ func (p *piped[A, B, R]) Merge(right run.States[A, R], into run.Targets, stop fu
 		}
 	}
 	return nil
+}
+
+// Carry leaves out the stages, which have no state if the reducer can combine.
+func (p *piped[A, B, R]) Carry(c run.Carrier, slots int) {
+	if c.Reading() {
+		p.pipes = make([]*pipe[A], slots)
+	}
+	p.inner.Carry(c, slots)
 }
 
 func (p *piped[A, B, R]) Result(slot int) (result R, err error) {

@@ -3,8 +3,8 @@
 // refused when its plan is made.
 //
 // What a pointer points to is copied, so two pointers to one value come back as two values.
-// What only has meaning in this process, such as a time zone, is written as a number in a
-// [Locals].
+// A [Codec] is for bytes that this process reads back: what only has meaning here, such as a
+// time zone, is written as a number in a [Locals]. A [Stored] is for bytes that leave it.
 package codec
 
 import (
@@ -21,7 +21,7 @@ type Codec[T any] struct{ plan *plan }
 // New returns the codec for T, or says which part of T it cannot carry, and what to do.
 func New[T any]() (Codec[T], error) {
 	t := reflect.TypeFor[T]()
-	p, err := planner{}.plan(t, t.String())
+	p, err := planner{known: plans{}, own: registered}.plan(t, t.String())
 	return Codec[T]{p}, err
 }
 
@@ -45,10 +45,34 @@ type Writer struct {
 	Locals *Locals
 	err    error // the first failure
 	depth  int   // of the pointers, slices and maps that are being followed
+	inKey  bool  // what is being written will be compared with ==
 }
 
 // Uint writes a number in as few bytes as it needs.
 func (w *Writer) Uint(n uint64) { w.Bytes = binary.AppendUvarint(w.Bytes, n) }
+
+// Bool writes 1 or 0.
+func (w *Writer) Bool(b bool) {
+	if b {
+		w.Uint(1)
+	} else {
+		w.Uint(0)
+	}
+}
+
+// Strings writes a list of strings with its length.
+func (w *Writer) Strings(list []string) {
+	w.Uint(uint64(len(list)))
+	for _, s := range list {
+		w.String(s)
+	}
+}
+
+func (w *Writer) fail(err error) {
+	if w.err == nil {
+		w.err = err
+	}
+}
 
 // String writes s with its length.
 func (w *Writer) String(s string) {
@@ -62,8 +86,8 @@ var errCycle = errors.New("the element refers to itself, or is more than 100,000
 
 // enter reports whether w may follow one more reference. If so, w.depth must be lowered again.
 func (w *Writer) enter() bool {
-	if w.depth >= maxDepth && w.err == nil {
-		w.err = errCycle
+	if w.depth >= maxDepth {
+		w.fail(errCycle)
 	}
 	if w.err != nil {
 		return false
@@ -79,7 +103,15 @@ type Reader struct {
 	err    error // the first failure
 }
 
-var errDamaged = errors.New("the bytes of an element are damaged")
+var errDamaged = errors.New("the bytes are damaged")
+
+// Check fails r unless ok, which says that what was read makes sense. It reports whether r has not failed.
+func (r *Reader) Check(ok bool) bool {
+	if !ok {
+		r.fail(errDamaged)
+	}
+	return r.err == nil
+}
 
 func (r *Reader) fail(err error) {
 	if r.Bytes = nil; r.err == nil {
@@ -100,6 +132,31 @@ func (r *Reader) Uint() uint64 {
 
 // String reads what [Writer.String] wrote.
 func (r *Reader) String() string { return string(r.take(r.Uint())) }
+
+// Bool reads what [Writer.Bool] wrote.
+func (r *Reader) Bool() bool { return r.Uint() != 0 }
+
+// Count reads the number of things that follow, each of which takes a byte at least.
+func (r *Reader) Count() int {
+	if n := r.Uint(); r.Check(n <= uint64(len(r.Bytes))) {
+		return int(n)
+	}
+	return 0
+}
+
+// Strings reads what [Writer.Strings] wrote.
+func (r *Reader) Strings() (list []string) {
+	for range r.Count() {
+		list = append(list, r.String())
+	}
+	return list
+}
+
+// int reads what binary.AppendVarint wrote.
+func (r *Reader) int() int64 {
+	zigzag := r.Uint()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
+}
 
 // take returns the next n bytes, or none if there are fewer.
 func (r *Reader) take(n uint64) []byte {

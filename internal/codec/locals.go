@@ -22,22 +22,22 @@ type Locals struct {
 }
 
 // WriteLocal writes the number of thing, which may be nil. Things whose keys are equal are
-// interchangeable, and only the first is kept.
-func WriteLocal[V any, K comparable](w *Writer, thing *V, key func(*V) K) {
+// interchangeable, and only the first is kept. It reports whether thing is that first.
+func WriteLocal[V any, K comparable](w *Writer, thing *V, key func(*V) K) (isNew bool) {
 	l := w.Locals
 	if thing == nil {
 		w.Uint(0)
-		return
+		return false
 	}
 	for i := range l.recent {
 		if known, _ := l.recent[i].thing.(*V); known == thing {
 			w.Uint(l.recent[i].number)
-			return
+			return false
 		}
 	}
 	k := key(thing)
 	number := l.numbers[k]
-	if number == 0 {
+	if isNew = number == 0; isNew {
 		if l.numbers == nil {
 			l.numbers = map[any]uint64{}
 		}
@@ -48,13 +48,21 @@ func WriteLocal[V any, K comparable](w *Writer, thing *V, key func(*V) K) {
 	l.recent[l.oldest].thing, l.recent[l.oldest].number = thing, number
 	l.oldest = (l.oldest + 1) % len(l.recent)
 	w.Uint(number)
+	return isNew
 }
 
 // ReadLocal reads what [WriteLocal] wrote.
-func ReadLocal[V any](r *Reader) *V {
+func ReadLocal[V any](r *Reader) *V { return ReadShared[V](r, nil) }
+
+// ReadShared is [ReadLocal] for stored bytes, in which the writer has described each thing
+// right after its first number. define reads that description.
+func ReadShared[V any](r *Reader, define func(*Reader) *V) *V {
 	number := r.Uint()
 	if number == 0 {
 		return nil
+	}
+	if define != nil && number == uint64(len(r.Locals.things))+1 {
+		r.Locals.things = append(r.Locals.things, define(r))
 	}
 	if number <= uint64(len(r.Locals.things)) {
 		if thing, ok := r.Locals.things[number-1].(*V); ok {
@@ -65,12 +73,16 @@ func ReadLocal[V any](r *Reader) *V {
 	return nil
 }
 
-// registered has the plans that are written by hand.
-var registered = map[reflect.Type]*plan{}
+// registered has the hand-written plans of a Codec.
+var registered = plans{}
 
-// Register sets how values of type T are written and read. It is for init funcs.
+// Register sets how a Codec writes and reads the values of type T. It is for init funcs.
 func Register[T any](write func(*Writer, T), read func(*Reader) T) {
-	registered[reflect.TypeFor[T]()] = &plan{
+	registered[reflect.TypeFor[T]()] = handWritten(write, read)
+}
+
+func handWritten[T any](write func(*Writer, T), read func(*Reader) T) *plan {
+	return &plan{
 		write: func(w *Writer, p mem.Pointer) { write(w, *mem.As[T](p)) },
 		read:  func(r *Reader, p mem.Pointer) { *mem.As[T](p) = read(r) },
 	}

@@ -1,11 +1,12 @@
 package codec
 
 import (
-	"bytes"
-	"encoding"
+	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 
 	"github.com/transduce/transduce/internal/mem"
@@ -15,32 +16,48 @@ import (
 type plan struct {
 	write func(w *Writer, p mem.Pointer)
 	read  func(r *Reader, p mem.Pointer) // into a zero value
+	// shape describes the bytes. It has the names of fields, but not those of types.
+	shape string
+	// byAddress is set if == compares addresses in such values, so that a copy equals nothing.
+	byAddress bool
 }
 
-// A planner has the plans that are made or being made, so that a type may refer to itself.
-type planner map[reflect.Type]*plan
+type plans map[reflect.Type]*plan
+
+type planner struct {
+	known  plans // made or being made, so that a type may refer to itself
+	own    plans // written by hand
+	stored bool
+	depth  int // how many plans are being made
+}
 
 // plan returns the plan for t, which is found at path.
 //
 // A value is copied field by field wherever it can be, since that is exact, and a type's own
 // methods may not be. They serve only a type that could not be carried otherwise.
 func (all planner) plan(t reflect.Type, path string) (*plan, error) {
-	if p := registered[t]; p != nil {
-		return p, nil
-	} else if p := all[t]; p != nil {
+	if p := cmp.Or(all.own[t], all.known[t]); p != nil {
 		return p, nil
 	}
-	p, attempt := new(plan), maps.Clone(all) // the plans inside one that fails must be forgotten
-	attempt[t] = p
+	if all.stored {
+		if p, err := storedOnly(t, path); p != nil {
+			return p, err
+		}
+	}
+	attempt := all
+	attempt.known = maps.Clone(all.known) // the plans inside one that fails must be forgotten
+	attempt.depth++
+	p := &plan{shape: fmt.Sprint("^", all.depth)} // as the plans inside it see it
+	attempt.known[t] = p
 	var err error
 	if *p, err = attempt.byKind(t, path); err == nil {
-		maps.Copy(all, attempt)
+		maps.Copy(all.known, attempt.known)
 		return p, nil
 	}
 	if p := byMethods(t); p != nil {
 		return p, nil
 	}
-	return nil, err
+	return &plan{}, err
 }
 
 func (all planner) byKind(t reflect.Type, path string) (plan, error) {
@@ -59,6 +76,7 @@ func (all planner) byKind(t reflect.Type, path string) (plan, error) {
 		return all.ofMap(t, path)
 	default:
 		if p, ok := scalars[t.Kind()]; ok {
+			p.shape = t.Kind().String()
 			return p, nil
 		}
 	}
@@ -67,39 +85,56 @@ func (all planner) byKind(t reflect.Type, path string) (plan, error) {
 }
 
 var scalars = map[reflect.Kind]plan{
-	reflect.Bool: unsigned[uint8](), reflect.Int: signed[int](), reflect.Int8: signed[int8](), reflect.Int16: signed[int16](),
+	reflect.Bool: upTo[uint8](1), reflect.Int: signed[int](), reflect.Int8: signed[int8](), reflect.Int16: signed[int16](),
 	reflect.Int32: signed[int32](), reflect.Int64: signed[int64](), reflect.Uint: unsigned[uint](), reflect.Uint8: unsigned[uint8](),
 	reflect.Uint16: unsigned[uint16](), reflect.Uint32: unsigned[uint32](), reflect.Uint64: unsigned[uint64](), reflect.Uintptr: unsigned[uintptr](),
 	reflect.Float32: unsigned[uint32](), reflect.Float64: eightBytes,
 	reflect.Complex64: repeated(new(unsigned[uint32]()), 2, 4), reflect.Complex128: repeated(&eightBytes, 2, 8),
 	reflect.String: {
-		func(w *Writer, p mem.Pointer) { w.String(*mem.As[string](p)) },
-		func(r *Reader, p mem.Pointer) { *mem.As[string](p) = r.String() },
+		write: func(w *Writer, p mem.Pointer) { w.String(*mem.As[string](p)) },
+		read:  func(r *Reader, p mem.Pointer) { *mem.As[string](p) = r.String() },
 	},
 }
 
-func unsigned[N uint | uint8 | uint16 | uint32 | uint64 | uintptr]() plan {
+type natural interface {
+	uint | uint8 | uint16 | uint32 | uint64 | uintptr
+}
+
+func unsigned[N natural]() plan { return upTo(^N(0)) }
+
+func upTo[N natural](most N) plan {
 	return plan{
-		func(w *Writer, p mem.Pointer) { w.Uint(uint64(*mem.As[N](p))) },
-		func(r *Reader, p mem.Pointer) { *mem.As[N](p) = N(r.Uint()) },
+		write: func(w *Writer, p mem.Pointer) { w.Uint(uint64(*mem.As[N](p))) },
+		read: func(r *Reader, p mem.Pointer) {
+			if n := r.Uint(); n <= uint64(most) {
+				*mem.As[N](p) = N(n)
+			} else {
+				r.fail(errRange)
+			}
+		},
 	}
 }
 
+var errRange = errors.New("a number does not fit its type; an int from a 64-bit machine must be read on one")
+
 func signed[N int | int8 | int16 | int32 | int64]() plan {
 	return plan{
-		func(w *Writer, p mem.Pointer) { w.Bytes = binary.AppendVarint(w.Bytes, int64(*mem.As[N](p))) },
-		func(r *Reader, p mem.Pointer) {
-			zigzag := r.Uint()
-			*mem.As[N](p) = N(int64(zigzag>>1) ^ -int64(zigzag&1))
+		write: func(w *Writer, p mem.Pointer) { w.Bytes = binary.AppendVarint(w.Bytes, int64(*mem.As[N](p))) },
+		read: func(r *Reader, p mem.Pointer) {
+			if n := r.int(); int64(N(n)) == n {
+				*mem.As[N](p) = N(n)
+			} else {
+				r.fail(errRange)
+			}
 		},
 	}
 }
 
 var eightBytes = plan{
-	func(w *Writer, p mem.Pointer) {
+	write: func(w *Writer, p mem.Pointer) {
 		w.Bytes = binary.LittleEndian.AppendUint64(w.Bytes, *mem.As[uint64](p))
 	},
-	func(r *Reader, p mem.Pointer) {
+	read: func(r *Reader, p mem.Pointer) {
 		if b := r.take(8); b != nil {
 			*mem.As[uint64](p) = binary.LittleEndian.Uint64(b)
 		}
@@ -109,8 +144,9 @@ var eightBytes = plan{
 // repeated returns the plan for n values of the given size, one after another.
 func repeated(each *plan, n int, size uintptr) plan {
 	return plan{
-		func(w *Writer, p mem.Pointer) { each.writeMany(w, p, n, size) },
-		func(r *Reader, p mem.Pointer) { each.readMany(r, p, n, size) },
+		write: func(w *Writer, p mem.Pointer) { each.writeMany(w, p, n, size) },
+		read:  func(r *Reader, p mem.Pointer) { each.readMany(r, p, n, size) },
+		shape: fmt.Sprintf("[%d]%s", n, each.shape), byAddress: each.byAddress,
 	}
 }
 
@@ -128,7 +164,7 @@ func (each *plan) readMany(r *Reader, first mem.Pointer, n int, size uintptr) {
 
 func (all planner) ofArray(t reflect.Type, path string) (plan, error) {
 	if t.Len() == 0 { // as in the field [0]func() that keeps a struct from being compared
-		return repeated(nil, 0, 0), nil
+		return repeated(&plan{}, 0, 0), nil
 	}
 	each, err := all.plan(t.Elem(), path+"[i]")
 	return repeated(each, t.Len(), t.Elem().Size()), err
@@ -140,6 +176,7 @@ func (all planner) ofStruct(t reflect.Type, path string) (plan, error) {
 		offset uintptr
 	}
 	var fields []field
+	shape, byAddress := "", false
 	for f := range t.Fields() {
 		p, err := all.plan(f.Type, path+"."+f.Name)
 		if err != nil {
@@ -147,19 +184,21 @@ func (all planner) ofStruct(t reflect.Type, path string) (plan, error) {
 		}
 		if f.Type.Size() > 0 {
 			fields = append(fields, field{p, f.Offset})
+			shape, byAddress = shape+f.Name+" "+p.shape+";", byAddress || p.byAddress
 		}
 	}
 	return plan{
-		func(w *Writer, p mem.Pointer) {
+		write: func(w *Writer, p mem.Pointer) {
 			for _, f := range fields {
 				f.write(w, p.Add(f.offset))
 			}
 		},
-		func(r *Reader, p mem.Pointer) {
+		read: func(r *Reader, p mem.Pointer) {
 			for _, f := range fields {
 				f.read(r, p.Add(f.offset))
 			}
 		},
+		shape: "{" + shape + "}", byAddress: byAddress,
 	}, nil
 }
 
@@ -167,19 +206,20 @@ func (all planner) ofPointer(t reflect.Type, path string) (plan, error) {
 	elem := t.Elem()
 	target, err := all.plan(elem, path)
 	return plan{
-		func(w *Writer, p mem.Pointer) {
+		write: func(w *Writer, p mem.Pointer) {
 			if to := *mem.As[mem.Pointer](p); w.begin(to.IsNil(), 0) {
 				target.write(w, to)
 				w.depth--
 			}
 		},
-		func(r *Reader, p mem.Pointer) {
+		read: func(r *Reader, p mem.Pointer) {
 			if r.Uint() != 0 {
 				to := mem.New(elem)
 				*mem.As[mem.Pointer](p) = to
 				target.read(r, to)
 			}
 		},
+		shape: "*" + target.shape, byAddress: true,
 	}, err
 }
 
@@ -198,7 +238,7 @@ func (w *Writer) begin(isNil bool, length int) bool {
 // size takes a byte at least, so a damaged length allocates nothing.
 func (r *Reader) length(size uintptr) (n int, ok bool) {
 	count := r.Uint()
-	if count > 0 && size > 0 && count-1 > uint64(len(r.Bytes)) {
+	if count > math.MaxInt || count > 0 && size > 0 && count-1 > uint64(len(r.Bytes)) {
 		r.fail(errDamaged)
 		return 0, false
 	}
@@ -212,30 +252,32 @@ func (all planner) ofSlice(t reflect.Type, path string) (plan, error) {
 	size := t.Elem().Size()
 	each, err := all.plan(t.Elem(), path+"[i]")
 	return plan{
-		func(w *Writer, p mem.Pointer) {
+		write: func(w *Writer, p mem.Pointer) {
 			if v := p.Value(t); w.begin(v.IsNil(), v.Len()) {
 				each.writeMany(w, mem.Of(v), v.Len(), size)
 				w.depth--
 			}
 		},
-		func(r *Reader, p mem.Pointer) {
+		read: func(r *Reader, p mem.Pointer) {
 			if n, ok := r.length(size); ok {
 				v := reflect.MakeSlice(t, n, n)
 				p.Value(t).Set(v)
 				each.readMany(r, mem.Of(v), n, size)
 			}
 		},
+		shape: "[]" + each.shape,
 	}, err
 }
 
 var ofBytes = plan{
-	func(w *Writer, p mem.Pointer) {
+	shape: "[]uint8",
+	write: func(w *Writer, p mem.Pointer) {
 		if b := *mem.As[[]byte](p); w.begin(b == nil, len(b)) {
 			w.Bytes = append(w.Bytes, b...)
 			w.depth--
 		}
 	},
-	func(r *Reader, p mem.Pointer) {
+	read: func(r *Reader, p mem.Pointer) {
 		if n, ok := r.length(1); ok {
 			*mem.As[[]byte](p) = append([]byte{}, r.take(uint64(n))...)
 		}
@@ -243,13 +285,13 @@ var ofBytes = plan{
 }
 
 func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
-	keys, err := all.plan(t.Key(), "a key of "+path)
+	keys, err := all.ofKey(t.Key(), "a key of "+path)
 	if err != nil {
 		return plan{}, err
 	}
 	values, err := all.plan(t.Elem(), path+"[key]")
 	return plan{
-		func(w *Writer, p mem.Pointer) {
+		write: func(w *Writer, p mem.Pointer) {
 			if v := p.Value(t); w.begin(v.IsNil(), v.Len()) {
 				key, value := mem.New(t.Key()), mem.New(t.Elem())
 				for entries := v.MapRange(); entries.Next(); {
@@ -261,8 +303,8 @@ func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
 				w.depth--
 			}
 		},
-		func(r *Reader, p mem.Pointer) {
-			if n, ok := r.length(t.Key().Size()); ok {
+		read: func(r *Reader, p mem.Pointer) {
+			if n, ok := r.length(t.Key().Size()); ok && r.Check(t.Key().Size() > 0 || n <= 1) {
 				v := reflect.MakeMapWithSize(t, n)
 				p.Value(t).Set(v)
 				for range n {
@@ -273,47 +315,6 @@ func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
 				}
 			}
 		},
+		shape: "map[" + keys.shape + "]" + values.shape,
 	}, err
-}
-
-// byMethods returns the plan that calls the methods of t, or nil if it has no pair of them.
-func byMethods(t reflect.Type) *plan {
-	if p := calling(t, encoding.BinaryMarshaler.MarshalBinary, encoding.BinaryUnmarshaler.UnmarshalBinary); p != nil {
-		return p
-	}
-	return calling(t, encoding.TextMarshaler.MarshalText, encoding.TextUnmarshaler.UnmarshalText)
-}
-
-func calling[M, U any](t reflect.Type, marshal func(M) ([]byte, error), unmarshal func(U, []byte) error) *plan {
-	if !reflect.PointerTo(t).Implements(reflect.TypeFor[M]()) || !reflect.PointerTo(t).Implements(reflect.TypeFor[U]()) || mayInherit(t, reflect.TypeFor[M]()) {
-		return nil
-	}
-	return &plan{
-		func(w *Writer, p mem.Pointer) {
-			data, err := marshal(p.Value(t).Addr().Interface().(M))
-			if w.String(mem.String(data)); w.err == nil && err != nil {
-				w.err = fmt.Errorf("marshalling a %v: %w", t, err)
-			}
-		},
-		func(r *Reader, p mem.Pointer) {
-			if data := r.take(r.Uint()); r.err == nil {
-				if err := unmarshal(p.Value(t).Addr().Interface().(U), bytes.Clone(data)); err != nil {
-					r.fail(fmt.Errorf("unmarshalling a %v: %w", t, err))
-				}
-			}
-		},
-	}
-}
-
-// mayInherit reports whether t could have the given methods from one of several fields, such
-// as an embedded time.Time. They would then leave the others out.
-func mayInherit(t, methods reflect.Type) bool {
-	if t.Kind() == reflect.Struct {
-		for f := range t.Fields() {
-			if f.Anonymous && (f.Type.Implements(methods) || reflect.PointerTo(f.Type).Implements(methods)) {
-				return true
-			}
-		}
-	}
-	return false
 }

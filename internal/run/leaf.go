@@ -10,6 +10,8 @@ type Leaf[T, S, R any] struct {
 	Step   func(*Slots[S]) func(T) error
 	Merge  func(left, right *S) // nil if it cannot combine
 	Result func(*S) (R, error)
+	// Carry passes one state through c. If it is nil, the state is one Value.
+	Carry func(c Carrier, state *S)
 }
 
 // Slots are the states of a Leaf.
@@ -62,6 +64,19 @@ func (s *leafStates[T, S, R]) Merge(right States[T, R], into Targets, _ func(int
 		}
 	}
 	return nil
+}
+
+func (s *leafStates[T, S, R]) Carry(c Carrier, slots int) {
+	if c.Label(s.leaf.Name); c.Reading() {
+		s.slots.all = make([]S, slots)
+	}
+	for i := range s.slots.all {
+		if s.leaf.Carry != nil {
+			s.leaf.Carry(c, &s.slots.all[i])
+		} else {
+			c.Value(&s.slots.all[i])
+		}
+	}
 }
 
 func (s *leafStates[T, S, R]) Result(slot int) (R, error) { return s.leaf.Result(&s.slots.all[slot]) }

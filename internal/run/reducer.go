@@ -25,6 +25,9 @@ type States[T, R any] interface {
 	// Merge absorbs the states of the same reducer whose elements came later. It
 	// calls stop for a slot that the two together have stopped.
 	Merge(right States[T, R], into Targets, stop func(slot int)) error
+	// Carry passes all that the slots hold through c, which copies it to or from bytes.
+	// In the second case there are no slots yet, and it makes the given number.
+	Carry(c Carrier, slots int)
 	Result(slot int) (R, error)
 	// Close releases every slot. It is called once. If ok, the whole run has its
 	// result.
@@ -108,6 +111,12 @@ func (r *Runs[T, R]) Absorb(right *Runs[T, R], into Targets) error {
 		}
 	}
 	return nil
+}
+
+// Carry is that of the States, and carries the stops too.
+func (r *Runs[T, R]) Carry(c Carrier, slots int) {
+	r.States.Carry(c, slots)
+	r.carry(c, slots)
 }
 
 // Stops is a set of slots. It takes no memory while it is empty, as it usually is.

@@ -27,13 +27,18 @@ func NewRow(header, fields []string) Row {
 	} else if len(header) == 0 {
 		return Row{}
 	}
+	return Row{shape: madeShape(header), data: packFields(fn, fields)}
+}
+
+// packFields returns the data of a row that has madeDialect.
+func packFields(fn string, fields []string) string {
 	raw := strings.Join(fields, madeDialect.Delimiter)
 	arg.Check(len(raw) <= lines.MaxLimit, fn, "the fields hold more than 1 GiB")
 	ends, end := make([]uint32, 0, 16), 0
 	for _, field := range fields {
 		ends, end = append(ends, uint32(end+len(field))), end+len(field)+len(madeDialect.Delimiter)
 	}
-	return Row{shape: madeShape(header), data: pack(make([]byte, packedSize(len(ends), len(raw))), ends, 0, []byte(raw))}
+	return pack(make([]byte, packedSize(len(ends), len(raw))), ends, 0, []byte(raw))
 }
 
 // The rows that no file holds have these.

@@ -1,0 +1,101 @@
+package codec
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/transduce/transduce/internal/mem"
+)
+
+// A Stored is the plan for values whose bytes another process may read, perhaps years later.
+// Those bytes and its Shape are format 1 of docs/format.md, and must not change.
+type Stored struct{ plan *plan }
+
+// storedOwn has the hand-written plans of a Stored.
+var storedOwn = plans{}
+
+// RegisterStored sets how a Stored writes and reads the values of type T, which must not be
+// used as keys. It is for init funcs.
+func RegisterStored[T any](shape string, write func(*Writer, T), read func(*Reader) T) {
+	p := handWritten(write, read)
+	p.shape, p.byAddress = shape, true
+	storedOwn[reflect.TypeFor[T]()] = p
+}
+
+type storedKind struct {
+	t     reflect.Type
+	isKey bool
+}
+
+// made has the *plan of each storedKind that has been asked for.
+var made sync.Map
+
+// StoredOf returns the plan for t, or says which part of t it cannot carry. A key must
+// moreover come back == to what it was.
+func StoredOf(t reflect.Type, isKey bool) (_ Stored, err error) {
+	if p, ok := made.Load(storedKind{t, isKey}); ok {
+		return Stored{p.(*plan)}, nil
+	}
+	all := planner{known: plans{}, own: storedOwn, stored: true}
+	var p *plan
+	if isKey {
+		p, err = all.ofKey(t, "the key")
+	} else {
+		p, err = all.plan(t, "the state")
+	}
+	if err == nil {
+		made.Store(storedKind{t, isKey}, p)
+	}
+	return Stored{p}, err
+}
+
+// Shape describes the bytes. Values can be read only as a type of the same shape.
+func (s Stored) Shape() string { return s.plan.shape }
+
+// Write appends the value at p to w.Bytes, and returns the first failure that w has had.
+func (s Stored) Write(w *Writer, p mem.Pointer) error {
+	s.plan.write(w, p)
+	return w.err
+}
+
+// Read sets the value at p, which must be zero, from r.Bytes.
+func (s Stored) Read(r *Reader, p mem.Pointer) { s.plan.read(r, p) }
+
+// Err returns the first failure that r has had.
+func (r *Reader) Err() error { return r.err }
+
+// ofKey returns the plan for t as the key of a map or a group.
+func (all planner) ofKey(t reflect.Type, path string) (*plan, error) {
+	p, err := all.plan(t, path)
+	if err != nil || !all.stored {
+		return p, err
+	}
+	if p.byAddress {
+		return p, fmt.Errorf("%s is of type %v, which is compared by address, so a copy would not equal it; use a key with no pointer in it, such as a string", path, t)
+	}
+	return &plan{
+		write: func(w *Writer, at mem.Pointer) {
+			w.inKey = true
+			p.write(w, at)
+			w.inKey = false
+		},
+		read:  func(r *Reader, at mem.Pointer) { p.read(r, at) },
+		shape: p.shape,
+	}, nil
+}
+
+// storedOnly returns the plan for a type whose fields must not be stored, and nil for any other.
+func storedOnly(t reflect.Type, path string) (*plan, error) {
+	for own, p := range storedOwn {
+		if t.Kind() == reflect.Struct && t.ConvertibleTo(own) { // as after "type Day time.Time"
+			return p, nil
+		}
+	}
+	if t.PkgPath() != "math/big" {
+		return nil, nil
+	} else if t.Name() == "Word" {
+		return &plan{}, fmt.Errorf("%s is a big.Word, whose size differs between machines; hold the number in a field of type big.Int", path)
+	}
+	return calling(t, "big."+t.Name(), gobEncoder.GobEncode, gobDecoder.GobDecode), nil
+}

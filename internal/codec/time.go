@@ -1,0 +1,121 @@
+package codec
+
+import (
+	"encoding/binary"
+	"fmt"
+	"reflect"
+	"sync"
+	"time"
+)
+
+func init() {
+	p := handWritten(writeTime, readTime)
+	p.shape = "time"
+	storedOwn[reflect.TypeFor[time.Time]()] = p
+	RegisterStored("zone", (*Writer).Location, (*Reader).Location)
+}
+
+// The kinds of a stored zone.
+const (
+	utcZone = iota
+	fixedZone
+	namedZone
+)
+
+// A zone is a time's location, as it is stored.
+type zone struct {
+	kind         uint64
+	offset       int    // at that time
+	abbreviation string // at that time
+	name         string
+}
+
+func zoneOf(t time.Time) (z zone) {
+	if t.Location() == time.UTC {
+		return zone{kind: utcZone}
+	}
+	z.abbreviation, z.offset = t.Zone()
+	z.kind, z.name = namedZone, t.Location().String()
+	if from, to := t.ZoneBounds(); t.Location() == time.Local {
+		z.name = "Local"
+	} else if from.IsZero() && to.IsZero() && z.name == z.abbreviation {
+		z.kind, z.name = fixedZone, ""
+	}
+	return z
+}
+
+// loaded has the *time.Location of each name that has been found.
+var loaded sync.Map
+
+// place returns t in z. If this machine lacks that zone or has other rules for it, the
+// clock still reads as it did, in a fixed zone.
+func (z zone) place(t time.Time) (_ time.Time, exact bool) {
+	switch z.kind {
+	case utcZone:
+		return t.UTC(), true
+	case namedZone:
+		location, ok := loaded.Load(z.name)
+		if !ok {
+			if found, err := time.LoadLocation(z.name); err == nil {
+				location, _ = loaded.LoadOrStore(z.name, found)
+			}
+		}
+		if location != nil {
+			there := t.In(location.(*time.Location))
+			if abbreviation, offset := there.Zone(); abbreviation == z.abbreviation && offset == z.offset {
+				return there, true
+			}
+		}
+	}
+	return t.In(time.FixedZone(z.abbreviation, z.offset)), z.kind == fixedZone
+}
+
+func writeTime(w *Writer, t time.Time) {
+	z := zoneOf(t)
+	if w.inKey {
+		if back, _ := z.place(time.Unix(t.Unix(), int64(t.Nanosecond()))); back != t { //nolint:staticcheck // a map compares keys so
+			w.fail(fmt.Errorf("the key %v would not equal its copy, since == compares the addresses of time zones; use its UTC() as the key, or format it", t))
+		}
+	}
+	w.Bytes = binary.AppendVarint(w.Bytes, t.Unix())
+	w.Uint(uint64(t.Nanosecond()))
+	if w.Uint(z.kind); z.kind != utcZone {
+		w.Bytes = binary.AppendVarint(w.Bytes, int64(z.offset))
+		w.String(z.abbreviation)
+		w.String(z.name)
+	}
+}
+
+func readTime(r *Reader) time.Time {
+	instant, z := readInstant(r)
+	t, _ := z.place(instant)
+	return t
+}
+
+func readInstant(r *Reader) (time.Time, zone) {
+	seconds, nanos, z := r.int(), r.Uint(), zone{kind: r.Uint()}
+	if r.Check(nanos < 1e9 && z.kind <= namedZone) && z.kind != utcZone {
+		z.offset, z.abbreviation, z.name = int(r.int()), r.String(), r.String()
+	}
+	return time.Unix(seconds, int64(nanos)), z
+}
+
+// Location writes a whole time zone for another process, as a time in it. It may be nil.
+func (w *Writer) Location(location *time.Location) {
+	if w.Bool(location != nil); location != nil {
+		writeTime(w, time.Date(2000, 1, 1, 0, 0, 0, 0, location))
+	}
+}
+
+// Location reads what [Writer.Location] wrote. It fails if this machine lacks the zone.
+func (r *Reader) Location() *time.Location {
+	if !r.Bool() {
+		return nil
+	}
+	instant, z := readInstant(r)
+	t, exact := z.place(instant)
+	if !exact {
+		r.fail(fmt.Errorf("the time zone %q is unknown or different here; import time/tzdata, or set TZ if it is Local", z.name))
+	}
+	return t.Location()
+}

@@ -1,0 +1,55 @@
+package run
+
+// A Carrier copies the states of a reducer to bytes or from them. One method of States
+// describes both directions, so the two cannot disagree. The order of its calls, with their
+// labels and types, is part of the stored format.
+//
+// After a failure, which it keeps, a Carrier reads only zeros.
+type Carrier interface {
+	// Reading reports whether the states are being filled.
+	Reading() bool
+	// Label adds to the shape of the reducer, and nothing to the bytes.
+	Label(text string)
+	// Value carries *p, which is zero if it is to be read.
+	Value(p any)
+	// Key is Value for one that is compared with ==.
+	Key(p any)
+	// Count carries the number of things that follow, and returns it.
+	Count(n int) int
+	// Check fails unless ok, which says that what was read makes sense.
+	Check(ok bool)
+}
+
+func (s *Stops) carry(c Carrier, slots int) {
+	c.Value(&s.stopped)
+	c.Check(len(s.stopped) <= slots)
+}
+
+// Failure returns the failure of a, if it has failed or ended.
+func (a *Accumulator[T, R]) Failure() error {
+	a.noticePanic()
+	return Failure(a.err)
+}
+
+// Carry passes the state of a through c.
+func (a *Accumulator[T, R]) Carry(c Carrier) {
+	stopped := a.err == ErrStop
+	if c.Value(&stopped); stopped {
+		a.err = ErrStop
+	}
+	a.states.Carry(c, 1)
+}
+
+// Resume begins a run with the state that c reads. r must be able to combine.
+func (r Reducer[T, R]) Resume(c Carrier) *Accumulator[T, R] {
+	a := new(Accumulator[T, R])
+	a.states = r.start(nil, &a.slot)
+	CloseOnPanic(func() {
+		a.inlet = a.states.Inlet()
+		a.Carry(c)
+	}, a.Close)
+	return a
+}
+
+// Describe is Resume for a c that only notes what it is asked for.
+func (r Reducer[T, R]) Describe(c Carrier) { _ = r.Resume(c).Close() }
