@@ -138,7 +138,7 @@ func Stats[T number]() Reducer[T, Summary[T]] {
 				m := all.Current()
 				if m.average.n == 0 {
 					m.min, m.max, m.origin = v, v, v
-				} else if !(m.min < v && v < m.max) {
+				} else if inside := m.min < v && v < m.max; !inside { // as NaN is not
 					m.min, m.max = min(m.min, v), max(m.max, v)
 				}
 				m.average.add(float64(v))

@@ -50,11 +50,11 @@ func TestAStopInsideConcatEndsOnlyItsInput(t *testing.T) {
 	// Under Fold, the elements after the stop are reached before it is.
 	stopAt := func(stop int, after func() error) xf.Pullable[int, int] {
 		return xf.Check(func(v int) error {
-			switch {
-			case v == stop:
+			switch v {
+			case stop:
 				time.Sleep(time.Second)
 				return rf.ErrStop
-			case v == stop+1:
+			case stop + 1:
 				return after()
 			}
 			return nil

@@ -183,7 +183,8 @@ func (p *parallel[A, B]) hire() {
 	work = func() {
 		var position int64
 		run.Capture(func() {
-			for ok := false; ; p.finish(position) {
+			for ; ; p.finish(position) {
+				var ok bool
 				if position, ok = p.queue.next(worker); !ok {
 					return
 				}

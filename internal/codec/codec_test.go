@@ -81,7 +81,8 @@ func TestAwkwardValuesComeBackExactly(t *testing.T) {
 		tree               tree
 	}
 	want := awkward{
-		extremes: [4]int64{math.MinInt64, -1, 0, math.MaxInt64}, small: -128, large: math.MaxUint64, empty: []int{}, noBytes: []byte{},
+		extremes: [4]int64{math.MinInt64, -1, 0, math.MaxInt64}, none: nil, noneBytes: nil, noMap: nil, missing: nil,
+		small: -128, large: math.MaxUint64, empty: []int{}, noBytes: []byte{},
 		emptyMap: map[int]struct{}{}, zero: new(0), twice: new((*string)(nil)), invalid: "\xff\x00", complex: 1 - 2i, units: make([]struct{}, 3),
 		times: []time.Time{
 			{}, time.Now(), time.Now().UTC(), time.Date(-5000, 1, 1, 0, 0, 0, 1, time.FixedZone("odd", 1)),

@@ -76,7 +76,8 @@ func (s *ArrayScanner) Next() (element []byte, line int, err error) {
 }
 
 func (s *ArrayScanner) element() ([]byte, error) {
-	for size, ended := 0, false; ; {
+	for size := 0; ; {
+		var ended bool
 		size, ended = s.findEnd(size)
 		text := bytes.TrimRight(s.buf.Data[s.buf.Pos:][:size], space)
 		switch {
