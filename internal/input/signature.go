@@ -43,7 +43,7 @@ var binaries = []Binary{
 	{"\x04\x22\x4d\x18", "lz4 data", "call Decompress on its source.Input, with a reader from github.com/pierrec/lz4"},
 	{"PK\x03\x04", "a zip archive, as an .xlsx file is", "save the sheet as CSV, or open the archive with archive/zip and read a member with source.FS"},
 	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an .xls workbook", "save the sheet as CSV"},
-	{"PAR1\x15", "a Parquet file", "read it with a Parquet library, such as github.com/parquet-go/parquet-go over Input.OpenAt"},
+	{"PAR1\x15", "a Parquet file", "read it with Structs, of the module github.com/transduce/transduce/source/parquet"},
 	{"SQLite format 3\x00", "a SQLite database", "read it with source.Query"},
 }
 
