@@ -9,12 +9,7 @@ as_server() {
 }
 
 start_postgres() {
-	if [ -z "$(postgres_bin)" ]; then
-		local sudo=
-		[ "$(id -u)" = 0 ] || sudo=sudo
-		$sudo apt-get update -qq
-		$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql
-	fi
+	[ -n "$(postgres_bin)" ] || install_from_debian postgresql
 	postgres_dir=$(as_server mktemp -d -p /tmp)
 	trap stop_postgres EXIT
 	as_server "$(postgres_bin)/initdb" -D "$postgres_dir/data" -U test -A trust -E UTF8 --locale=C --no-sync >/dev/null
