@@ -8,7 +8,7 @@
 // # Vocabulary
 //
 // A source is where elements come from: a slice, a file, a channel, a query. See
-// packages source, source/table, merge and mmapvec.
+// packages source, source/table, merge, merge/spill and mmapvec.
 //
 // A stage, or transducer, turns elements into other elements, and knows nothing
 // of where they come from or go. See package xf.

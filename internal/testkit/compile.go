@@ -18,11 +18,13 @@ func Root(t testing.TB) string {
 }
 
 // Go runs "go verb ." on one file, in a module of its own that uses this one as
-// a user would. It returns what was printed, and whether that succeeded.
+// a user would. The files of docs/data are beside it. It returns what was printed,
+// and whether that succeeded.
 func Go(t testing.TB, verb, program string) (output string, ok bool) {
 	t.Helper()
 	dir := filepath.Dir(File(t, "main.go", program))
 	Rewrite(t, filepath.Join(dir, "go.mod"), "module example.com/user\n\ngo 1.26.0\n")
+	NoError(t, os.CopyFS(dir, os.DirFS(filepath.Join(Root(t), "docs", "data"))))
 	work := filepath.Join(dir, "go.work")
 	Rewrite(t, work, fmt.Sprintf("go 1.26.0\n\nuse .\nuse %q\n", Root(t)))
 	cmd := exec.Command("go", verb, ".")
