@@ -140,7 +140,8 @@ func TestOnlyInputsHavePositions(t *testing.T) {
 	lines, fail := source.Lines(source.Text("a\nb")), xf.Check(func(string) error { return io.EOF })
 	testkit.Says(t, testkit.Err(collect(merge.Interleave(source.Through(lines, fail)))), "text:1: EOF")
 	after := source.Through(merge.Interleave(lines), fail)
-	testkit.Equal(t, testkit.Err(collect(after)) == io.EOF && testkit.Err(testkit.Pull[string](after.Pull())) == io.EOF, true)
+	testkit.Same(t, testkit.Err(collect(after)), io.EOF)
+	testkit.Same(t, testkit.Err(testkit.Pull[string](after.Pull())), io.EOF)
 }
 
 func TestBadArgumentsPanicByName(t *testing.T) {

@@ -45,7 +45,9 @@ func TestWhatCannotBeMapped(t *testing.T) {
 
 	// The advice holds: this file reports no size, and is read all the same.
 	status := source.Lines(source.File("/proc/self/status"))
-	testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), status, xf.Identity[string](), rf.Count[string]())) > 0, true)
+	if testkit.Must(xf.Fold(t.Context(), status, xf.Identity[string](), rf.Count[string]())) == 0 {
+		t.Error("got no lines from a file under /proc, want some")
+	}
 }
 
 func TestCutFileGivesErrTruncated(t *testing.T) {
@@ -155,7 +157,9 @@ func TestDroppedVecIsUnmapped(t *testing.T) {
 	path := testkit.File(t, "a.txt", strings.Repeat("line\n", 100_000))
 	c := testkit.Must(mmapvec.Open(path)).Pull()
 	runtime.GC() // the cursor alone keeps it
-	testkit.Equal(t, testkit.Holding(path) > 0, true)
+	if testkit.Holding(path) == 0 {
+		t.Fatal("the open file is not seen to be held")
+	}
 	testkit.Equal(t, len(testkit.Must(testkit.Pull[string](c))), 100_000)
 	for tries := 0; testkit.Holding(path) > 0; tries++ {
 		if tries == 1000 {

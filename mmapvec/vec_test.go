@@ -101,7 +101,7 @@ func TestIndexOfALargeFile(t *testing.T) {
 		want := testkit.Split(content, sep)
 		testkit.Equal(t, v.Len(), len(want))
 		for i := len(want) - 1; i >= 0; i -= 97 {
-			testkit.Equal(t, testkit.Must(v.At(i)) == want[i], true)
+			testkit.Equal(t, testkit.Must(v.At(i)), want[i])
 		}
 	}
 }

@@ -85,7 +85,9 @@ func TestLinesAgreeWithSplit(t *testing.T) {
 		}))
 		parts := xf.Parts(rapid.IntRange(1, 40).Draw(t, "parts"))
 		serial, folded := testkit.Must(collect(src)), testkit.Must(xf.Fold(t.Context(), src, xf.Identity[string](), rf.Collect[string](), parts))
-		testkit.Equal(t, slices.Equal(serial, want) && slices.Equal(folded, want), true)
+		if !slices.Equal(serial, want) || !slices.Equal(folded, want) {
+			t.Fatalf("got %.40q serially and %.40q folded, want %.40q", serial, folded, want)
+		}
 		slices.Sort(long[min(len(wantLong), len(long)):])
 		testkit.Equal(t, long, slices.Concat(wantLong, wantLong))
 	})
@@ -136,7 +138,7 @@ func TestFlushAndParallelAddNoPosition(t *testing.T) {
 		testkit.Err(xf.Into(lines, xf.Comp(xf.Parallel(2, xf.Identity[string]()), fail))),
 		testkit.Err(rf.Reduce(lines, xf.Before(xf.Parallel(2, fail), rf.Count[string]()))),
 	} {
-		testkit.Equal(t, err == io.EOF, true)
+		testkit.Same(t, err, io.EOF)
 	}
 }
 

@@ -116,7 +116,9 @@ func TestCursorOpensLateAndReleasesEarly(t *testing.T) {
 	testkit.Equal(t, ledger.Opened(), 0)
 
 	_, ok, _ := c.Next()
-	testkit.Equal(t, ok && ledger.Count() == 1 && runtime.NumGoroutine() <= goroutines, true)
+	if started := runtime.NumGoroutine() - goroutines; !ok || ledger.Count() != 1 || started > 0 {
+		t.Fatalf("got ok %v, %d open and %d new goroutines, want true, 1 and none", ok, ledger.Count(), started)
+	}
 	for range 2 {
 		_, ok, err := c.Next()
 		testkit.Is(t, err, io.ErrClosedPipe)
@@ -132,7 +134,9 @@ func TestIteratorsReportAFailure(t *testing.T) {
 	for _, err := range src.All() {
 		errs = append(errs, err)
 	}
-	testkit.Equal(t, slices.Equal(errs, []error{nil, io.EOF}), true)
+	testkit.Equal(t, len(errs), 2)
+	testkit.NoError(t, errs[0])
+	testkit.Same(t, errs[1], io.EOF)
 
 	seq, failure := src.Seq()
 	testkit.Equal(t, slices.Collect(seq), []int{1})
@@ -149,7 +153,7 @@ func TestWithContextFailsOnceDone(t *testing.T) {
 	for way := range ways(source.Of(0)) {
 		ctx, cancel := context.WithCancel(t.Context())
 		err := ways(source.WithContext(ctx, source.Repeat(1)))[way](func() error { cancel(); return nil })
-		testkit.Equal(t, err == context.Canceled, true)
+		testkit.Same(t, err, context.Canceled)
 	}
 }
 

@@ -18,3 +18,21 @@ func Example_chain() {
 	fmt.Println(xf.Into(source.Of("1 2", "  ", "3 4"), numbers))
 	// Output: [1 2 3] <nil>
 }
+
+func ExamplePullable_Then() {
+	changes := xf.Map(strings.ToLower).Then(xf.Dedupe[string]())
+	fmt.Println(xf.Into(source.Of("On", "on", "Off"), changes))
+	// Output: [on off] <nil>
+}
+
+func ExamplePullable_Expand() {
+	words := xf.Map(strings.Fields).Expand(xf.Cat[string]())
+	fmt.Println(xf.Into(source.Of("to be", "or not"), words))
+	// Output: [to be or not] <nil>
+}
+
+func ExampleExpanding_Then() {
+	vocabulary := xf.Mapcat(strings.FieldsSeq).Then(xf.Distinct[string]())
+	fmt.Println(xf.Into(source.Of("to be or", "not to be"), vocabulary))
+	// Output: [to be or not] <nil>
+}

@@ -135,7 +135,9 @@ func TestFoldEndsOtherWorkersPromptly(t *testing.T) {
 			return ending
 		}), rf.Count[int64](), xf.Workers(4))
 		cancel()
-		testkit.Equal(t, err == ending || err == nil && ending == rf.ErrStop, true)
+		if err != ending && (err != nil || ending != rf.ErrStop) {
+			t.Fatalf("got %v from a run that ended with %v", err, ending)
+		}
 	}
 }
 
@@ -174,7 +176,8 @@ func TestParallelEqualsSerial(t *testing.T) {
 		}
 		want, wantErr := run(s)
 		got, gotErr := run(xf.Parallel(rapid.IntRange(1, 5).Draw(t, "workers"), s))
-		testkit.Equal(t, gotErr == wantErr && fmt.Sprint(got) == fmt.Sprint(want), true)
+		testkit.Same(t, gotErr, wantErr)
+		testkit.Equal(t, fmt.Sprint(got), fmt.Sprint(want))
 	})
 }
 

@@ -135,7 +135,7 @@ func TestNestedStopEndsOnlyThatSource(t *testing.T) {
 	}
 	taken := xf.Eduction(source.Repeat(1), xf.Take[int](1))
 	testkit.NoError(t, taken.Reduce(failOn(0, nil)))
-	testkit.Equal(t, taken.Reduce(failOn(1, rf.ErrStop)) == rf.ErrStop, true)
+	testkit.Same(t, taken.Reduce(failOn(1, rf.ErrStop)), rf.ErrStop)
 }
 
 func TestCarelessLoopsCannotLoseAnError(t *testing.T) {
@@ -198,7 +198,8 @@ func TestCancellationIsSeenWhereNothingIsEmitted(t *testing.T) {
 			}))
 			for range 2 { // and the second run reads nothing
 				_, err := xf.TransduceContext(ctx, src, s, rf.Count[int]())
-				testkit.Equal(t, err == context.Canceled && seen == 5, true)
+				testkit.Same(t, err, context.Canceled)
+				testkit.Equal(t, seen, 5)
 			}
 		})
 	}

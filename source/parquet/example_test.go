@@ -27,3 +27,20 @@ func Example() {
 	fmt.Println(rf.Reduce(parquet.Structs[place](source.Text(file.String())), rf.Collect[place]())) // or source.File(path)
 	// Output: [{Oslo} {Lima}] <nil>
 }
+
+// A value that its field cannot hold is an error, with the row and the column.
+func ExampleStructs() {
+	type wide struct{ Visits int64 }
+	var file bytes.Buffer
+	if _, err := rf.Reduce(source.Of(wide{7}, wide{5e9}), parquet.Write[wide](&file)); err != nil {
+		log.Fatal(err)
+	}
+
+	type narrow struct{ Visits int32 }
+	for row, err := range parquet.Structs[narrow](source.Text(file.String())).All() {
+		fmt.Println(row, err)
+	}
+	// Output:
+	// {7} <nil>
+	// {0} text:2: column "Visits": 5000000000 is not a value of type int32; give the field a type that holds it
+}

@@ -94,6 +94,6 @@ func TestRealFiles(t *testing.T) {
 		testkit.Equal(t, got, want)
 
 		folded := testkit.Must(xf.Fold(t.Context(), src, xf.Map(describe), rf.Collect[string](), xf.Parts(500)))
-		testkit.Equal(t, slices.Equal(folded, testkit.Must(xf.Into(source.Slice(all), xf.Map(describe)))), true)
+		testkit.Equal(t, strings.Join(folded, "\n"), strings.Join(testkit.Must(xf.Into(source.Slice(all), xf.Map(describe))), "\n"))
 	}
 }

@@ -163,7 +163,9 @@ func TestFaultsNameLineCauseAndRemedy(t *testing.T) {
 				} {
 					testkit.Says(t, err, "in.csv", tc.says)
 					placed, ok := errors.AsType[*source.Error](err)
-					testkit.Equal(t, ok && placed.Line == tc.line, true)
+					if !ok || placed.Line != tc.line {
+						t.Fatalf("got %v, want a failure on line %d", placed, tc.line)
+					}
 				}
 			}
 		})
@@ -226,7 +228,9 @@ func TestLaterFailureGetsTheRowsPosition(t *testing.T) {
 	fail := xf.Check(func(table.Row) error { return testkit.ErrBoom })
 	for _, err := range []error{testkit.Err(xf.Into(src, fail)), testkit.Err(testkit.Pull[table.Row](source.Through(src, fail).Pull()))} {
 		placed, _ := errors.AsType[*source.Error](err)
-		testkit.Equal(t, *placed == source.Error{Name: "text", Line: 3, Record: "1,\"x\ny\"", Err: testkit.ErrBoom}, true)
+		if want := (source.Error{Name: "text", Line: 3, Record: "1,\"x\ny\"", Err: testkit.ErrBoom}); *placed != want {
+			t.Fatalf("got %#v, want %#v", *placed, want)
+		}
 	}
 }
 
