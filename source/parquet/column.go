@@ -35,7 +35,9 @@ func bind(fields []field, group *pq.Column) (columns []*column, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.group != nil {
+		if f.group != nil && named.Leaf() {
+			return nil, fmt.Errorf("column %q: it is of type %v, and not a group, so its field must not be a struct", strings.Join(named.Path(), "."), named.Type())
+		} else if f.group != nil {
 			inner, err := bind(f.group, named)
 			if err != nil {
 				return nil, err
@@ -175,7 +177,7 @@ func (c *column) read(row reflect.Value) error {
 func (c *column) store(into reflect.Value, v *pq.Value) error {
 	switch {
 	case !v.IsNull():
-	case c.pointer || c.optional || isBytes(c.value):
+	case c.nullable() || c.optional:
 		return nil
 	default:
 		return fmt.Errorf(`it is NULL; use a *%v, or read NULL as zero with the tag parquet:",optional"`, c.value)
@@ -183,6 +185,9 @@ func (c *column) store(into reflect.Value, v *pq.Value) error {
 	if c.pointer {
 		into.Set(reflect.New(c.value))
 		into = into.Elem()
+	} else if c.sqlNull {
+		into.Field(1).SetBool(true)
+		into = into.Field(0)
 	}
 	return c.set(into, *v)
 }

@@ -18,10 +18,11 @@ type field struct {
 	group []field // nil for a column
 
 	// A column holds values of type value: in a slice if list is set, and by pointer if pointer is.
-	value         reflect.Type
-	list, pointer bool
-	optional      bool          // NULL leaves it zero
-	unit          time.Duration // in which a time is written
+	// With sqlNull, a type such as sql.NullInt64 takes the place of that pointer.
+	value                  reflect.Type
+	list, pointer, sqlNull bool
+	optional               bool          // NULL leaves it zero
+	unit                   time.Duration // in which a time is written
 }
 
 var timeType = reflect.TypeFor[time.Time]()
@@ -43,7 +44,7 @@ func walk(t reflect.Type, index []int, methods reflect.Type) (fields []field, er
 	for sf := range t.Fields() {
 		tag := strings.Split(sf.Tag.Get("parquet"), ",")
 		f := field{name: cmp.Or(tag[0], sf.Name), index: slices.Concat(index, sf.Index), value: sf.Type, unit: time.Nanosecond}
-		isGroup := sf.Type.Kind() == reflect.Struct && !isValue(sf.Type, methods)
+		isGroup := sf.Type.Kind() == reflect.Struct && !isValue(sf.Type, methods) && !isSQLNull(sf.Type)
 		switch {
 		case tag[0] == "-":
 			continue
@@ -84,6 +85,8 @@ func (f *field) describe(name string, options []string, methods reflect.Type) er
 	}
 	if f.pointer = f.value.Kind() == reflect.Pointer; f.pointer {
 		f.value = f.value.Elem()
+	} else if f.sqlNull = isSQLNull(f.value); f.sqlNull {
+		f.value = f.value.Field(0).Type
 	}
 	if !isValue(f.value, methods) {
 		return fmt.Errorf("the field %s has the unsupported type %v; use a string, a number, a bool, a time.Time, a []byte or a type with %s, "+
@@ -109,6 +112,14 @@ func isValue(t, methods reflect.Type) bool {
 	return zero.CanInt() || zero.CanUint() || zero.CanFloat() || t.Kind() == reflect.Bool || t.Kind() == reflect.String || isBytes(t) ||
 		reflect.PointerTo(t).Implements(methods) && !isGroupOfFields(t)
 }
+
+// isSQLNull reports whether t is sql.NullString, sql.Null[T] or the like: a value, and then Valid.
+func isSQLNull(t reflect.Type) bool {
+	return t.PkgPath() == "database/sql" && strings.HasPrefix(t.Name(), "Null") && t.Kind() == reflect.Struct
+}
+
+// nullable reports whether a value of f can stand for NULL.
+func (f *field) nullable() bool { return f.pointer || f.sqlNull || isBytes(f.value) }
 
 func isBytes(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8

@@ -3,6 +3,7 @@ package parquet_test
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -44,14 +45,14 @@ func says(t *testing.T, err error, phrases ...string) {
 	}
 }
 
-func duckdb(t *testing.T, sql string) string {
+func duckdb(t *testing.T, query string) string {
 	t.Helper()
 	if _, err := exec.LookPath("duckdb"); err != nil {
 		t.Skip("duckdb is not installed")
 	}
-	out, err := exec.Command("duckdb", "-csv", "-c", sql).CombinedOutput()
+	out, err := exec.Command("duckdb", "-csv", "-c", query).CombinedOutput()
 	if err != nil {
-		t.Fatalf("%s: %v\n%s", sql, err, out)
+		t.Fatalf("%s: %v\n%s", query, err, out)
 	}
 	return string(out)
 }
@@ -102,6 +103,9 @@ func TestValuesFromDuckDBAreRightOrRefused(t *testing.T) {
 		reads[[]int](t, expression, want)
 	}
 	reads[*int](t, "NULL::INT", "<nil>")
+	reads[sql.NullInt64](t, "NULL::INT", "{0 false}")
+	reads[[]sql.Null[string]](t, "['a', NULL]", "[{a true} { false}]")
+	reads[struct{ A int }](t, "1", "! not a group")
 	reads[uint64](t, "18446744073709551615::UBIGINT", "18446744073709551615")
 	reads[time.Duration](t, "TIME '01:02:03.5'", "1h2m3.5s")
 	reads[struct{ A int }](t, "{b: 'x', a: 1}", "{1}")
@@ -165,6 +169,15 @@ func TestWhatIsWrittenComesBack(t *testing.T) {
 	got := duckdb(t, fmt.Sprintf(`SELECT * REPLACE (epoch("At") AS "At", epoch(Born) AS Born) FROM '%s'`, path))
 	if diff := cmp.Diff(want, strings.ReplaceAll(got, `""`, "")); diff != "" {
 		t.Errorf("DuckDB reads (-want +got):\n%s", diff)
+	}
+}
+
+func TestSQLNullIsWrittenAsNULL(t *testing.T) {
+	type row struct{ N sql.NullInt64 }
+	path := filepath.Join(t.TempDir(), "out.parquet")
+	must(rf.Reduce(source.Of(row{}, row{sql.NullInt64{Valid: true}}), rf.ToFile(path, parquet.Write[row])))
+	if got, want := duckdb(t, fmt.Sprintf("FROM '%s'", path)), "N\nNULL\n0\n"; got != want {
+		t.Errorf("DuckDB reads %q, want %q", got, want)
 	}
 }
 

@@ -3,7 +3,8 @@
 //
 // A field takes the column in its `parquet:"name"` tag, or else the one with its own name, and
 // `parquet:"-"` takes none. It may be a string, a number, a bool, a time.Time, a []byte or a type that
-// marshals itself as text, a pointer to one of those, or a slice of either. A struct is a group of columns,
+// marshals itself as text, a pointer to one of those or a type such as sql.NullInt64, or a slice of any
+// of these. A type that marshals itself, such as a decimal, is written as text. A struct is a group of columns,
 // unless it is embedded. Maps, and lists of lists or of groups, are not supported.
 //
 // A value is read or written exactly, or it is an error that names its column. The exception is a decimal
@@ -26,7 +27,7 @@ import (
 // page and the dictionary of each. It splits by row group. The input must not be a stream.
 //
 // Every field must have a column, which may differ in case, of a type that suits it. NULL is an error,
-// unless the field is a pointer or a slice, or has the tag option optional. Times are in UTC. The Line of a
+// unless the field is a pointer, a sql.Null type or a slice, or has the tag option optional. Times are in UTC. The Line of a
 // *source.Error is the number of the row, counted from 1.
 //
 // Structs panics if T is not a struct of the kind that the package describes.
@@ -87,7 +88,7 @@ func open(in source.Input, fields []field, wantSize int64) (*file, error) {
 		}
 		parsed, err := pq.OpenFile(f.stored, f.size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(64<<10))
 		if err != nil {
-			return fmt.Errorf("it is not a whole Parquet file: %w", err)
+			return fmt.Errorf("it is not a whole Parquet file; one that is itself compressed, as by a name in .gz, must be unpacked first: %w", err)
 		}
 		f.groups = parsed.RowGroups()
 		f.columns, err = bind(fields, parsed.Root())

@@ -79,7 +79,7 @@ func groupOf(fields []field, prefix string, columns *[]output) pq.Node {
 		} else {
 			c := output{field: f}
 			c.name = prefix + f.name
-			if node, c.get = leafOf(f); f.pointer || isBytes(f.value) {
+			if node, c.get = leafOf(f); f.nullable() {
 				node = pq.Optional(node)
 			}
 			if f.list {
@@ -203,12 +203,14 @@ func (c *output) append(row *pq.Row, v reflect.Value, column int) error {
 }
 
 func (c *output) appendOne(row *pq.Row, v reflect.Value, repetition, definition, column int) error {
-	if c.pointer || isBytes(c.value) {
-		if v.IsNil() {
+	if c.nullable() {
+		if c.sqlNull && !v.Field(1).Bool() || !c.sqlNull && v.IsNil() {
 			*row = append(*row, pq.NullValue().Level(repetition, definition, column))
 			return nil
 		}
-		v, definition = reflect.Indirect(v), definition+1
+		if v, definition = reflect.Indirect(v), definition+1; c.sqlNull {
+			v = v.Field(0)
+		}
 	}
 	value, err := c.get(v)
 	*row = append(*row, value.Level(repetition, definition, column))
