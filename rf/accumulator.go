@@ -36,7 +36,8 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) error {
 //
 // It fails if the run has failed or ended, if the reducer cannot combine, or if the type of
 // its state cannot be copied exactly, as an interface or a func cannot. The last two show
-// before any element has been added. A key that is a time must be in UTC or Local.
+// before any element has been added. A key that is a time must be in UTC or Local, or have
+// an offset that package table has read.
 func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 	if err := a.acc.Failure(); err != nil {
 		return nil, run.Unmarked(err)

@@ -71,7 +71,7 @@ func load(traits run.Traits, describe func(run.Carrier), data []byte, carry func
 // headerOf returns what precedes the state of a reducer, or why that cannot be stored.
 func headerOf(traits run.Traits, describe func(run.Carrier)) ([]byte, error) {
 	if traits.Serial != nil {
-		return nil, traits.Serial
+		return nil, &unstorable{traits.Serial}
 	} else if traits.Err != nil {
 		return nil, traits.Err
 	}
@@ -82,6 +82,18 @@ func headerOf(traits run.Traits, describe func(run.Carrier)) ([]byte, error) {
 	fingerprint := fnv.New64a()
 	fingerprint.Write(d.shape.Bytes)
 	return fingerprint.Sum(append(append(make([]byte, 0, 64), magic...), format)), nil
+}
+
+// unstorable is an Obstacle in the words that suit a run which need not be parallel.
+type unstorable struct{ obstacle *run.Obstacle }
+
+func (u *unstorable) Unwrap() error { return u.obstacle }
+
+func (u *unstorable) Error() string {
+	if u.obstacle.Reducer {
+		return "the reducer " + u.obstacle.Name + " cannot combine, so it has no partial result to store; give an rf.New or rf.Try a WithCombine"
+	}
+	return "the stage " + u.obstacle.Name + " keeps state between elements, which cannot be stored; if it is your own and keeps none, mark it Stateless()"
 }
 
 // A describer finds the shape of a reducer, by pretending to read one of everything.

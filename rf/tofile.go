@@ -19,7 +19,7 @@ import (
 
 // ToFile runs the reducer that write returns, such as table.Write, into the file at
 // path: all of its output, or nothing. The file is compressed if its name ends in
-// .gz. ToFile cannot combine.
+// .gz, and for no other ending. ToFile cannot combine.
 //
 // Output goes to a hidden file in the same folder. Only when the whole run has its
 // result is that synced and renamed onto path, so path may also be the run's input.

@@ -39,14 +39,16 @@ func NewDecoder(t reflect.Type) (*Decoder, error) {
 	for i, f := range fields {
 		plan := &d.plans[i]
 		switch plan.parse = parserOf(f.typ, 0); {
-		case f.IsLine && f.typ.Kind() != reflect.Int && f.typ.Kind() != reflect.Int64:
+		case f.isFile && f.typ.Kind() != reflect.String:
+			return nil, fmt.Errorf("the field %s has the tag option file, so it must be a string", f.name)
+		case f.IsPlace && !f.isFile && f.typ.Kind() != reflect.Int && f.typ.Kind() != reflect.Int64:
 			return nil, fmt.Errorf("the field %s has the tag option line, so it must be an int or an int64", f.name)
 		case plan.parse == nil:
 			return nil, unsupported(f, "UnmarshalText")
 		}
 		plan.isText = isText(f.typ)
 		plan.nullable = f.omitEmpty || f.typ.Kind() == reflect.Pointer || isNull(f.typ)
-		if len(f.hops) == 0 && !f.IsLine && unmarshalerOf(f.typ) == nil {
+		if len(f.hops) == 0 && !f.IsPlace && unmarshalerOf(f.typ) == nil {
 			plan.column = columnFuncs[f.typ.Kind()]
 		}
 	}
@@ -89,10 +91,12 @@ func isText(t reflect.Type) bool {
 	return (t.Kind() == reflect.String || t.Kind() == reflect.Interface || t.Kind() == reflect.Slice) && unmarshalerOf(t) == nil
 }
 
-// SetLine fills field i of the struct at p, which IsLine.
-func (d *Decoder) SetLine(p mem.Pointer, i, line int) {
+// SetPlace fills field i of the struct at p, which IsPlace.
+func (d *Decoder) SetPlace(p mem.Pointer, i int, file string, line int) {
 	f := &d.Fields[i]
-	if at := f.address(p, true); f.typ.Kind() == reflect.Int {
+	if at := f.address(p, true); f.isFile {
+		*mem.As[string](at) = file
+	} else if f.typ.Kind() == reflect.Int {
 		*mem.As[int](at) = line
 	} else {
 		*mem.As[int64](at) = int64(line)
@@ -137,7 +141,7 @@ func parserOf(t reflect.Type, pointers int) parser {
 		return storing((*Spelling).Time)
 	}
 	if parse := unmarshalerOf(t); parse != nil {
-		return parse
+		return withNumbers(t, parse)
 	}
 	switch kind := t.Kind(); {
 	case isNull(t):

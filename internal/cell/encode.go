@@ -25,7 +25,7 @@ type formatter func(buf []byte, v reflect.Value) ([]byte, error)
 // NewEncoder returns the encoder for t, or says what is wrong with t.
 func NewEncoder(t reflect.Type) (*Encoder, error) {
 	fields, err := fieldsOf(t)
-	e := &Encoder{Fields: slices.DeleteFunc(fields, func(f Field) bool { return f.IsLine })}
+	e := &Encoder{Fields: slices.DeleteFunc(fields, func(f Field) bool { return f.IsPlace })}
 	for _, f := range e.Fields {
 		format := formatterOf(f.typ, 0)
 		if format == nil {

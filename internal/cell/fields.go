@@ -18,7 +18,8 @@ type Field struct {
 	// column with that very name is the one that is meant.
 	WholeTag  string
 	Optional  bool
-	IsLine    bool // it takes the row's line, and no column
+	IsPlace   bool // it takes the row's line or the name of its file, and no column
+	isFile    bool // it is the second of those
 	omitEmpty bool
 
 	name   string // as Go spells it, from the outermost struct
@@ -63,7 +64,7 @@ func fieldsOf(t reflect.Type) ([]Field, error) {
 	}
 	rivals := map[string][]Field{}
 	for _, f := range all {
-		if !f.IsLine {
+		if !f.IsPlace {
 			rivals[f.Column] = append(rivals[f.Column], f)
 		}
 	}
@@ -72,7 +73,7 @@ func fieldsOf(t reflect.Type) ([]Field, error) {
 	}
 	var fields []Field
 	for _, f := range all {
-		if !f.IsLine {
+		if !f.IsPlace {
 			winner := slices.MinFunc(rivals[f.Column], precedence)
 			if winner.name != f.name && (precedence(winner, f) == 0 || winner.depth < f.depth && !f.embedded) {
 				return nil, fmt.Errorf(`more than one field of %v has the column %q: %s and %s; give one another tag, or give its struct a prefix, as in csv:"ship_,inline"`,
@@ -110,7 +111,7 @@ func walk(t reflect.Type, parent Field, within []reflect.Type) (fields []Field, 
 		}
 		f := Field{
 			name: strings.TrimPrefix(parent.name+"."+sf.Name, "."), typ: sf.Type, hops: parent.hops, offset: parent.offset + sf.Offset,
-			Optional: parent.Optional || tag.optional, IsLine: tag.line, omitEmpty: tag.omitEmpty,
+			Optional: parent.Optional || tag.optional, IsPlace: tag.line || text == ",file", isFile: text == ",file", omitEmpty: tag.omitEmpty,
 			depth: parent.depth + 1, tagged: text != "", embedded: parent.embedded,
 		}
 		isStruct := inner.Kind() == reflect.Struct

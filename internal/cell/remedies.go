@@ -28,8 +28,11 @@ func noValue(field string) error {
 }
 
 // InColumn returns err as the failure of a field in the named column.
-func InColumn(name string, err error) error {
-	if e, ok := err.(*respellError); ok {
+// If the column is respelled, the remedy must add to that Respell, since a second would replace it.
+func InColumn(name string, respelled bool, err error) error {
+	if e, ok := err.(*respellError); ok && respelled {
+		err = fmt.Errorf("after its Respell, %s have that one func also apply (%s", e.before, e.after)
+	} else if ok {
 		err = fmt.Errorf("%s use the option Respell(%q, %s", e.before, name, e.after)
 	}
 	return fmt.Errorf("column %q: %w", name, err)
@@ -59,12 +62,16 @@ func (s *Spelling) notANumber(field, kind string, cause error) error {
 	if _, err := time.Parse(time.DateOnly, field); err == nil {
 		return fmt.Errorf("%q is not a %s: %w", field, kind, bad.Err) // and no option makes it one
 	}
-	remedy := fmt.Sprintf("if it means no value, use the option Nulls(%.80q), and if it is a number in another form, rewrite it with Respell", field)
+	remedy := fmt.Sprintf("if it means no value, use the option Nulls(%.80q) and allow for an empty field, as a pointer does; "+
+		"if it is a number in another form, rewrite it with Respell", field)
 	if strings.ContainsFunc(field, unicode.IsDigit) {
 		remedy = "rewrite it with the option Respell or, if it means no value, list it in Nulls"
 	}
 	if _, err := strconv.ParseFloat(bad.Num, 64); err == nil || bad.Err == strconv.ErrRange {
 		remedy = "read it as a float, or as text"
+		if strings.Contains(field, "E+") {
+			remedy += "; but if it is an id, a spreadsheet has rounded it, and only a new export has its digits"
+		}
 	}
 	return fmt.Errorf("%.80q is not a %s: %w; %s", field, kind, bad.Err, remedy)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/transduce/transduce/internal/codec"
 )
 
 // clocks returns the layouts of a date with the usual times of day, the common ones
@@ -65,15 +67,24 @@ func (s *Spelling) Time(field string) (time.Time, error) {
 	location := cmp.Or(s.Location, time.UTC)
 	for _, layout := range s.Layouts {
 		if t, ok, err := parseCustom(layout, text, location); ok {
-			return t, err
+			return sharingZone(t, location), err
 		}
 	}
 	for _, layout := range builtIn(text) {
 		if t, err := time.ParseInLocation(layout, text, location); err == nil {
-			return t, nil
+			return sharingZone(t, location), nil
 		}
 	}
 	return time.Time{}, s.notATime(text)
+}
+
+// sharingZone returns t, which was parsed in location, so that it is == to the next that is read from the
+// same text. Parse makes a new zone for each +05:30, which would make a group of each row.
+func sharingZone(t time.Time, location *time.Location) time.Time {
+	if zone := t.Location(); zone == location || zone == time.UTC {
+		return t
+	}
+	return t.In(codec.FixedZone(t.Zone()))
 }
 
 // parseCustom reports whether text has a user's layout, and mends what Parse makes of

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 	"time"
 )
@@ -47,6 +48,21 @@ func zoneOf(t time.Time) (z zone) {
 // loaded has the *time.Location of each name that has been found.
 var loaded sync.Map
 
+// fixed has the *time.Location of each fixedZone that has been asked for.
+var fixed sync.Map
+
+// FixedZone is [time.FixedZone] that gives the same pointer for the same zone, so that equal
+// times in it are ==.
+func FixedZone(abbreviation string, offset int) *time.Location {
+	key := zone{kind: fixedZone, offset: offset, abbreviation: abbreviation}
+	location, ok := fixed.Load(key)
+	if !ok {
+		key.abbreviation = strings.Clone(abbreviation)
+		location, _ = fixed.LoadOrStore(key, time.FixedZone(key.abbreviation, offset))
+	}
+	return location.(*time.Location)
+}
+
 // place returns t in z. If this machine lacks that zone or has other rules for it, the
 // clock still reads as it did, in a fixed zone.
 func (z zone) place(t time.Time) (_ time.Time, exact bool) {
@@ -67,7 +83,7 @@ func (z zone) place(t time.Time) (_ time.Time, exact bool) {
 			}
 		}
 	}
-	return t.In(time.FixedZone(z.abbreviation, z.offset)), z.kind == fixedZone
+	return t.In(FixedZone(z.abbreviation, z.offset)), z.kind == fixedZone
 }
 
 func writeTime(w *Writer, t time.Time) {

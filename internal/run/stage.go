@@ -36,7 +36,7 @@ func (o *Obstacle) Error() string {
 			"use xf.Transduce (with xf.Parallel around a slow stage), or give an rf.New or rf.Try a WithCombine"
 	}
 	return "the stage " + o.Name + " " + ErrNotParallel.Error() + ", because it keeps state between elements: " +
-		"run it under xf.Transduce and outside xf.Parallel or, if it is your own and keeps none, mark it Stateless()"
+		"use xf.Transduce in place of xf.Fold, and keep it outside xf.Parallel; or, if it is your own and keeps none, mark it Stateless()"
 }
 
 func (o *Obstacle) Unwrap() error { return ErrNotParallel }

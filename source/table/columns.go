@@ -53,9 +53,11 @@ func (c *columns) value(raw string) string {
 	return value
 }
 
+func (c *columns) isRespelled(column int) bool { return c.respell != nil && c.respell[column] != nil }
+
 // respelled returns the value of a field as it is read for a number, a time or a bool.
 func (c *columns) respelled(column int, value string) string {
-	if c.respell == nil || c.respell[column] == nil || value == "" {
+	if !c.isRespelled(column) || value == "" {
 		return value
 	}
 	return c.respell[column](value)

@@ -17,8 +17,8 @@ func Decode[T any](r Row) (v T, err error) {
 	for i := range decoder.Fields {
 		f := &decoder.Fields[i]
 		switch column := r.cols().columnOf(f); {
-		case f.IsLine:
-			decoder.SetLine(mem.To(&v), i, r.line)
+		case f.IsPlace:
+			decoder.SetPlace(mem.To(&v), i, r.File(), r.line)
 		case column >= 0:
 			read, at := r.origin(column)
 			cols := read.shape.cols
@@ -65,7 +65,7 @@ func (c *columns) set(decoder *cell.Decoder, p mem.Pointer, field, column int, t
 		text = c.respelled(column, text)
 	}
 	if err := decoder.Set(p, field, text, &c.config.spelling); err != nil {
-		return cell.InColumn(decoder.Fields[field].Column, err)
+		return cell.InColumn(decoder.Fields[field].Column, c.isRespelled(column), err)
 	}
 	return nil
 }

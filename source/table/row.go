@@ -14,7 +14,8 @@ import (
 )
 
 // A Row is one row of a table. It is immutable, safe to keep, and cheap to
-// copy. The zero Row has no columns.
+// copy. The zero Row has no columns. Two rows with the same fields are not ==, so
+// as the key of a map or a group, or for xf.Distinct, use their fields.
 type Row struct {
 	// Four words at most, so that the compiler keeps a Row in registers.
 	shape *shape
@@ -123,7 +124,7 @@ func parse[T any](r Row, name string, as func(*cell.Spelling, string) (T, error)
 	cols := read.shape.cols
 	if v, err = as(&cols.config.spelling, cols.respelled(i, cols.field(read.data, i))); err != nil {
 		var zero T
-		return zero, r.failAt(read, cell.InColumn(cols.names.List[i], err))
+		return zero, r.failAt(read, cell.InColumn(cols.names.List[i], cols.isRespelled(i), err))
 	}
 	return v, nil
 }

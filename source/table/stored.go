@@ -26,7 +26,7 @@ func storeRow(w *codec.Writer, r Row) {
 	}
 	for i := range r.Len() {
 		w.String(r.At(i))
-		if cols.respell != nil && cols.respell[i] != nil {
+		if cols.isRespelled(i) {
 			w.String(cols.respelled(i, r.At(i))) // in place of the func
 		}
 	}
@@ -49,7 +49,7 @@ func storeColumns(w *codec.Writer, cols *columns) {
 	w.Strings(spelling.Layouts)
 	w.Location(spelling.Location)
 	for i := range cols.names.List {
-		w.Bool(cols.respell != nil && cols.respell[i] != nil)
+		w.Bool(cols.isRespelled(i))
 	}
 }
 

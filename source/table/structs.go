@@ -23,6 +23,7 @@ import (
 //   - inline: the field is a struct whose own fields take columns. The name is a
 //     prefix for those.
 //   - line: the field is an int that takes the row's line, and no column.
+//   - file, as the whole tag `csv:",file"`: the field is a string that takes the name of the input.
 //
 // A name may hold a comma, as in `csv:"Amount, EUR"`. If what follows the comma
 // could be an option, put the name in apostrophes: `csv:"'last,first'"`.
@@ -32,7 +33,9 @@ import (
 // or bool is an error, unless the field is a pointer, is of a type such as
 // sql.NullInt64, or has omitempty. NA, N/A, NULL, \N and #N/A count as empty there.
 // A []byte is base64. A type decodes itself if it
-// has the method UnmarshalCSV, of a []byte or of a string, or UnmarshalText.
+// has the method UnmarshalCSV, of a []byte or of a string, or UnmarshalText. If it is a
+// number, such as a decimal, it is given 1.234,5 under [DecimalComma] as 1234.5. To find that
+// out, its method is tried on a spare value: it must take "-1", and neither "-1,5" nor "x".
 // Short strings share blocks of 256 bytes, which a kept one keeps alive.
 //
 // Structs panics if T is not a struct with a field to fill, if a field has any
@@ -44,7 +47,7 @@ func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 	c := newConfig(fn, in, opts)
 	var required []string
 	for _, f := range decoder.Fields {
-		if !f.Optional && !f.IsLine {
+		if !f.Optional && !f.IsPlace {
 			required = append(required, f.Column)
 		}
 	}
@@ -52,13 +55,13 @@ func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 	return newSource(c, func(r *reader) source.Cursor[T] { return newStructCursor[T](r, decoder) })
 }
 
-// A binding joins a field of a struct to a column, or to none if it takes the line.
+// A binding joins a field of a struct to a column, or to none if it takes the line or the file.
 type binding struct{ field, column int }
 
 // bind returns the bindings of the fields that have a column or need none.
 func bind(decoder *cell.Decoder, cols *columns) (bindings []binding) {
 	for i, f := range decoder.Fields {
-		if column := cols.columnOf(&f); column >= 0 || f.IsLine {
+		if column := cols.columnOf(&f); column >= 0 || f.IsPlace {
 			bindings = append(bindings, binding{i, column})
 		}
 	}
@@ -94,7 +97,7 @@ func newStructCursor[T any](r *reader, decoder *cell.Decoder) *structCursor[T] {
 	cols := r.header.cols
 	c.decoder, c.all = decoder, bind(decoder, cols)
 	for _, b := range c.all {
-		if decoder.InPlace(b.field) && cols.verbatim && (cols.respell == nil || cols.respell[b.column] == nil) {
+		if decoder.InPlace(b.field) && cols.verbatim && !cols.isRespelled(b.column) {
 			c.inPlace = append(c.inPlace, b)
 		} else {
 			c.inTurn = append(c.inTurn, b)
@@ -164,8 +167,8 @@ func (c *structCursor[T]) nextBatch() (ok bool, err error) {
 // decode fills some fields of the struct at p from the row that r last took.
 func (d *structDecoder) decode(r *reader, p mem.Pointer, fields []binding) error {
 	for _, b := range fields {
-		if d.decoder.Fields[b.field].IsLine {
-			d.decoder.SetLine(p, b.field, r.rows.Line+r.taken-1)
+		if d.decoder.Fields[b.field].IsPlace {
+			d.decoder.SetPlace(p, b.field, r.config.input.Name, r.rows.Line+r.taken-1)
 			continue
 		}
 		cols := r.header.cols

@@ -114,7 +114,7 @@ func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 		out.cells, out.cellEnds = out.cells[:0], append(out.cellEnds[:0], 0)
 		for i, name := range names {
 			if out.cells, err = encoder.Append(out.cells, mem.To(&v), i); err != nil {
-				return fmt.Errorf("%s: %w", fn, cell.InColumn(name, err))
+				return fmt.Errorf("%s: %w", fn, cell.InColumn(name, false, err))
 			}
 			out.cellEnds = append(out.cellEnds, len(out.cells))
 		}
