@@ -1,44 +1,29 @@
 package main
 
 import (
+	"encoding/csv"
 	"errors"
-	"fmt"
+	"flag"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table"
 )
 
+// maxHeaderNames is the most that table.Header takes.
+const maxHeaderNames = 65536
+
 // A dialect is what the flags say about the files, where they cannot say it
 // themselves.
 type dialect struct {
-	encoding encoding.Encoding
+	encoding encoding.Encoding // nil for UTF-8
 	options  []table.Option
 }
 
-func newDialect(encodingName, delimiter string, skip int) (d dialect, err error) {
-	if encodingName != "" {
-		if d.encoding, err = htmlindex.Get(encodingName); err != nil {
-			return d, fmt.Errorf("-encoding %q is unknown; try a name such as windows-1252 or utf-16le", encodingName)
-		}
-	}
-	if delimiter = strings.Replace(delimiter, `\t`, "\t", 1); delimiter != "" {
-		r, size := utf8.DecodeRuneInString(delimiter)
-		if size != len(delimiter) || strings.ContainsRune("\"\r\n\x00\uFFFD", r) {
-			return d, errors.New(`-delimiter must be \t or one character, and not a quote or a line end`)
-		}
-		d.options = append(d.options, table.Delimiter(r))
-	}
-	if skip >= 0 {
-		d.options = append(d.options, table.SkipLines(skip))
-	}
-	return d, nil
-}
-
+// rows reads a file in this dialect.
 func (d dialect) rows(in source.Input, opts ...table.Option) source.Source[table.Row] {
 	if d.encoding != nil {
 		in = in.Encoding(d.encoding)
@@ -46,14 +31,80 @@ func (d dialect) rows(in source.Input, opts ...table.Option) source.Source[table
 	return table.Rows(in, append(opts, d.options...)...)
 }
 
-// withFlags adds the flag for each option of the library that err advises.
-func withFlags(err error) error {
-	for _, pair := range [][2]string{
-		{"SkipLines", "-skip N"}, {"Delimiter", "-delimiter CHARACTER"}, {"Encoding", "-encoding NAME"}, {"OnError", "-rejects FILE"},
-	} {
-		if strings.Contains(err.Error(), pair[0]) {
-			err = fmt.Errorf("%w\n\there, %s is the flag %s", err, pair[0], pair[1])
+// dialectFlags defines the flags of a dialect. Call its result once they are parsed.
+func dialectFlags(flags *flag.FlagSet) func() (dialect, error) {
+	var (
+		encodingName = flags.String("encoding", "", "the `name` of the files' encoding, such as windows-1252, if it is not UTF-8 and has no byte order mark")
+		delimiter    = flags.String("delimiter", "", "the `character` between fields (default: found from the header)")
+		header       = flags.String("header", "", "the `names` of the columns, with commas between, for files that have no header")
+		comment      = flags.String("comment", "", "pass over the lines that begin with this `text`")
+		skip         = flags.Int("skip", -1, "pass over the first `n` lines of each file, such as a title")
+		skipFooter   = flags.Int("skip-footer", 0, "pass over the last `n` rows of each file, such as totals")
+		trim         = flags.Bool("trim", false, "drop the spaces and tabs around each field")
+		pad          = flags.Bool("pad", false, "fill a short row with empty fields, and drop empty ones from the end of a long row")
+		backslash    = flags.Bool("backslash", false, `read \ as an escape, as in the dumps of MySQL and PostgreSQL`)
+		noQuotes     = flags.Bool("no-quotes", false, `read " as an ordinary character`)
+	)
+	return func() (d dialect, err error) {
+		if d.encoding, err = findEncoding(*encodingName); err != nil {
+			return d, err
 		}
+		if *delimiter != "" {
+			r, err := parseDelimiter(*delimiter)
+			if err != nil {
+				return d, err
+			}
+			d.options = append(d.options, table.Delimiter(r))
+		}
+		if *header != "" {
+			names, err := parseHeader(*header)
+			if err != nil {
+				return d, err
+			}
+			d.options = append(d.options, table.Header(names...))
+		}
+		if strings.ContainsAny(*comment, "\r\n") {
+			return d, errors.New("-comment must not have a line end")
+		} else if *comment != "" {
+			d.options = append(d.options, table.Comment(*comment))
+		}
+		if *skipFooter < 0 {
+			return d, errors.New("-skip-footer must not be negative")
+		}
+		d.options = append(d.options, table.SkipFooter(*skipFooter))
+		if *skip >= 0 {
+			d.options = append(d.options, table.SkipLines(*skip))
+		}
+		if *trim {
+			d.options = append(d.options, table.TrimSpace())
+		}
+		if *pad {
+			d.options = append(d.options, table.PadRows())
+		}
+		if *backslash {
+			d.options = append(d.options, table.Backslash())
+		}
+		if *noQuotes {
+			d.options = append(d.options, table.NoQuotes())
+		}
+		return d, nil
 	}
-	return err
+}
+
+func parseDelimiter(text string) (rune, error) {
+	text = strings.Replace(text, `\t`, "\t", 1)
+	r, size := utf8.DecodeRuneInString(text)
+	if size != len(text) || strings.ContainsRune("\"\r\n\x00\uFFFD", r) {
+		return 0, errors.New(`-delimiter must be \t or one character, and not a quote or a line end`)
+	}
+	return r, nil
+}
+
+// parseHeader reads names as a row of CSV, so one with a comma can be quoted.
+func parseHeader(text string) ([]string, error) {
+	rows, err := csv.NewReader(strings.NewReader(text)).ReadAll()
+	if err != nil || len(rows) != 1 || len(rows[0]) > maxHeaderNames || !utf8.ValidString(text) {
+		return nil, errors.New(`-header must be one row of CSV in UTF-8, such as id,"name, in full",city`)
+	}
+	return rows[0], nil
 }

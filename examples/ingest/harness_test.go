@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	_ "github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite" // not the driver under test, so it is a second opinion
 
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/rf"
@@ -32,13 +33,13 @@ func TestMain(m *testing.M) {
 
 // A site is an empty database of a test's own.
 type site struct {
-	*testing.T
+	testing.TB
 	driver, dsn string
 }
 
-func sqliteSite(t *testing.T) site { return site{t, "sqlite", filepath.Join(t.TempDir(), "test.db")} }
+func sqliteSite(t testing.TB) site { return site{t, "sqlite", filepath.Join(t.TempDir(), "test.db")} }
 
-func postgresSite(t *testing.T) site {
+func postgresSite(t testing.TB) site {
 	server := os.Getenv("TRANSDUCE_POSTGRES")
 	if server == "" {
 		t.Skip("TRANSDUCE_POSTGRES does not name a server")
@@ -60,19 +61,29 @@ func inBoth(t *testing.T, test func(site)) {
 
 func (s site) file(name, content string) string { return testkit.File(s, name, content) }
 
-// ingest runs the command in this process, and returns its report.
+// ingest runs the command in this process, and returns its warnings and its report.
 func (s site) ingest(args ...string) (string, error) {
 	var out strings.Builder
 	o, err := parse(append([]string{"-db", s.dsn}, args...))
 	if err == nil {
-		err = run(s.Context(), o, &out)
+		err = run(s.Context(), o, &out, &out)
 	}
 	return out.String(), err
 }
 
-func (s site) load(args ...string) {
+func (s site) load(args ...string) string {
 	s.Helper()
-	testkit.NoError(s, testkit.Err(s.ingest(args...)))
+	out, err := s.ingest(args...)
+	testkit.NoError(s, err)
+	return out
+}
+
+// refuses checks that a load fails with each of the phrases, and returns its failure.
+func (s site) refuses(args []string, phrases ...string) error {
+	s.Helper()
+	_, err := s.ingest(args...)
+	testkit.Says(s, err, phrases...)
+	return err
 }
 
 // command returns the command as a process of its own.
@@ -120,8 +131,44 @@ func (s site) expect(query string, want ...string) {
 func (s site) expectUntouched() {
 	s.Helper()
 	if s.driver == "sqlite" {
-		testkit.Equal(s, testkit.Must(filepath.Glob(s.dsn+"*")), nil)
+		s.expectFiles()
 	} else {
 		s.expect("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
 	}
 }
+
+// expectFiles checks the names of all that is in the folder of a SQLite site.
+func (s site) expectFiles(want ...string) {
+	s.Helper()
+	testkit.Equal(s, namesIn(filepath.Dir(s.dsn)), want)
+}
+
+func namesIn(folder string) (names []string) {
+	for _, entry := range testkit.Must(os.ReadDir(folder)) {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
+func argv(args ...string) []string { return args }
+
+func contains(t testing.TB, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Fatalf("got %q, want it to have %q", text, phrase)
+		}
+	}
+}
+
+func lacks(t testing.TB, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if strings.Contains(text, phrase) {
+			t.Fatalf("got %q, want it not to have %q", text, phrase)
+		}
+	}
+}
+
+// schema returns the schema that a PostgreSQL site has to itself.
+func (s site) schema() string { return testkit.Must(url.Parse(s.dsn)).Query().Get("search_path") }

@@ -1,54 +1,134 @@
 package main
 
 import (
+	"bufio"
+	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
-	"path"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/transduce/transduce/source"
 )
 
-// input returns what an argument names: standard input, a URL or a file.
+// urlScheme matches the start of a URL, and not a drive letter.
+var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.:-]+://`)
+
+// checkInput refuses an argument that names no input. It does not repeat one that
+// may hold a password.
+func checkInput(name string) error {
+	if _, isURL := parseURL(name); isURL || name == "-" || exists(name) {
+		return nil
+	}
+	if strings.HasPrefix(name, "-") {
+		flag, _, _ := strings.Cut(name, "=")
+		return fmt.Errorf("%s is not a file; give the files after the flags", flag)
+	}
+	switch scheme := urlScheme.FindString(name); strings.ToLower(scheme) {
+	case "":
+	case "http://", "https://":
+		return errors.New("the URL of a file is not valid; " + escapeAdvice)
+	default:
+		return fmt.Errorf("a file cannot be read from %s; give a path, an http(s) URL or -, and name the database with -db", scheme)
+	}
+	if isSettings(name) {
+		return errors.New("one of the files looks like the settings of a database; give those after -db, as one argument in quotes")
+	}
+	if _, err := filepath.Match(name, ""); err != nil {
+		return fmt.Errorf("%s is neither a file nor a valid pattern", name)
+	}
+	return nil
+}
+
+// escapeAdvice is the remedy for the usual fault in a URL.
+const escapeAdvice = "in the user name or password of a URL, write @ as %40, / as %2F, # as %23, ? as %3F, % as %25 and a space as %20"
+
+func parseURL(name string) (*url.URL, bool) {
+	u, err := url.Parse(name)
+	return u, err == nil && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// isPattern reports whether an argument stands for the files that match it.
+func isPattern(name string) bool {
+	_, isURL := parseURL(name)
+	return !isURL && strings.ContainsAny(name, "*?[") && !exists(name)
+}
+
+// input returns what an argument names: standard input, a URL or a file. Reading it
+// ends when ctx does.
 func input(ctx context.Context, name string) source.Input {
 	if name == "-" {
-		return stdin(ctx)
+		return stream(ctx, "stdin", func() (io.ReadCloser, error) { return io.NopCloser(os.Stdin), nil })
 	}
-	if u, err := url.Parse(name); err == nil && (u.Scheme == "http" || u.Scheme == "https") {
+	if u, ok := parseURL(name); ok {
 		return download(ctx, u)
+	}
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return stream(ctx, name, func() (io.ReadCloser, error) { return os.Open(name) })
 	}
 	return source.File(name)
 }
 
-// stdin goes through a pipe, because a read of os.Stdin cannot be interrupted.
-func stdin(ctx context.Context) source.Input {
-	return source.Opener("stdin", func() (io.ReadCloser, error) {
+// stream reads what open gives through a pipe of our own. Opening or reading a
+// terminal or the system's pipe can block for ever, and cannot be interrupted.
+func stream(ctx context.Context, name string, open func() (io.ReadCloser, error)) source.Input {
+	return source.Opener(name, func() (io.ReadCloser, error) {
 		r, w := io.Pipe()
 		context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
 		go func() {
-			_, err := io.Copy(w, os.Stdin)
+			from, err := open()
+			if err == nil {
+				_, err = io.Copy(w, from)
+				_ = from.Close() // it was only read
+			}
 			w.CloseWithError(err)
 		}()
 		return r, nil
 	})
 }
 
+// gunzipped returns in, decompressed if it begins as gzip does, which no text can. A
+// name does not tell: a pipe has none, and a server may redirect, or decompress for us.
+func gunzipped(in source.Input) source.Input {
+	if ext := strings.ToLower(filepath.Ext(in.Name())); (ext == ".gz" || ext == ".bz2") && isRegular(in.Name()) {
+		return in // which source.File decompresses
+	}
+	return in.Decompress(func(r io.Reader) (io.ReadCloser, error) {
+		stored := bufio.NewReader(r)
+		head, err := stored.Peek(2)
+		if string(head) == "\x1f\x8b" {
+			return gzip.NewReader(stored)
+		} else if err != nil && err != io.EOF {
+			return nil, err
+		}
+		return io.NopCloser(stored), nil
+	})
+}
+
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 // download returns the body at u. Reading it fails if it is cut short, unless
 // the server has given neither a length nor chunks.
 func download(ctx context.Context, u *url.URL) source.Input {
 	name := u.Scheme + "://" + u.Host + u.Path // a user or a query may hold a secret
-	zipped := strings.EqualFold(path.Ext(u.Path), ".gz")
-	in := source.Opener(name, func() (io.ReadCloser, error) {
+	return source.Opener(name, func() (io.ReadCloser, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 		if err != nil {
 			return nil, err
-		}
-		if zipped {
-			request.Header.Set("Accept-Encoding", "identity") // or net/http may unzip it first
 		}
 		response, err := http.DefaultClient.Do(request)
 		if err != nil {
@@ -60,10 +140,6 @@ func download(ctx context.Context, u *url.URL) source.Input {
 		}
 		return body{response.Body, response.ContentLength}, nil
 	})
-	if zipped {
-		return in.Gzip()
-	}
-	return in
 }
 
 // body tells Progress its size.

@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
+
+	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/merge"
+	"github.com/transduce/transduce/merge/spill"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table"
@@ -12,64 +14,52 @@ import (
 )
 
 // load streams the inputs into the database, in one transaction.
-func load(ctx context.Context, o options) (loaded, rejected int, err error) {
-	db, err := openTarget(ctx, o)
+func load(ctx context.Context, o options, screen *console) (loaded, rejected int, err error) {
+	db, err := chooseDatabase(o, screen)
 	if err != nil {
 		return 0, 0, err
 	}
-	defer func() { err = errors.Join(err, db.close()) }() // which undoes what is not committed
-	bad, err := openRejects(o)
-	if err != nil {
-		return 0, 0, err
-	}
-	defer func() { err = errors.Join(err, bad.close()) }()
-	bar := newProgress(len(o.inputs))
-	defer bar.close()
+	bad := newRejects(o)
+	files := reader{options: o, db: db, rejects: bad, screen: screen}
+	into := newTarget(db, o, screen)
 
-	var files []source.Source[table.Row]
-	for i, name := range o.inputs {
-		files = append(files, read(input(ctx, name).Progress(bar.of(i)), o, db, bad))
-	}
-
-	rows := merge.Lockstep(table.Merge, files...)
-	if o.join != "" {
-		rows = join(o.join, files[0], files[1])
-	}
-	batches := xf.Comp(xf.Remove(isGap), xf.PartitionAll[table.Row](o.batch))
-	if _, err := xf.TransduceContext(ctx, rows, batches, rf.Each(db.insert)); err != nil {
-		return 0, 0, err
-	}
-
-	if err := bad.close(); err != nil {
-		return 0, 0, err
-	}
-	return db.rows, bad.rows, db.commit()
+	// The rejects are on the inside, so they are written out before the commit.
+	_, err = rf.Reduce(readAhead(ctx, files.all), into.transaction(ctx, bad.around(into.inserts(ctx))))
+	return into.rows, bad.rows, err
 }
 
-// read returns the rows of one input, and tells db its columns.
-func read(in source.Input, o options, db *target, bad *rejects) source.Source[table.Row] {
-	opts := []table.Option{table.OnHeader(db.addColumns)}
-	if o.join != "" {
-		opts = append(opts, table.Require(o.join))
+// all returns the batches of all the inputs.
+func (r reader) all(ctx context.Context) source.Source[*batch] {
+	if !r.options.concat {
+		return r.sideBySide(lo.Map(r.options.inputs, func(name string, _ int) source.Input { return input(ctx, name) })...)
 	}
-	storable := xf.Check(db.checkRow)
-	if o.rejects == "" {
-		return source.Through(o.rows(in, opts...), storable)
+	one := func(in source.Input) source.Source[*batch] { return r.sideBySide(in) }
+	var parts []source.Source[*batch]
+	for _, name := range r.options.inputs {
+		if isPattern(name) {
+			parts = append(parts, source.Files(name, one))
+		} else {
+			parts = append(parts, one(input(ctx, name)))
+		}
 	}
-	file := &rejecting{rejects: bad}
-	rows := o.rows(in, append(opts, table.OnError(file.reject))...)
-	rows = source.Through(rows, xf.Catch(storable, file.rejectRow))
-	if o.join == "" && len(o.inputs) > 1 {
-		return file.withGaps(rows)
+	return source.Concat(parts...)
+}
+
+// sideBySide returns the batches of one file, or of two merged.
+func (r reader) sideBySide(ins ...source.Input) source.Source[*batch] {
+	files, cols := r.read(ins)
+	rows := merge.Lockstep(table.Merge, files...)
+	if r.options.join != "" {
+		rows = join(r.options.join, files[0], files[1])
 	}
-	return rows
+	return source.Through(rows, xf.CompPull(xf.Remove(isGap), batches(cols, r.options)))
 }
 
 // join merges the rows of a and b that agree in a column, and keeps the others.
 func join(column string, a, b source.Source[table.Row]) source.Source[table.Row] {
-	key := func(row table.Row) string { return row.Get(column) }
+	key := func(row table.Row) (string, error) { return row.Get(column), nil }
 	return source.Through(
-		merge.Join(merge.Full, a, b, key, key),
+		spill.Join(merge.Full, a, b, key, key),
 		xf.Map(func(p merge.Pair[table.Row, table.Row]) table.Row { return table.Merge(p.Left, p.Right) }),
 	)
 }

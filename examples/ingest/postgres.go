@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -12,72 +13,164 @@ import (
 	"github.com/transduce/transduce/source/table"
 )
 
-// maxNameBytes is where PostgreSQL cuts a name off, with no error.
-const maxNameBytes = 63
+const (
+	postgresMaxColumns = 1600
+	// maxNameBytes is where PostgreSQL cuts a name off, with no error.
+	maxNameBytes = 63
+)
 
-type postgres struct{ tx pgx.Tx }
+type postgres struct {
+	address   string // a URL or settings, which may hold a password
+	appending bool
+	screen    *console
 
-func openPostgres(ctx context.Context, url string) (database, error) {
-	conn, err := pgx.Connect(ctx, url)
-	if err != nil {
-		return nil, err
-	}
-	// Our text is UTF-8, whatever the encoding of the database.
-	tx, err := conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL client_encoding TO 'UTF8'"})
-	if err != nil {
-		return nil, errors.Join(err, conn.Close(ctx))
-	}
-	return postgres{tx}, nil
+	conn *pgx.Conn
+	tx   pgx.Tx
 }
 
-func (p postgres) hasTable(ctx context.Context, name string) (has bool, err error) {
-	err = p.tx.QueryRow(ctx, "SELECT to_regclass($1) IS NOT NULL", quote(name)).Scan(&has)
-	return has, err
+func (*postgres) checkColumns(names []string) error {
+	if err := checkWidth(names, postgresMaxColumns, "PostgreSQL"); err != nil {
+		return err
+	}
+	return checkLengths(names...)
 }
 
-func (p postgres) exec(ctx context.Context, statement string) error {
-	_, err := p.tx.Exec(ctx, statement)
-	return err
-}
-
-func (p postgres) insert(ctx context.Context, table string, columns []string, n int, values func(int) []any) (int, error) {
-	sent := -1
-	_, err := p.tx.CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromSlice(n, func(i int) ([]any, error) {
-		sent = i
-		return values(i), nil
-	}))
-	refusal, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok {
-		return -1, err
-	}
-	if strings.HasPrefix(refusal.Message, "COPY from stdin failed") { // pgx could not encode a value
-		return sent, err
-	}
-	var nth int
-	_, place, _ := strings.Cut(refusal.Where, "COPY "+table+", ")
-	if _, scanErr := fmt.Sscanf(place, "line %d", &nth); scanErr != nil || nth < 1 || nth > n {
-		return -1, err
-	}
-	return nth - 1, err
-}
-
-func (p postgres) checkName(name string) error {
-	if len(name) > maxNameBytes {
-		return fmt.Errorf("the name %.80q is longer than the %d bytes that PostgreSQL keeps; shorten it", name, maxNameBytes)
+func checkLengths(names ...string) error {
+	for _, name := range names {
+		if len(name) > maxNameBytes {
+			return fmt.Errorf("the name %.80q is longer than the %d bytes that PostgreSQL keeps; shorten it", name, maxNameBytes)
+		}
 	}
 	return nil
 }
 
-func (p postgres) checkRow(row table.Row) error {
+func (*postgres) checkRow(row table.Row) error {
 	for i := range row.Len() {
-		if strings.Contains(row.At(i), "\x00") {
+		if strings.IndexByte(row.At(i), 0) >= 0 {
 			return fmt.Errorf("column %q has a NUL byte, which PostgreSQL cannot store as text; remove it, or use -rejects", row.Header()[i])
 		}
 	}
 	return nil
 }
 
-func (p postgres) commit(ctx context.Context) error { return p.tx.Commit(ctx) }
+func (p *postgres) begin(ctx context.Context) (err error) {
+	if p.conn, err = pgx.Connect(ctx, p.address); err != nil {
+		return withoutPassword(err)
+	}
+	// Our text is UTF-8, whatever the encoding of the database.
+	p.tx, err = p.conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: "BEGIN; SET LOCAL client_encoding TO 'UTF8'"})
+	return err
+}
+
+// withoutPassword replaces the failures to connect that could show a password. The
+// driver masks one only if it can tell where in the address that is.
+func withoutPassword(err error) error {
+	const advice = "In settings, put a value with a space in apostrophes; " + escapeAdvice
+	if _, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		if file, ok := errors.AsType[*fs.PathError](err); ok { // such as a certificate
+			return fmt.Errorf("-db: %w", file)
+		}
+		return errors.New("-db is not a valid address for PostgreSQL; check its port, sslmode and other settings. " + advice)
+	}
+	if failed, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+		read := failed.Config.Host + failed.Config.Database + fmt.Sprint(failed.Config.RuntimeParams)
+		if strings.Contains(read, "@") {
+			return errors.New("could not connect to PostgreSQL, and -db has an @ after its user and password. " + advice)
+		}
+	}
+	return err
+}
+
+// findTable takes what is before the first dot of name for a schema, if there is one of
+// that name. But a table whose own name has the dot wins over one that does not exist.
+func (p *postgres) findTable(ctx context.Context, name string) (sqlTable, error) {
+	whole, wholeErr := p.describe(ctx, "", name)
+	prefix, rest, _ := strings.Cut(name, ".")
+	if prefix == "" || rest == "" {
+		return whole, wholeErr
+	}
+	var schema string
+	err := p.tx.QueryRow(ctx, "SELECT nspname FROM pg_namespace WHERE nspname::text IN ($1, lower($1)) ORDER BY nspname::text = $1 DESC", prefix).Scan(&schema)
+	if errors.Is(err, pgx.ErrNoRows) {
+		if wholeErr == nil && whole.isNew {
+			p.screen.warn("there is no schema %q, so the table is named %q, dot included", prefix, name)
+		}
+		return whole, wholeErr
+	} else if err != nil {
+		return sqlTable{}, errors.Join(wholeErr, err)
+	}
+	qualified, err := p.describe(ctx, schema, rest)
+	if err == nil && qualified.isNew && wholeErr == nil && !whole.isNew {
+		p.screen.warn("the schema %q has no table %q, so this is the table named %q, dot included", schema, rest, name)
+		return whole, nil
+	}
+	return qualified, err
+}
+
+// describe returns the table with that name. For -append it also tries the name in lower
+// case, which is what CREATE TABLE makes of one without quotes.
+func (p *postgres) describe(ctx context.Context, schema, name string) (sqlTable, error) {
+	t := sqlTable{schema: schema, name: name}
+	if err := checkLengths(name); err != nil {
+		return t, err
+	}
+	if err := p.tx.QueryRow(ctx, "SELECT to_regclass($1) IS NULL", t.quoted()).Scan(&t.isNew); err != nil {
+		return t, err
+	}
+	if lower := strings.ToLower(name); t.isNew && p.appending && lower != name {
+		if other, err := p.describe(ctx, schema, lower); err != nil || !other.isNew {
+			return other, err
+		}
+	}
+	rows, _ := p.tx.Query(ctx, `SELECT attname, typcategory = 'S' FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
+		WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`, t.quoted()) // rows has the error too
+	var err error
+	t.columns, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (c column, err error) {
+		err = row.Scan(&c.name, &c.isText)
+		return c, err
+	})
+	return t, err
+}
+
+func (p *postgres) exec(ctx context.Context, statement string) error {
+	_, err := p.tx.Exec(ctx, statement)
+	return err
+}
+
+// insert copies text, so that the server reads each value as its column's type. The
+// driver's own CopyFrom is binary, and gets types such as money wrong.
+func (p *postgres) insert(ctx context.Context, t sqlTable, columns []column, b *batch) (int, error) {
+	_, err := p.conn.PgConn().CopyFrom(ctx, &copyText{batch: b, columns: columns},
+		fmt.Sprintf("COPY %s (%s) FROM STDIN", t.quoted(), quoteAll(columns, "")))
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return -1, err
+	}
+	var nth int
+	_, place, _ := strings.Cut(refusal.Where, "COPY "+t.name+", ")
+	if _, scanErr := fmt.Sscanf(place, "line %d", &nth); scanErr != nil || nth < 1 || nth > len(b.places) {
+		return -1, err
+	}
+	if name, ok := strings.CutPrefix(place, fmt.Sprintf("line %d, column ", nth)); ok {
+		name, _, _ = strings.Cut(name, ": ")
+		err = fmt.Errorf("column %q: %w", name, err)
+	}
+	return nth - 1, err
+}
+
+// commit is not interrupted, since that would leave its outcome unknown.
+func (p *postgres) commit(ctx context.Context) error {
+	err := p.tx.Commit(context.WithoutCancel(ctx))
+	if _, refused := errors.AsType[*pgconn.PgError](err); err != nil && !refused {
+		return fmt.Errorf("the server did not confirm the commit, so look at the table before you load again: %w", err)
+	}
+	return err
+}
 
 // The server rolls back when the connection ends.
-func (p postgres) close() error { return p.tx.Conn().Close(context.Background()) }
+func (p *postgres) close() error {
+	if p.conn == nil {
+		return nil
+	}
+	return p.conn.Close(context.Background())
+}

@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"strings"
-	"sync"
 
+	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table"
 )
@@ -19,56 +21,100 @@ type reject struct {
 	Record string `csv:"record"`
 }
 
-// rejects is that file, open for writing.
+// rejectsHeader is how that file begins, after its byte order mark.
+const rejectsHeader = "file,line,cause,record"
+
+// rejects is that file.
 type rejects struct {
-	write func(reject) error
-	close func() error // idempotent
-	rows  int
+	options options
+	out     *rf.Accumulator[reject, int]
+	rows    int
+	causes  map[string]string // reworded, since the same few come again and again
 }
 
-func openRejects(o options) (*rejects, error) {
-	if o.rejects == "" {
-		return &rejects{close: func() error { return nil }}, nil
+func newRejects(o options) *rejects { return &rejects{options: o, causes: map[string]string{}} }
+
+// around returns inner, with the file open for as long as that runs. After a failed
+// load, the file has the rows that were rejected up to then.
+func (r *rejects) around(inner rf.Reducer[*batch, int]) rf.Reducer[*batch, int] {
+	if r.options.rejects == "" {
+		return inner
 	}
-	if err := checkDistinct(o.rejects, append([]string{o.db}, o.inputs...)); err != nil {
-		return nil, err
-	}
-	f, err := os.Create(o.rejects)
-	if err != nil {
-		return nil, err
-	}
-	out := table.WriteStructs[reject](f, table.ForSpreadsheet()).Start()
-	return &rejects{write: out.Step, close: sync.OnceValue(func() error {
-		_, err := out.Result()
-		return errors.Join(err, f.Close())
-	})}, nil
+	return rf.Using(func() (rf.Reducer[*batch, int], func(bool) error, error) {
+		if err := checkRejectsPath(r.options); err != nil {
+			return inner, nil, err
+		}
+		f, err := os.Create(r.options.rejects)
+		if err != nil {
+			return inner, nil, err
+		}
+		r.out = table.WriteStructs[reject](f, table.ForSpreadsheet()).Start()
+		return inner, func(bool) error {
+			_, err := r.out.Result()
+			return errors.Join(err, f.Close())
+		}, nil
+	})
 }
 
-// checkDistinct refuses a path whose file is also one of the others.
-func checkDistinct(path string, others []string) error {
+func (r *rejects) write(e *source.Error) error {
+	r.rows++
+	cause := e.Err.Error()
+	if _, known := r.causes[cause]; !known {
+		r.causes[cause] = reword(cause)
+	}
+	return r.out.Step(reject{e.Name, e.Line, r.causes[cause], strings.ToValidUTF8(e.Record, replacement)})
+}
+
+// checkRejectsPath refuses to overwrite anything but an earlier list of rejects.
+func checkRejectsPath(o options) error {
+	path := absolute(o.rejects)
 	info, _ := os.Stat(path)
-	for _, other := range others {
+	for _, other := range append([]string{o.db, o.db + "-journal", o.db + "-wal", o.db + "-shm"}, o.inputs...) {
 		otherInfo, _ := os.Stat(other)
 		if other == "-" {
 			otherInfo, _ = os.Stdin.Stat()
 		}
-		if other == path || os.SameFile(info, otherInfo) {
+		if absolute(other) == path || os.SameFile(info, otherInfo) {
 			return fmt.Errorf("-rejects would overwrite %s; name another file", other)
 		}
+		if matches, _ := filepath.Match(absolute(other), path); matches && o.concat && isPattern(other) {
+			return fmt.Errorf("-rejects %s matches %s, so it would be loaded too; name another file", o.rejects, other)
+		}
+	}
+	if isRegular(path) && info.Size() > 0 && !holdsRejects(path) {
+		return fmt.Errorf("-rejects would overwrite %s, which is not a list of rejected rows; name another file, or remove that one", o.rejects)
 	}
 	return nil
 }
 
+// absolute returns path in full, or as it is if the working folder is gone.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+func holdsRejects(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = f.Close() }() // it is only read
+	head, _ := io.ReadAll(io.LimitReader(f, 100))
+	line, _, _ := strings.Cut(string(head), "\n")
+	return strings.Trim(line, "\uFEFF\r") == rejectsHeader
+}
+
 // rejecting sends the bad rows of one input to the rejects.
 type rejecting struct {
-	*rejects
-	gaps int // that withGaps has yet to give
+	rejects *rejects
+	gaps    int // that withGaps has yet to give
 }
 
 func (r *rejecting) reject(e *source.Error) error {
-	r.rows++
 	r.gaps++
-	return r.write(reject{e.Name, e.Line, e.Err.Error(), strings.ToValidUTF8(e.Record, "\uFFFD")})
+	return r.rejects.write(e)
 }
 
 func (r *rejecting) rejectRow(row table.Row, err error) error {

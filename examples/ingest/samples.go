@@ -16,8 +16,8 @@ import (
 
 const sampleColumns = 40
 
-// writeSamples writes two files into dir that share the column id, by which
-// they are sorted, and returns their paths.
+// writeSamples writes two files into dir that share the column id, and returns
+// their paths.
 func writeSamples(ctx context.Context, dir string, rows int) ([]string, error) {
 	a, b := filepath.Join(dir, "a.csv"), filepath.Join(dir, "b.csv")
 	return []string{a, b}, errors.Join(writeSample(ctx, a, "a", rows), writeSample(ctx, b, "b", rows))

@@ -4,117 +4,156 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
+	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
-	"github.com/transduce/transduce/source/table"
 )
 
-// A database is an open transaction in SQLite or PostgreSQL.
-type database interface {
-	hasTable(ctx context.Context, name string) (bool, error)
-	exec(ctx context.Context, statement string) error
-	// insert adds n rows. After a failure it returns the one at fault, or -1.
-	insert(ctx context.Context, table string, columns []string, n int, values func(i int) []any) (int, error)
-	// checkName and checkRow refuse what would not be stored as it is.
-	checkName(name string) error
-	checkRow(row table.Row) error
-	commit(ctx context.Context) error
-	// close rolls back, unless commit has succeeded.
-	close() error
-}
-
-// A target is the table being loaded. It is created with the first batch, by
-// when the header of every input has been read.
+// A target is the table being loaded. A new one gets its columns as batches bring
+// them, and one that existed is never altered.
 type target struct {
-	database
-	columns
-	ctx    context.Context
-	table  string
-	exists bool
-	rows   int
+	db      database
+	options options
+	screen  *console
+	table   sqlTable
+	rows    int // inserted so far
+
+	// The names of the latest batch, and the columns that they stand for.
+	names   []string
+	columns []column
 }
 
-func openTarget(ctx context.Context, o options) (_ *target, err error) {
-	t := &target{ctx: ctx, table: o.table, columns: columns{merging: len(o.inputs) > 1}}
-	switch scheme, _, isURL := strings.Cut(o.db, "://"); {
-	case !isURL:
-		t.database, err = openSQLite(o.db)
-	case scheme == "postgres" || scheme == "postgresql":
-		t.database, err = openPostgres(ctx, o.db)
+func newTarget(db database, o options, screen *console) *target {
+	return &target{db: db, options: o, screen: screen}
+}
+
+// transaction returns inner, run in a transaction that commits only if all goes well.
+func (t *target) transaction(ctx context.Context, inner rf.Reducer[*batch, int]) rf.Reducer[*batch, int] {
+	return rf.Using(func() (rf.Reducer[*batch, int], func(ok bool) error, error) {
+		return inner, func(ok bool) error { return t.end(ctx, ok) }, t.begin(ctx)
+	})
+}
+
+// inserts returns the reducer that adds batches to the table.
+func (t *target) inserts(ctx context.Context) rf.Reducer[*batch, int] {
+	return rf.Each(func(b *batch) error { return t.insert(ctx, b) })
+}
+
+// begin starts the transaction and finds the table. If it fails, nothing is left open.
+func (t *target) begin(ctx context.Context) error {
+	err := t.db.begin(ctx)
+	if err == nil {
+		t.table, err = t.db.findTable(ctx, t.options.table)
+	}
+	if err == nil && !t.table.isNew && !t.options.appending {
+		err = fmt.Errorf("the table %q exists; add to it with -append, or name another with -table", t.options.table)
+	}
+	if err != nil {
+		return errors.Join(err, t.db.close())
+	}
+	return nil
+}
+
+// end commits if ok, and otherwise rolls back.
+func (t *target) end(ctx context.Context, ok bool) error {
+	var err error
+	switch {
+	case !ok:
+		return t.db.close()
+	case t.names == nil:
+		err = errors.New("the input is empty, so it has no header to name the columns")
+	case ctx.Err() != nil:
+		err = ctx.Err()
 	default:
-		err = fmt.Errorf("-db takes a SQLite file or a postgres:// URL, not %s://", scheme)
+		err = t.db.commit(ctx)
 	}
 	if err != nil {
-		return nil, err
+		return errors.Join(err, t.db.close())
 	}
-	if err = t.checkName(o.table); err == nil {
-		t.exists, err = t.hasTable(ctx, o.table)
-	}
-	if err == nil && t.exists && !o.appending {
-		err = fmt.Errorf("the table %q exists; add to it with -append, or name another with -table", o.table)
-	}
-	if err != nil {
-		return nil, errors.Join(err, t.close())
-	}
-	return t, nil
+	t.screen.warnOf(t.db.close()) // which no longer makes the load a failure
+	return nil
 }
 
-func (t *target) addColumns(header []string) error {
-	if err := t.add(header); err != nil {
+func (t *target) insert(ctx context.Context, b *batch) error {
+	if err := t.useColumns(ctx, b.names); err != nil {
+		return &source.Error{Name: "table " + t.table.quoted(), Err: err}
+	}
+	if len(b.places) == 0 {
+		return nil
+	}
+	at, err := t.db.insert(ctx, t.table, t.columns, b)
+	if err == nil {
+		t.rows += len(b.places)
+		return nil
+	}
+	if at < 0 {
+		at, err = 0, fmt.Errorf("in the batch that begins here: %w", t.withColumnAdvice(err))
+	}
+	return &source.Error{Name: b.places[at].file, Line: b.places[at].line, Err: err}
+}
+
+// useColumns sets t.columns to those that names stand for, and adds to a new table
+// the ones that it lacks. For another, the database decides: SQLite takes a rowid.
+func (t *target) useColumns(ctx context.Context, names []string) error {
+	if slices.Equal(names, t.names) {
+		return nil
+	}
+	known := map[string][]column{}
+	for _, c := range t.table.columns {
+		known[fold(c.name)] = append(known[fold(c.name)], c)
+	}
+	t.names, t.columns = names, make([]column, len(names))
+	var missing []column
+	for i, name := range names {
+		alike := known[fold(name)]
+		switch exact := slices.IndexFunc(alike, func(c column) bool { return c.name == name }); {
+		case exact >= 0 || len(alike) == 1:
+			t.columns[i] = alike[max(exact, 0)]
+		case len(alike) > 1:
+			return fmt.Errorf("the column %q could be any of %s; spell it exactly", name, listNames(namesOf(alike)))
+		default:
+			t.columns[i] = column{name: name, isText: true}
+			missing = append(missing, t.columns[i])
+		}
+	}
+	if !t.table.isNew || len(missing) == 0 {
+		return nil
+	}
+	return t.addColumns(ctx, missing)
+}
+
+// addColumns creates the table, or widens the one that this load has created.
+func (t *target) addColumns(ctx context.Context, added []column) error {
+	created := len(t.table.columns) > 0
+	t.table.columns = append(t.table.columns, added...)
+	if err := t.db.checkColumns(namesOf(t.table.columns)); err != nil {
 		return err
 	}
-	for _, name := range t.names {
-		if err := t.checkName(name); err != nil {
+	if !created {
+		return t.db.exec(ctx, fmt.Sprintf("CREATE TABLE %s (%s)", t.table.quoted(), quoteAll(added, " TEXT")))
+	}
+	for _, c := range added {
+		if err := t.db.exec(ctx, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s TEXT", t.table.quoted(), quote(c.name))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// create makes the table, unless it exists.
-func (t *target) create() error {
-	if len(t.names) == 0 {
-		return errors.New("the input is empty, so it has no header to name the columns")
-	}
-	if t.exists {
-		return nil
-	}
-	t.exists = true
-	return t.exec(t.ctx, fmt.Sprintf("CREATE TABLE %s (%s TEXT)", quote(t.table), quoteAll(t.names, " TEXT, ")))
-}
-
-func (t *target) insert(batch []table.Row) error {
-	if err := t.create(); err != nil {
-		return &source.Error{Name: "table " + quote(t.table), Err: err}
-	}
-	values := make([]any, len(t.names))
-	at, err := t.database.insert(t.ctx, t.table, t.names, len(batch), func(i int) []any { return t.fill(values, batch[i]) })
-	if err == nil {
-		t.rows += len(batch)
-		return nil
-	}
-	if at < 0 {
-		at, err = 0, fmt.Errorf("in the batch that begins here: %w", err)
-	}
-	return &source.Error{Name: batch[at].File(), Line: batch[at].Line(), Err: err}
-}
-
-func (t *target) commit() error {
-	if err := errors.Join(t.ctx.Err(), t.create()); err != nil {
+// withColumnAdvice adds a remedy to err if the table lacks one of the columns in use.
+func (t *target) withColumnAdvice(err error) error {
+	if !slices.ContainsFunc(t.columns, func(c column) bool { return !slices.Contains(t.table.columns, c) }) {
 		return err
 	}
-	// A commit that is interrupted would leave its outcome unknown.
-	return t.database.commit(context.WithoutCancel(t.ctx))
+	return fmt.Errorf("%w; the table has %s, so add the column to it, or rename the file's columns with -header NAMES and -skip 1",
+		err, listNames(namesOf(t.table.columns)))
 }
 
-// quote makes any text an SQL name, and nothing more.
-func quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
-
-func quoteAll(names []string, between string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = quote(name)
+func namesOf(columns []column) []string {
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.name
 	}
-	return strings.Join(quoted, between)
+	return names
 }
