@@ -8,8 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/ncruces/go-sqlite3"
 )
 
 // A draft is a SQLite database that does not exist yet. It is built in a hidden file,
@@ -76,7 +74,7 @@ func (d *draft) commit(ctx context.Context) error {
 // copyRows loads the draft's table into the database as into any other. It is for when
 // another program has made that meanwhile, or the file system has no hard links.
 func (d *draft) copyRows(ctx context.Context, from sqlTable) error {
-	into := newTarget(&sqlite{path: d.final}, d.options, d.screen)
+	into := newTarget(&sqlite{path: d.final, exclusive: true}, d.options, d.screen)
 	if err := into.begin(ctx); err != nil {
 		return err
 	}
@@ -90,7 +88,7 @@ func (d *draft) copyRows(ctx context.Context, from sqlTable) error {
 		}
 		into.table.schema, from.schema = "main", "draft"
 		err = into.db.exec(ctx, fmt.Sprintf("ATTACH %s AS draft; INSERT INTO %s (%s) SELECT %s FROM %s",
-			sqlite3.Quote(d.path), into.table.quoted(), quoteAll(into.columns, ""), strings.Join(values, ", "), from.quoted()))
+			"'"+strings.ReplaceAll(d.path, "'", "''")+"'", into.table.quoted(), quoteAll(into.columns, ""), strings.Join(values, ", "), from.quoted()))
 	}
 	return errors.Join(err, into.end(ctx, err == nil))
 }

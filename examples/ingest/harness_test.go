@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	_ "github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // not the driver under test, so it is a second opinion
+	_ "modernc.org/sqlite"
 
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/rf"

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,35 +10,34 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ncruces/go-sqlite3"
-	"github.com/ncruces/go-sqlite3/ext/fts5"
-	"github.com/ncruces/go-sqlite3/ext/rtree"
-
+	"github.com/transduce/transduce/examples/ingest/internal/sqlite3"
 	"github.com/transduce/transduce/source/table"
 )
 
 const (
 	sqliteMaxColumns = 2000
-	// sqliteMaxMemory has room for the longest rows. It is taken only as it is needed.
-	sqliteMaxMemory = 1 << 30
 	// valuesInStatement is about how many go into one INSERT of many rows.
-	valuesInStatement = 500
+	valuesInStatement = 200
+	// flushBytes is about the size of SQLite's cache.
+	flushBytes = 2 << 20
 )
 
 // lockWait is how long a load waits for another program to let go of the file.
 var lockWait = 5 * time.Second
 
-// sqlite uses the driver's own statements, which cost far less for each value than
-// those of database/sql. The context of begin interrupts every later call.
+// sqlite looks at a context only while it waits for a lock. A batch is brief, and the
+// pipeline sees a cancellation before the next.
 type sqlite struct {
-	path   string      // in full, so that it is never taken for a URI with options
-	opened fs.FileInfo // the file that was at path when it was opened
-	conn   *sqlite3.Conn
-	ctx    context.Context // which also ends when a wait for the lock has failed
+	path      string // in full, so that it is never taken for a URI with options
+	exclusive bool   // to shut out readers from the start, and not only from the first flush
+	conn      *sqlite3.Conn
+	opened    fs.FileInfo // the file that was at path when it was opened
+	unflushed int         // bytes of batches
 
 	// The inserts that are prepared, by their number of rows. All begin with insertInto.
 	insertInto string
 	statements map[int]*sqlite3.Stmt
+	values     []sql.NullString // of the latest
 }
 
 func (*sqlite) checkColumns(names []string) error {
@@ -48,59 +48,41 @@ func (*sqlite) checkColumns(names []string) error {
 func (*sqlite) checkRow(table.Row) error { return nil }
 
 func (s *sqlite) begin(ctx context.Context) error {
-	if err := s.open(ctx, "BEGIN IMMEDIATE"); err != nil {
+	start := "BEGIN IMMEDIATE"
+	if s.exclusive {
+		start = "BEGIN EXCLUSIVE"
+	}
+	if err := s.open(ctx, start); err != nil {
 		return fmt.Errorf("opening the database %s: %w", s.path, err)
 	}
 	return nil
 }
 
-// open connects, and runs the statements that start the transaction.
+// open connects, and runs the SQL that starts the transaction.
 func (s *sqlite) open(ctx context.Context, start string) (err error) {
-	if s.conn, err = sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, sqliteMaxMemory), s.path); err != nil {
+	if s.conn, err = sqlite3.Open(s.path); err != nil {
 		return err
 	}
 	if s.opened, err = os.Stat(s.path); err != nil {
 		return err
 	}
-	var giveUp context.CancelCauseFunc
-	s.ctx, giveUp = context.WithCancelCause(ctx)
-	s.conn.SetInterrupt(s.ctx)
-
-	// The driver departs from SQLite's defaults, on which an existing schema and its
-	// triggers may rely.
-	_, quotesErr := s.conn.Config(sqlite3.DBCONFIG_DQS_DML, true)
-	err = errors.Join(quotesErr, fts5.Register(s.conn), rtree.Register(s.conn), s.conn.BusyHandler(waitForLock(giveUp)))
-	if err != nil {
-		return err
-	}
-	return s.exec(ctx, "PRAGMA foreign_keys = OFF; PRAGMA trusted_schema = ON; PRAGMA synchronous = FULL; "+start)
+	return withLock(ctx, func() error { return s.conn.Exec(start) })
 }
 
-// waitForLock returns a busy handler that ends the load after lockWait. A timeout
-// alone would not: when a reader keeps SQLite from writing out its cache, it goes
-// on, and waits again for every page.
-func waitForLock(giveUp context.CancelCauseFunc) func(context.Context, int) bool {
-	var since time.Time
-	return func(_ context.Context, tries int) (retry bool) {
-		if tries == 0 {
-			since = time.Now()
+// withLock tries a call that needs a lock, for up to lockWait. SQLite's own timeout
+// cannot be interrupted, and while a reader stays, it waits anew for every page.
+func withLock(ctx context.Context, try func() error) error {
+	for began := time.Now(); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		err := try()
+		if !errors.Is(err, sqlite3.ErrBusy) {
+			return err
 		}
-		if time.Since(since) >= lockWait {
-			giveUp(fmt.Errorf("the database is locked: another program has been using it for %v; "+
-				"try again when it has finished or, if it only reads, set PRAGMA journal_mode = WAL on the database", lockWait))
-			return false
+		if time.Since(began) >= lockWait {
+			return fmt.Errorf("%w: another program has been using it for %v; try again when that has finished or, "+
+				"if it only reads, set PRAGMA journal_mode = WAL on the database", err, lockWait)
 		}
-		time.Sleep(5 * time.Millisecond)
-		return true
 	}
-}
-
-// explain returns why a call was interrupted, if it was, and otherwise err.
-func (s *sqlite) explain(err error) error {
-	if err != nil && s.ctx.Err() != nil {
-		return context.Cause(s.ctx)
-	}
-	return err
+	return ctx.Err()
 }
 
 // findTable takes main.orders for orders, unless a table has that whole name. SQLite
@@ -113,19 +95,18 @@ func (s *sqlite) findTable(_ context.Context, name string) (sqlTable, error) {
 	return t, err
 }
 
-func (s *sqlite) describe(name string) (t sqlTable, err error) {
-	query, _, err := s.conn.Prepare("SELECT name, upper(type) FROM pragma_table_info(?)")
+func (s *sqlite) describe(name string) (sqlTable, error) {
+	query, err := s.conn.Prepare("SELECT name, upper(type) FROM pragma_table_info(?)")
 	if err != nil {
-		return t, s.explain(err)
+		return sqlTable{}, err
 	}
-	if err = query.BindText(1, name); err == nil {
-		for query.Step() {
-			t.columns = append(t.columns, column{name: query.ColumnText(0), isText: isTextType(query.ColumnText(1))})
-		}
-		err = query.Err()
+	defer query.Close()
+	rows, err := query.Run([]sql.NullString{{String: name, Valid: true}})
+	t := sqlTable{name: name, isNew: len(rows) == 0}
+	for _, row := range rows {
+		t.columns = append(t.columns, column{name: row[0], isText: isTextType(row[1])})
 	}
-	t.name, t.isNew = name, len(t.columns) == 0
-	return t, s.explain(errors.Join(err, query.Close()))
+	return t, err
 }
 
 // isTextType follows SQLite's rules of affinity. A column with no type counts as text too.
@@ -134,13 +115,11 @@ func isTextType(declared string) bool {
 	return declared == "" || declared == "ANY" || !has("INT") && (has("CHAR") || has("CLOB") || has("TEXT"))
 }
 
-func (s *sqlite) exec(_ context.Context, statement string) error {
-	return s.explain(s.conn.Exec(statement))
-}
+func (s *sqlite) exec(_ context.Context, statement string) error { return s.conn.Exec(statement) }
 
 // insert puts many rows in a statement if the table is new. Any other may have a
 // constraint, and a failed statement does not tell which of its rows broke that.
-func (s *sqlite) insert(_ context.Context, t sqlTable, columns []column, b *batch) (int, error) {
+func (s *sqlite) insert(ctx context.Context, t sqlTable, columns []column, b *batch) (int, error) {
 	if into := fmt.Sprintf("INSERT INTO %s (%s) VALUES ", t.quoted(), quoteAll(columns, "")); into != s.insertInto {
 		s.closeStatements()
 		s.insertInto, s.statements = into, map[int]*sqlite3.Stmt{}
@@ -155,55 +134,53 @@ func (s *sqlite) insert(_ context.Context, t sqlTable, columns []column, b *batc
 		}
 		statement, err := s.prepare(rows, len(columns))
 		if err != nil {
-			return -1, s.explain(err)
+			return -1, err
 		}
-		if err := execRows(statement, columns, b, first, rows); err != nil {
-			return first, s.explain(err)
+		s.values = s.values[:0]
+		for row := first; row < first+rows; row++ {
+			for i, c := range b.row(row) {
+				text, ok := b.value(c, columns[i])
+				s.values = append(s.values, sql.NullString{String: text, Valid: ok})
+			}
+		}
+		if _, err := statement.Run(s.values); err != nil {
+			return first, err
 		}
 	}
-	return -1, nil
+	// While another program reads, SQLite would keep the whole load in memory.
+	if s.unflushed += b.size(); s.unflushed < flushBytes {
+		return -1, nil
+	}
+	s.unflushed = 0
+	return -1, withLock(ctx, s.conn.Flush)
 }
 
-func (s *sqlite) prepare(rows, width int) (statement *sqlite3.Stmt, err error) {
-	if statement = s.statements[rows]; statement == nil {
-		row := "(?" + strings.Repeat(", ?", width-1) + ")"
-		statement, _, err = s.conn.Prepare(s.insertInto + row + strings.Repeat(", "+row, rows-1))
+func (s *sqlite) prepare(rows, width int) (*sqlite3.Stmt, error) {
+	if statement, ok := s.statements[rows]; ok {
+		return statement, nil
+	}
+	row := "(?" + strings.Repeat(", ?", width-1) + ")"
+	statement, err := s.conn.Prepare(s.insertInto + row + strings.Repeat(", "+row, rows-1))
+	if err == nil {
 		s.statements[rows] = statement
 	}
 	return statement, err
 }
 
-// execRows runs statement on so many rows of b, from first.
-func execRows(statement *sqlite3.Stmt, columns []column, b *batch, first, rows int) (err error) {
-	for row := range rows {
-		for i, c := range b.row(first + row) {
-			parameter := row*len(columns) + i + 1
-			if text, ok := b.value(c, columns[i]); ok {
-				err = statement.BindText(parameter, text)
-			} else {
-				err = statement.BindNull(parameter)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	return statement.Exec()
-}
-
 func (s *sqlite) closeStatements() {
 	for _, statement := range s.statements {
-		_ = statement.Close() // which only repeats the failure of its last run
+		statement.Close()
 	}
 	s.insertInto, s.statements = "", nil
 }
 
-// commit can be interrupted only while it waits for the lock, when nothing is decided.
 func (s *sqlite) commit(ctx context.Context) error {
-	if now, _ := os.Stat(s.path); !os.SameFile(now, s.opened) {
-		return fmt.Errorf("%s was removed or replaced during the load, so the rows would be lost; run it again", s.path)
-	}
-	return s.exec(ctx, "COMMIT")
+	return withLock(ctx, func() error {
+		if now, _ := os.Stat(s.path); !os.SameFile(now, s.opened) {
+			return fmt.Errorf("%s was removed or replaced during the load, so the rows would be lost; load them again", s.path)
+		}
+		return s.conn.Exec("COMMIT")
+	})
 }
 
 func (s *sqlite) close() error {
@@ -211,9 +188,8 @@ func (s *sqlite) close() error {
 		return nil
 	}
 	s.closeStatements()
-	s.conn.SetInterrupt(context.Background())
 	// After a failed write, as on a full disk, SQLite leaves its journal for the next
-	// reader to play back. So read once, without waiting; closing does all the rest.
-	_, _, _ = s.conn.BusyHandler(nil), s.conn.Exec("ROLLBACK"), s.conn.Exec("PRAGMA schema_version")
+	// reader to play back, so read once. Either call may fail, and Close does the rest.
+	_, _ = s.conn.Exec("ROLLBACK"), s.conn.Exec("PRAGMA schema_version")
 	return s.conn.Close()
 }
