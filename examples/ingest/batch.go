@@ -10,7 +10,7 @@ import (
 
 const (
 	// maxBatchBytes is the size at which a batch is full, however few its rows.
-	maxBatchBytes = 1 << 20
+	maxBatchBytes = 4 << 20
 	// cellBytes and placeBytes are the sizes of those types.
 	cellBytes, placeBytes = 8, 24
 )

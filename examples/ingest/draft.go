@@ -54,7 +54,7 @@ func followLinks(path string) string {
 func (d *draft) commit(ctx context.Context) error {
 	t, err := d.findTable(ctx, d.options.table)
 	if err == nil {
-		err = d.sqlite.commit(ctx)
+		err = errors.Join(d.sqlite.commit(ctx), d.sqlite.close())
 	}
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ func parse(args []string) (o options, err error) {
 	flags.StringVar(&o.db, "db", "", "a SQLite `file`, a postgres:// URL, or settings such as 'host=... dbname=...' (default: a temporary file, which is then removed)")
 	flags.StringVar(&o.table, "table", "data", "the `name` of the table to create, or schema.name")
 	flags.BoolVar(&o.appending, "append", false, "add to the table if it exists")
-	flags.IntVar(&o.batch, "batch", 2000, "the most rows in a batch")
+	flags.IntVar(&o.batch, "batch", 20_000, "the most rows in a batch, which is also full at 4 MiB")
 	flags.BoolVar(&o.concat, "concat", false, "load any number of files one after another, matching their columns by name")
 	flags.StringVar(&o.join, "join", "", "make a full join of A and B on this `column`, and not merge row by row")
 	flags.StringVar(&o.prefix, "prefix", "", "put this `text` before the name of each column of B that A has too, to keep both")

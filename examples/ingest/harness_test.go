@@ -78,12 +78,12 @@ func (s site) load(args ...string) string {
 	return out
 }
 
-// refuses checks that a load fails with each of the phrases, and returns its failure.
-func (s site) refuses(args []string, phrases ...string) error {
+// refuses checks that a load fails with each of the phrases, and returns its message.
+func (s site) refuses(args []string, phrases ...string) string {
 	s.Helper()
 	_, err := s.ingest(args...)
 	testkit.Says(s, err, phrases...)
-	return err
+	return err.Error()
 }
 
 // command returns the command as a process of its own.

@@ -3,19 +3,14 @@ package main
 import (
 	"fmt"
 	"io"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
-	"sync"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/transduce/transduce/internal/testkit"
-	"github.com/transduce/transduce/source"
-	"github.com/transduce/transduce/source/table"
-	"github.com/transduce/transduce/xf"
 )
 
 const all = "SELECT * FROM data"
@@ -40,6 +35,21 @@ func TestLoads(t *testing.T) {
 			"a full join", "-join k", []string{"k,x\na,1\nb,2\n", "K,y\nb,3\nb,4\nc,5\n"},
 			[]string{"k=a, x=1, y NULL", "k=b, x=2, y=3", "k=b, x=2, y=4", "k=c, x NULL, y=5"},
 		},
+		{
+			"a join of files in any order", "-join k", []string{"k,x\n9,a\n10,b\n9,c\n", "k,y\n9,d\n1,e\n"},
+			[]string{"k=1, x NULL, y=e", "k=10, x=b, y NULL", "k=9, x=a, y=d", "k=9, x=c, y=d"},
+		},
+		{"a prefix keeps both", "-prefix b_", []string{"id,x\n1,a\n2,b\n", " ID,y\n9,c\n"}, []string{"id=1, x=a, b_ID=9, y=c", "id=2, x=b, b_ID NULL, y NULL"}},
+		{"a prefix spares the key", "-prefix b_ -join k", []string{"id,k\n1,a\n", "id,K\n9,a\n8,b\n"}, []string{"id=1, k=a, b_id=9", "id NULL, k=b, b_id=8"}},
+		{"a prefix for unnamed columns", "-prefix b_", []string{",x\n1,a\n", ",y\n2,b\n"}, []string{"column_1=1, x=a, b_column_1=2, y=b"}},
+		{
+			"one after another, by name", "-concat -batch 1", []string{"a,b\n1,2\n3,\n", "", "B;c;a\n4;5;6\n", "a\n7\n", "d\n"},
+			[]string{"a=1, b=2, c NULL, d NULL", "a=3, b=, c NULL, d NULL", "a=6, b=4, c=5, d NULL", "a=7, b NULL, c NULL, d NULL"},
+		},
+		{"words for NULL", "-null NA -null -", []string{"a,b\nNA,-\nna,\n"}, []string{"a NULL, b NULL", "a=na, b="}},
+		{"a dump's NULL", "-backslash -null=", []string{"a\tb\n\\N\tx\\ty\n"}, []string{"a NULL, b=x\ty"}},
+		{"what COPY escapes", "", []string{"a,b\n\"\t\\\r\n\\.\n\",c:\\new\n"}, []string{"a=\t\\\r\n\\.\n, b=c:\\new"}},
+		{"one empty column", "", []string{"a\nx\n\ny\n"}, []string{"a=x", "a=", "a=y"}},
 		{
 			"SQL stays text", "", []string{`"x""); drop table t;--",?,$1` + "\n'); drop table t;--,\\N,\\.\n"},
 			[]string{`x"); drop table t;--='); drop table t;--, ?=\N, $1=\.`},
@@ -75,12 +85,24 @@ func TestAFailureLeavesNothing(t *testing.T) {
 		says  []string
 	}{
 		{"-batch 1", []string{"a,b\n1,2\n3,4\n5\n"}, []string{"in0.csv:4:", "1 fields", "-rejects FILE"}},
-		{"", []string{"Title\na,b\n1,2\n"}, []string{"in0.csv:1:", "-skip N"}},
+		{"", []string{"Title\na,b\n1,2\n"}, []string{"in0.csv:1:", "-skip 1"}},
 		{"", []string{"a\n\xfc\n"}, []string{"in0.csv:2:", "-encoding NAME"}},
 		{"-encoding klingon", nil, []string{"-encoding"}},
 		{"-delimiter ab", nil, []string{"-delimiter"}},
 		{"-batch 1", []string{"a\n1\n2\n", "b\n1\n\"2\n"}, []string{"in1.csv:3:", "not closed"}},
-		{"-batch 1 -join k", []string{"k\n9\n10\n", "k\n9\n"}, []string{"in0.csv:3:", "not sorted", "numbers"}},
+		{"-batch 1 -concat", []string{"a\n1\n", "a,b\n2,3\n4\n"}, []string{"in1.csv:3:"}},
+		{"-concat", []string{"n,N\n1,2\n", "N,n\n2,1\n"}, []string{"in0.csv:1:", "rename"}},
+		{"-concat no-such-*.csv", nil, []string{"no-such-*.csv", "no file matches"}},
+		{"-concat no-such-[.csv", nil, []string{"valid pattern"}},
+		{"-prefix b_", []string{"id,b_id\n1,2\n", "id\n3\n"}, []string{"in1.csv:1:", `"b_id"`, "another prefix"}},
+		{"-prefix b_", []string{"id\n1\n", "id,b_id\n2,3\n"}, []string{"in1.csv:1:", `"b_id"`, "another prefix"}},
+		{"-prefix b_ -join b_id", []string{"id,b_id\n1,2\n", "id,b_id\n3,2\n"}, []string{"in1.csv:1:", "another prefix"}},
+		{"-concat -join k a b", nil, []string{"-concat", "-join"}},
+		{"-prefix b_ a.csv", nil, []string{"two files"}},
+		{"a b c", nil, []string{"at most two", "-concat"}},
+		{"-concat - a -", nil, []string{"standard input"}},
+		{"-skip-footer -1", nil, []string{"-skip-footer"}},
+		{`-header a,"b`, nil, []string{"-header"}},
 		{"-join k", []string{"k\n1\n", "a,b\n1,2\n"}, []string{"in1.csv:1:", `no column "k"`}},
 		{"", []string{"n,N\n1,2\n", "n\n1\n"}, []string{"in0.csv:1:", "rename"}},
 		{"", []string{""}, []string{"empty"}},
@@ -112,115 +134,115 @@ func TestAppend(t *testing.T) {
 		// The row at fault is in the middle of the second batch.
 		clash := s.file("clash.csv", "a\n2\n3\n4\n5\n1\n6\n7\n")
 		testkit.Says(s, testkit.Err(s.ingest("-append", "-batch", "3", clash)), "clash.csv:6:", "constraint")
-		testkit.Says(s, testkit.Err(s.ingest("-append", s.file("wide.csv", "a,extra\n8,9\n"))), "wide.csv:2:", "extra")
+		testkit.Says(s, testkit.Err(s.ingest("-append", s.file("wide.csv", "a,extra\n8,9\n"))), "wide.csv:2:", "extra", `the table has "a", "b"`, "-header")
 		s.expect(all, "a=1, b=x")
+
+		s.load("-append", "-header", "a,b", "-skip", "1", s.file("wide.csv", "a,extra\n8,9\n"))
+		s.expect(all, "a=1, b=x", "a=8, b=9")
 	})
 }
 
-func TestTheLoserOfARaceKeepsTheWinnersDatabase(t *testing.T) {
-	for range 20 {
+func TestAppendIgnoresCase(t *testing.T) {
+	inBoth(t, func(s site) {
+		s.exec(`CREATE TABLE data (id TEXT, city TEXT, "Größe" TEXT)`)
+		s.load("-append", "-table", "Data", s.file("in.csv", "ID, City ,GRÖßE\n1,Oslo,9\n"))
+		s.expect(all, "id=1, city=Oslo, Größe=9")
+	})
+}
+
+func TestAnEmptyFieldIsNullUnlessItsColumnIsText(t *testing.T) {
+	inBoth(t, func(s site) {
+		s.exec("CREATE TABLE data (id TEXT, n INTEGER, x REAL, d DECIMAL(5,2), day DATE, ok BOOLEAN, s TEXT, v VARCHAR(9))")
+		s.load("-append", s.file("in.csv", "id,n,x,d,day,ok,s,v\n1,,,,,,,\"\"\n"))
+		s.expect(all, "id=1, n NULL, x NULL, d NULL, day NULL, ok NULL, s=, v=")
+	})
+}
+
+func TestConcatGivesEachFileTheDefaultsThatItWouldGetAlone(t *testing.T) {
+	inBoth(t, func(s site) {
+		s.exec("CREATE TABLE data (a TEXT, b TEXT DEFAULT 'none')")
+		s.load("-append", "-concat", s.file("1.csv", "a\n1\n"), s.file("2.csv", "a,b\n2,x\n"), s.file("3.csv", "a\n3\n"))
+		s.expect(all, "a=1, b=none", "a=2, b=x", "a=3, b=none")
+	})
+}
+
+func TestConcatTakesPatterns(t *testing.T) {
+	s, folder := sqliteSite(t), t.TempDir()
+	for name, content := range map[string]string{"day2.csv.gz": testkit.Gzip("a\n2\n"), "day1.csv": "a\n1\n", "[x].csv": "a\n3\n", "x.csv": "a\n4\n"} {
+		testkit.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
+	}
+	s.load("-concat", filepath.Join(folder, "day*"), filepath.Join(folder, "[x].csv"))
+	s.expect(all, "a=1", "a=2", "a=3")
+}
+
+func TestAHiddenColumnGetsAWarning(t *testing.T) {
+	for _, c := range []struct {
+		flags, b string
+		hidden   string // "" for no warning
+	}{
+		{"", "K,id\n3,4\n", `"K", "id"`},
+		{"-join k", "K,id\n3,4\n", `"id"`},
+		{"-join k", "k,y\n3,4\n", ""},
+		{"", "y\n3\n", ""},
+		{"-concat", "k,id\n3,4\n", ""},
+		{"-prefix b_", "k,id\n3,4\n", ""},
+	} {
 		s := sqliteSite(t)
-		in := s.file("in.csv", "a\n1\n")
-		var runs sync.WaitGroup
-		for range 2 {
-			runs.Go(func() { _, _ = s.ingest(in) })
+		out := s.load(append(strings.Fields(c.flags), s.file("a.csv", "k,id\n1,2\n"), s.file("b.csv", c.b))...)
+		if c.hidden == "" {
+			lacks(t, out, "warning")
+		} else {
+			contains(t, out, "warning: both files have "+c.hidden+", so", "-concat", "-prefix")
 		}
-		runs.Wait()
-		s.expect(all, "a=1")
 	}
 }
 
-func TestWhatPostgresWouldChangeIsRefused(t *testing.T) {
-	s := postgresSite(t)
-	testkit.Says(t, testkit.Err(s.ingest(s.file("in.csv", strings.Repeat("n", 64)+"\n1\n"))), "in.csv:1:", "63 bytes")
-	nul := s.file("in.csv", "a\n1\nx\x00\n3\n")
-	testkit.Says(t, testkit.Err(s.ingest(nul)), "in.csv:3:", "NUL")
-	s.expectUntouched()
-	s.load("-rejects", filepath.Join(t.TempDir(), "bad.csv"), nul)
-	s.expect(all, "a=1", "a=3")
-
-	s.exec("CREATE TABLE typed (n integer)")
-	testkit.Says(t, testkit.Err(s.ingest("-append", "-table", "typed", s.file("in.csv", "n\n1\nx\n3\n"))), "in.csv:3:")
-}
-
-func TestRejects(t *testing.T) {
-	inBoth(t, func(s site) {
-		a := s.file("a.csv", "x,y\n1,1\n=1+1\n3,3\n4,\xff\n5,5\n")
-		b := s.file("b.csv", "z\n1\n2\n3\n4,4\n5\n")
-		testkit.Says(s, testkit.Err(s.ingest("-rejects", b, a, b)), "would overwrite")
-
-		bad := filepath.Join(s.TempDir(), "bad.csv")
-		report := testkit.Must(s.ingest("-rejects", bad, a, b))
-		testkit.Equal(s, strings.Contains(report, "rejected 3 rows"), true)
-		s.expect(all, "x=1, y=1, z=1", "x NULL, y NULL, z=2", "x=3, y=3, z=3", "x=5, y=5, z=5")
-		brief := xf.Map(func(r reject) string {
-			return fmt.Sprintf("%s:%d %s %.15s", filepath.Base(r.File), r.Line, r.Record, r.Cause)
-		})
-		testkit.Equal(s, testkit.Must(xf.Into(table.Structs[reject](source.File(bad)), brief)), []string{
-			"a.csv:3 '=1+1 the row has 1 f", "a.csv:5 4,\uFFFD the text is not", "b.csv:5 4,4 the row has 2 f",
-		})
-	})
-}
-
-func TestURLs(t *testing.T) {
-	const content = "a\n1\n2\n"
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch r.URL.Path {
-		case "/plain.csv":
-			testkit.Must(io.WriteString(w, content))
-		case "/zipped.csv.gz":
-			w.Header().Set("Content-Encoding", "gzip") // as object stores often do
-			testkit.Must(io.WriteString(w, testkit.Gzip("b\n3\n4\n")))
-		case "/cut.csv":
-			w.Header().Set("Content-Length", "100")
-			testkit.Must(io.WriteString(w, content))
-		default:
-			http.Error(w, content, http.StatusNotFound)
-		}
-	}))
-	defer server.Close()
-	s := sqliteSite(t)
-	testkit.Says(t, testkit.Err(s.ingest(server.URL+"/gone.csv?key=secret")), "/gone.csv: ", "404")
-	testkit.Is(t, testkit.Err(s.ingest(server.URL+"/cut.csv")), io.ErrUnexpectedEOF, "/cut.csv:")
-	s.expectUntouched()
-	s.load(server.URL+"/plain.csv", server.URL+"/zipped.csv.gz")
-	s.expect(all, "a=1, b=3", "a=2, b=4")
-}
-
-func TestStandardInput(t *testing.T) {
-	s := sqliteSite(t)
-	cmd := s.command("-")
-	cmd.Stdin = strings.NewReader("a\n1\n")
-	testkit.Must(cmd.Output())
-	s.expect(all, "a=1")
-}
-
-func TestInterruptWhileWaitingForInput(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("os.Interrupt cannot be sent there")
+func TestColumnLimits(t *testing.T) {
+	wide := func(s site, prefix string, columns int) string {
+		names := lo.Times(columns, func(i int) string { return fmt.Sprint(prefix, i) })
+		return s.file("wide.csv", strings.Join(names, ",")+"\n"+strings.Repeat("x,", columns-1)+"last\n")
 	}
 	inBoth(t, func(s site) {
-		var stderr strings.Builder
-		cmd := s.command("-")
-		cmd.Stderr = &stderr
-		stdin := testkit.Must(cmd.StdinPipe())
-		testkit.NoError(s, cmd.Start())
-		// This is more than the pipes hold, so batches are in when it returns.
-		testkit.Must(io.WriteString(stdin, "a\n"+strings.Repeat(strings.Repeat("x", 99)+"\n", 10_000)))
-		testkit.NoError(s, cmd.Process.Signal(os.Interrupt))
-		testkit.Says(s, fmt.Errorf("%w: %s", cmd.Wait(), &stderr), "exit status 1", "interrupt")
+		limit := map[string]int{"sqlite": 2000, "pgx": 1600}[s.driver]
+		tooMany := fmt.Sprint(limit+1, " columns")
+		s.refuses(argv("-skip", "0", wide(s, "a", limit+1)), "wide.csv:1:", tooMany, fmt.Sprint("allows ", limit))
+		s.refuses(argv("-skip", "0", "-concat", wide(s, "a", limit), wide(s, "b", 1)), tooMany)
 		s.expectUntouched()
+		s.load("-skip", "0", wide(s, "a", limit))
+		s.expect(fmt.Sprintf("SELECT a0, a%d AS z FROM data", limit-1), "a0=x, z=last")
 	})
 }
 
-func TestASQLitePathIsOnlyAPath(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("a ? is not allowed in a path there")
+// The numbers of rows are not multiples of each other, or of the rows in one INSERT.
+func TestEveryRowArrivesOnce(t *testing.T) {
+	want, content := []string{}, "a,b\n"
+	for i := range 1234 {
+		want, content = append(want, fmt.Sprintf("a=%d, b=x%d", i, i)), content+fmt.Sprintf("%d,x%d\n", i, i)
 	}
-	s, odd := sqliteSite(t), filepath.Join(t.TempDir(), "a?mode=ro #%41.db")
-	s.load("-db", odd, s.file("in.csv", "a\n1\n"))
-	testkit.NoError(t, os.Rename(odd, s.dsn))
-	s.expect(all, "a=1")
+	inBoth(t, func(s site) {
+		contains(s, s.load("-batch", "333", s.file("in.csv", content)), "loaded 1234 rows")
+		s.expect(all+" ORDER BY CAST(a AS INTEGER)", want...)
+	})
+}
+
+func TestLongRowsTakeLittleMemory(t *testing.T) {
+	inBoth(t, func(s site) {
+		const rows, size = 600, 256 << 10
+		parts := []io.Reader{strings.NewReader("a,b\n")}
+		line := "1," + strings.Repeat("x", size) + "\n"
+		for range rows {
+			parts = append(parts, strings.NewReader(line))
+		}
+		cmd := s.command("-")
+		cmd.Stdin = io.MultiReader(parts...)
+		_, heap, _ := strings.Cut(string(testkit.Must(cmd.Output())), "peak heap ")
+		var mebibytes float64
+		testkit.Must(fmt.Sscan(heap, &mebibytes))
+		if mebibytes > 100 {
+			s.Errorf("the peak heap is %v MiB for 150 MiB of rows, want at most 100", mebibytes)
+		}
+		s.expect("SELECT count(*) AS n, min(length(b)) AS size FROM data", fmt.Sprintf("n=%d, size=%d", rows, size))
+	})
 }
 
 func TestAirports(t *testing.T) {

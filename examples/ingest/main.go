@@ -14,6 +14,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -49,8 +50,8 @@ func untilSignal() (context.Context, context.CancelFunc) {
 	return ctx, stop
 }
 
-// run supplies what the options leave out, loads, and reports. It fails only if
-// nothing was committed, so that a script which retries never loads a row twice.
+// run supplies what the options leave out, loads, and reports. Nothing after the
+// commit makes it fail, since a script that tried again would load the rows twice.
 func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 	screen := newConsole(stderr)
 	where := fmt.Sprintf("table %q", o.table)
@@ -94,7 +95,7 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 
 // explain words a failure for the user of the command.
 func explain(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && !errors.Is(err, errUnconfirmed) {
 		return fmt.Errorf("stopped: %w", context.Cause(ctx))
 	}
 	return withFlags(err)

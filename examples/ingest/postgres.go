@@ -158,11 +158,13 @@ func (p *postgres) insert(ctx context.Context, t sqlTable, columns []column, b *
 	return nth - 1, err
 }
 
+var errUnconfirmed = errors.New("the server did not confirm the commit, so look at the table before you load again")
+
 // commit is not interrupted, since that would leave its outcome unknown.
 func (p *postgres) commit(ctx context.Context) error {
 	err := p.tx.Commit(context.WithoutCancel(ctx))
 	if _, refused := errors.AsType[*pgconn.PgError](err); err != nil && !refused {
-		return fmt.Errorf("the server did not confirm the commit, so look at the table before you load again: %w", err)
+		return fmt.Errorf("%w: %w", errUnconfirmed, err)
 	}
 	return err
 }

@@ -191,5 +191,7 @@ func (s *sqlite) close() error {
 	// After a failed write, as on a full disk, SQLite leaves its journal for the next
 	// reader to play back, so read once. Either call may fail, and Close does the rest.
 	_, _ = s.conn.Exec("ROLLBACK"), s.conn.Exec("PRAGMA schema_version")
-	return s.conn.Close()
+	err := s.conn.Close()
+	s.conn = nil
+	return err
 }

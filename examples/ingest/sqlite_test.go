@@ -1,0 +1,194 @@
+package main
+
+import (
+	"database/sql"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/transduce/transduce/internal/testkit"
+)
+
+// A paused is a load whose transaction has begun, and which waits for its input.
+type paused struct {
+	content chan string
+	result  chan error
+}
+
+func (s site) pause(args ...string) paused {
+	p, asked := paused{make(chan string), make(chan error, 1)}, make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		close(asked)
+		select {
+		case content := <-p.content:
+			testkit.Must(io.WriteString(w, content))
+		case <-r.Context().Done():
+		}
+	}))
+	s.Cleanup(server.Close)
+	go func() { p.result <- testkit.Err(s.ingest(append(args, server.URL)...)) }()
+	select {
+	case <-asked:
+	case err := <-p.result:
+		s.Fatalf("the load ended before it read anything: %v", err)
+	}
+	return p
+}
+
+func (p paused) finish(content string) error {
+	p.content <- content
+	return <-p.result
+}
+
+// hold opens a transaction with a statement, and keeps it until its result is called.
+func (s site) hold(statement string) (release func()) {
+	db := testkit.Must(sql.Open(s.driver, s.dsn))
+	tx := testkit.Must(db.Begin())
+	testkit.Must(tx.Exec(statement))
+	release = sync.OnceFunc(func() { testkit.NoError(s, errors.Join(tx.Rollback(), db.Close())) })
+	s.Cleanup(release)
+	return release
+}
+
+func TestLoadsThatCreateOneFileLoseNoRows(t *testing.T) {
+	s := sqliteSite(t)
+	a, b, c, d := s.pause("-table", "a"), s.pause("-table", "b"), s.pause("-table", "c"), s.pause("-table", "c")
+	testkit.Says(t, a.finish("x,y\n1,2\n3\n"), "1 fields")
+	testkit.NoError(t, c.finish("x\nc\n"))
+	testkit.NoError(t, b.finish("x\nb\n"))
+	testkit.Says(t, d.finish("x\nd\n"), "exists", "-append")
+	s.expect("SELECT name FROM sqlite_schema ORDER BY name", "name=b", "name=c")
+	s.expect("SELECT * FROM b UNION ALL SELECT * FROM c", "x=b", "x=c")
+	s.expectFiles("test.db")
+}
+
+func TestAppendToATableThatIsMadeMeanwhile(t *testing.T) {
+	s := sqliteSite(t)
+	load := s.pause("-append")
+	s.exec("CREATE TABLE data (n INTEGER, s TEXT); INSERT INTO data VALUES (0, 'first')")
+	testkit.NoError(t, load.finish("S,n\n,1\nx,\n"))
+	s.expect(all, "n=0, s=first", "n=1, s=", "n NULL, s=x")
+	s.expectFiles("test.db")
+}
+
+func TestTheLoserOfARaceKeepsTheWinnersDatabase(t *testing.T) {
+	for range 20 {
+		s := sqliteSite(t)
+		in := s.file("in.csv", "a\n1\n")
+		var runs sync.WaitGroup
+		for range 2 {
+			runs.Go(func() { _, _ = s.ingest(in) })
+		}
+		runs.Wait()
+		s.expect(all, "a=1")
+	}
+}
+
+func TestADatabaseThatIsRemovedDuringALoad(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be removed there")
+	}
+	s := sqliteSite(t)
+	testkit.NoError(t, os.WriteFile(s.dsn, nil, 0o600)) // SQLite itself notices unless it is empty
+	load := s.pause()
+	testkit.NoError(t, os.Remove(s.dsn))
+	testkit.Says(t, load.finish("a\n1\n"), "removed or replaced")
+	s.expectFiles()
+}
+
+func TestTheJournalOfARemovedDatabaseIsNotPlayedBack(t *testing.T) {
+	old, s := sqliteSite(t), sqliteSite(t)
+	old.exec("PRAGMA journal_mode = WAL")
+	old.hold("SELECT count(*) FROM sqlite_schema") // which keeps the log from being removed
+	old.exec("CREATE TABLE stale (a)")
+	testkit.NoError(t, os.WriteFile(s.dsn+"-wal", testkit.Must(os.ReadFile(old.dsn+"-wal")), 0o600))
+	s.load(s.file("in.csv", "a\n1\n"))
+	s.expect("SELECT name FROM sqlite_schema", "name=data")
+	s.expect(all, "a=1")
+}
+
+// manyRows is more than SQLite's cache holds.
+var manyRows = "a\n" + strings.Repeat(strings.Repeat("x", 99)+"\n", 100_000)
+
+func TestALockedDatabaseIsRefused(t *testing.T) {
+	defer func(usual time.Duration) { lockWait = usual }(lockWait)
+	lockWait = 50 * time.Millisecond
+	for _, other := range []string{all, "INSERT INTO data VALUES ('other')"} {
+		for _, content := range []string{"a\n1\n", manyRows} {
+			s := sqliteSite(t)
+			s.exec("CREATE TABLE data (a TEXT)")
+			in, release := s.file("in.csv", content), s.hold(other)
+			s.refuses(argv("-append", in), "locked", "another program", "journal_mode = WAL")
+			release()
+			s.expect(all)
+			s.expectFiles("test.db")
+		}
+	}
+
+	s := sqliteSite(t)
+	s.exec("PRAGMA journal_mode = WAL; CREATE TABLE data (a TEXT)")
+	s.hold(all)
+	s.load("-append", s.file("in.csv", manyRows))
+	s.expect("SELECT count(*) AS n FROM data", "n=100000")
+}
+
+func TestTheInputMayComeFromTheSameDatabase(t *testing.T) {
+	s := sqliteSite(t)
+	s.exec("CREATE TABLE old (a TEXT); INSERT INTO old VALUES ('1')")
+	load := s.pause()
+	s.expect("SELECT * FROM old", "a=1")
+	testkit.NoError(t, load.finish("a\n1\n"))
+	s.expect(all, "a=1")
+}
+
+func TestAConstraintThatRollsBackLeavesNothing(t *testing.T) {
+	s := sqliteSite(t)
+	s.exec("CREATE TABLE data (a TEXT UNIQUE ON CONFLICT ROLLBACK)")
+	s.refuses(argv("-append", s.file("in.csv", "a\n1\n2\n1\n3\n")), "in.csv:4:", "constraint")
+	s.expect(all)
+	s.expectFiles("test.db")
+}
+
+func TestSQLiteTypes(t *testing.T) {
+	s := sqliteSite(t)
+	s.exec("CREATE TABLE data (untyped, n INTEGER); CREATE TABLE strict (n INTEGER) STRICT")
+	s.load("-append", "-table", "main.data", s.file("in.csv", "rowid,untyped,n\n7,,012\n"))
+	s.expect("SELECT rowid, untyped, n, typeof(n) AS t FROM data", "rowid=7, untyped=, n=12, t=integer")
+	s.refuses(argv("-append", "-table", "strict", s.file("in.csv", "n\n1\nx\n")), "in.csv:3:", "INTEGER")
+	s.load("-table", "sales.orders", s.file("in.csv", "a,b\nx\x00y,1\n"))
+	s.expect(`SELECT hex(a) AS a FROM "sales.orders"`, "a=780079")
+}
+
+func TestASQLitePathIsOnlyAPath(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a ? is not allowed in a path there")
+	}
+	for _, odd := range []string{"a?mode=ro #%41.db", "file:a.db", ":memory:", "day=1", "host=web1.db", "./user=ann"} {
+		s := sqliteSite(t)
+		t.Chdir(t.TempDir())
+		for range 2 { // as a new file, and as one that exists
+			s.load("-append", "-db", odd, s.file("in.csv", "a\n1\n"))
+		}
+		testkit.NoError(t, os.Rename(odd, s.dsn))
+		s.expect(all, "a=1", "a=1")
+	}
+}
+
+func TestALinkToANewDatabase(t *testing.T) {
+	s := sqliteSite(t)
+	if err := os.Symlink("real.db", s.dsn); err != nil {
+		t.Skip(err)
+	}
+	s.refuses(argv(s.file("in.csv", "")), "empty")
+	s.expectFiles("test.db")
+	s.load(s.file("in.csv", "a\n1\n"))
+	s.expectFiles("real.db", "test.db")
+	s.expect(all, "a=1")
+}
