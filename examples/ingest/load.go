@@ -23,15 +23,18 @@ func load(ctx context.Context, o options, screen *console) (loaded, rejected int
 	files := reader{options: o, db: db, rejects: bad, screen: screen}
 	into := newTarget(db, o, screen)
 
-	// The rejects are on the inside, so they are written out before the commit.
-	_, err = rf.Reduce(readAhead(ctx, files.all), into.transaction(ctx, bad.around(into.inserts(ctx))))
+	// Each wrapper is an rf.Using. The inner one ends first, so the rejects are
+	// written out before the commit.
+	inserts := rf.Each(func(b *batch) error { return into.insert(ctx, b) })
+	_, err = rf.Reduce(readAhead(ctx, files.all), into.transaction(ctx, bad.around(inserts)))
 	return into.rows, bad.rows, err
 }
 
 // all returns the batches of all the inputs.
 func (r reader) all(ctx context.Context) source.Source[*batch] {
 	if !r.options.concat {
-		return r.sideBySide(lo.Map(r.options.inputs, func(name string, _ int) source.Input { return input(ctx, name) })...)
+		ins := lo.Map(r.options.inputs, func(name string, _ int) source.Input { return input(ctx, name) })
+		return r.sideBySide(ins...)
 	}
 	one := func(in source.Input) source.Source[*batch] { return r.sideBySide(in) }
 	var parts []source.Source[*batch]

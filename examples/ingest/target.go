@@ -35,11 +35,6 @@ func (t *target) transaction(ctx context.Context, inner rf.Reducer[*batch, int])
 	})
 }
 
-// inserts returns the reducer that adds batches to the table.
-func (t *target) inserts(ctx context.Context) rf.Reducer[*batch, int] {
-	return rf.Each(func(b *batch) error { return t.insert(ctx, b) })
-}
-
 // begin starts the transaction and finds the table. If it fails, nothing is left open.
 func (t *target) begin(ctx context.Context) error {
 	err := t.db.begin(ctx)
@@ -75,6 +70,7 @@ func (t *target) end(ctx context.Context, ok bool) error {
 	return nil
 }
 
+// insert adds a batch to the table. A failure has the file and line of the row at fault.
 func (t *target) insert(ctx context.Context, b *batch) error {
 	if err := t.useColumns(ctx, b.names); err != nil {
 		return &source.Error{Name: "table " + t.table.quoted(), Err: err}
