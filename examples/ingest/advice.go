@@ -103,6 +103,6 @@ var phrases = strings.NewReplacer(
 	"call Decompress on its source.Input, with a reader from github.com/ulikunitz/xz", "pipe it through xz -dc",
 	"call Decompress on its source.Input, with a reader from github.com/pierrec/lz4", "pipe it through lz4 -dc",
 	"open the archive with archive/zip and read a member with source.FS", "unzip the archive first",
-	"read it with a Parquet library, such as github.com/parquet-go/parquet-go over Input.OpenAt", "convert it to CSV first",
+	"read it with Structs, of the module github.com/transduce/transduce/source/parquet", "convert it to CSV first",
 	"read it with source.Query", "to load into it, name it with -db",
 )

@@ -1,13 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"flag"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table"
@@ -89,6 +93,18 @@ func dialectFlags(flags *flag.FlagSet) func() (dialect, error) {
 		}
 		return d, nil
 	}
+}
+
+// findEncoding returns the encoding with that name. It is nil for UTF-8, which the table
+// reader checks for itself, where a decoder would put U+FFFD in place of bad bytes.
+func findEncoding(name string) (encoding.Encoding, error) {
+	enc, err := htmlindex.Get(cmp.Or(name, "utf-8"))
+	if err != nil || enc == encoding.Replacement { // which stands for those that x/text cannot decode
+		return nil, fmt.Errorf("-encoding %q is unknown; try a name such as windows-1252 or utf-16le", name)
+	} else if enc == unicode.UTF8 {
+		return nil, nil
+	}
+	return enc, nil
 }
 
 func parseDelimiter(text string) (rune, error) {

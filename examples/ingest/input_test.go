@@ -72,8 +72,8 @@ func TestGzipIsKnownByItsContent(t *testing.T) {
 	s.expect(all, "a=piped", "a=second member", "a=redirected", "a=expanded", "a=twice", "a=misnamed")
 }
 
-func TestBytesThatAreNotValidAreNeverReplaced(t *testing.T) {
-	for encoding, bad := range map[string]string{"utf-8": "\xfc", "UTF8": "\xfc", "windows-1253": "\xd2", "shift_jis": "\x81 ", "euc-kr": "\xff"} {
+func TestNamingUTF8StillChecksIt(t *testing.T) {
+	for encoding, bad := range map[string]string{"utf-8": "\xfc", "UTF8": "\xfc", "unicode-1-1-utf-8": "\xff"} {
 		s := sqliteSite(t)
 		in := s.file("in.csv", "a\ngood\nx"+bad+"\n")
 		s.refuses(argv("-encoding", encoding, in), "in.csv:3:", "not valid", "-encoding")

@@ -62,7 +62,7 @@ func (r *rejects) write(e *source.Error) error {
 	if _, known := r.causes[cause]; !known {
 		r.causes[cause] = reword(cause)
 	}
-	return r.out.Step(reject{e.Name, e.Line, r.causes[cause], strings.ToValidUTF8(e.Record, replacement)})
+	return r.out.Step(reject{e.Name, e.Line, r.causes[cause], strings.ToValidUTF8(e.Record, "\uFFFD")})
 }
 
 // checkRejectsPath refuses to overwrite anything but an earlier list of rejects.
