@@ -49,7 +49,7 @@ func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
 ) source.Source[T] {
 	first, second := shapeOf(fn, a), shapeOf(fn, b)
 	return merged(run.Intersect(first.Contexts, second.Contexts), func(halt *run.Halt) (func() (T, bool, error), []io.Closer) {
-		left, right := first.Feed(halt), second.Feed(halt)
+		left, right := run.NewFeed(first, halt), run.NewFeed(second, halt)
 		return start(left, right), []io.Closer{left, right}
 	})
 }
@@ -63,7 +63,7 @@ func ofMany[T any](fn string, srcs []source.Source[T], start func([]*run.Feed[T]
 	return merged(run.SharedContexts(shapes...), func(halt *run.Halt) (func() (T, bool, error), []io.Closer) {
 		feeds, inputs := make([]*run.Feed[T], len(shapes)), make([]io.Closer, len(shapes))
 		for i, shape := range shapes {
-			feeds[i] = shape.Feed(halt)
+			feeds[i] = run.NewFeed(shape, halt)
 			inputs[i] = feeds[i]
 		}
 		return start(feeds), inputs

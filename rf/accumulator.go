@@ -9,14 +9,14 @@ import (
 // concurrent use.
 type Accumulator[T, R any] struct {
 	acc     *run.Accumulator[T, R]
-	reducer run.Reducer[T, R]
+	reducer *run.Reducer[T, R]
 }
 
 // Start begins a run. End it with [Accumulator.Result], and defer
 // [Accumulator.Close] for the paths that do not get there.
 func (r Reducer[T, R]) Start() *Accumulator[T, R] {
 	reducer := r.valid("rf.Reducer.Start")
-	return &Accumulator[T, R]{reducer.Start(nil), reducer}
+	return &Accumulator[T, R]{reducer.Start(nil), &reducer}
 }
 
 // Step adds v. Once it has returned [ErrStop] or a failure, it adds nothing
@@ -42,7 +42,7 @@ func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 	if err := a.acc.Failure(); err != nil {
 		return nil, run.Unmarked(err)
 	}
-	data, err := save(a.reducer.Traits(), a.reducer.Describe, a.acc.Carry)
+	data, err := save(a.reducer.Traits(), a.describe, a.acc.Carry)
 	return data, inFunc("rf.Accumulator.MarshalBinary", err)
 }
 
@@ -51,8 +51,8 @@ func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 // differently, or holds other types. It cannot tell whether your funcs are the same.
 func (r Reducer[T, R]) Resume(data []byte) (*Accumulator[T, R], error) {
 	const fn = "rf.Reducer.Resume"
-	a := &Accumulator[T, R]{reducer: r.valid(fn)}
-	err := load(a.reducer.Traits(), a.reducer.Describe, data, func(c run.Carrier) { a.acc = a.reducer.Resume(c) })
+	a := &Accumulator[T, R]{reducer: new(r.valid(fn))}
+	err := load(a.reducer.Traits(), a.describe, data, func(c run.Carrier) { a.acc = run.Resume(a.reducer, c) })
 	if err == nil {
 		return a, nil
 	} else if a.acc != nil {
@@ -60,6 +60,9 @@ func (r Reducer[T, R]) Resume(data []byte) (*Accumulator[T, R], error) {
 	}
 	return nil, inFunc(fn, err)
 }
+
+// describe shows c all that a run of the reducer carries.
+func (a *Accumulator[T, R]) describe(c run.Carrier) { _ = run.Resume(a.reducer, c).Close() }
 
 // Result flushes and closes the run, and returns its result or its failure.
 // It can be called once.

@@ -64,7 +64,7 @@ func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) Struct
 		traits: inner.Traits(),
 		place:  func(s *S) any { return place(s) },
 		start: func(halt *run.Halt, at *int) branch[T, S] {
-			return &fieldRuns[T, S, R]{inner.Runs(halt, at), place}
+			return &fieldRuns[T, S, R]{run.RunsOf(inner, halt, at), place}
 		},
 	}
 }

@@ -39,7 +39,7 @@ type grouping[T any, K comparable, R any] struct {
 
 func (s *groupings[T, K, R]) Add() error {
 	g := &grouping[T, K, R]{keys: keys[K]{kind: s.kind}}
-	g.runs = s.each.Runs(s.halt, &g.group)
+	g.runs = run.RunsOf(s.each, s.halt, &g.group)
 	g.step = g.runs.Inlet().Step
 	s.all = append(s.all, g)
 	return nil

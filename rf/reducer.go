@@ -98,7 +98,7 @@ func custom[T, R any](name string, init func() R, step func(*run.Slots[R]) func(
 		if combine != nil {
 			l.Merge = func(left, right *R) { *left = combine(*left, *right) }
 		}
-		return l.Reducer().Combinable(with)
+		return run.Combinable(l.Reducer(), with)
 	}
 	return asReducer(with(nil))
 }
@@ -122,5 +122,5 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] 
 // failure the result is the zero value.
 func Reduce[T, R any](src Reducible[T], r Reducer[T, R]) (R, error) {
 	arg.Check(src != nil, "rf.Reduce", "nil source")
-	return r.valid("rf.Reduce").Reduce(nil, run.SourceOf[T](src))
+	return run.Reduce(nil, run.SourceOf[T](src), r.valid("rf.Reduce"))
 }

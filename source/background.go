@@ -37,7 +37,7 @@ func inBackground[A, B any](src run.Source[A], start func(*background[A]) func()
 		b := &background[A]{halt: halt.With(src.Contexts...)}
 		reading, stopReading := halt.Child()
 		ctx, end := b.halt.Context()
-		b.ctx, b.feed, b.stopReading = ctx, b.closingApart(src).Feed(reading), stopReading
+		b.ctx, b.feed, b.stopReading = ctx, run.NewFeed(b.closingApart(src), reading), stopReading
 		return run.Cursor[B]{Next: start(b), OnClose: func() error {
 			stopReading()
 			end()

@@ -31,7 +31,7 @@ func concat[T any](inputs []run.Source[T]) run.Source[T] {
 	whole.Until = func(ctx context.Context) run.Source[T] {
 		ending := make([]run.Source[T], len(inputs))
 		for i, input := range inputs {
-			ending[i] = pullable(input.EndingWith(ctx))
+			ending[i] = pullable(run.EndingWith(ctx, input))
 		}
 		return concat(ending)
 	}
@@ -62,7 +62,7 @@ func pullInTurn[T any](halt *run.Halt, rest []run.Source[T]) run.Cursor[T] {
 				if ok || err != nil || len(rest) == 0 {
 					return v, ok, err
 				}
-				current, rest = rest[0].Feed(halt), rest[1:]
+				current, rest = run.NewFeed(rest[0], halt), rest[1:]
 			}
 		},
 	}
@@ -121,7 +121,7 @@ func partsOf[T any](input run.Source[T], n int) (parts []run.Part[T]) {
 	var splitting sync.WaitGroup
 	var err error
 	splitting.Go(func() { // on a goroutine, for Goexit to end
-		run.Capture(func() { parts, err = input.Parts(n) }, func(crash *run.Crash) {
+		run.Capture(func() { parts, err = run.PartsOf(input, n) }, func(crash *run.Crash) {
 			if crash != nil || err != nil {
 				parts = []run.Part[T]{{Push: func(*run.Halt, run.Inlet[T]) error {
 					crash.Raise()

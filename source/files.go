@@ -31,7 +31,8 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 		inputs := make([]run.Source[T], len(paths))
 		for i, path := range paths {
 			file := shapeOf(fn, read(File(path)))
-			inputs[i] = run.Source[T]{Open: file.Open, Push: file.Push, Split: file.Parts} // with a file of its own, none is Exclusive
+			split := func(n int) ([]run.Part[T], error) { return run.PartsOf(file, n) }
+			inputs[i] = run.Source[T]{Open: file.Open, Push: file.Push, Split: split} // with a file of its own, none is Exclusive
 		}
 		return concat(inputs), inFile(pattern, err)
 	}

@@ -120,7 +120,7 @@ func (s *source[T]) sealed() {}
 
 func (s *source[T]) shape() run.Source[T] { return run.SourceOf[T](rf.Reducible[T](s)) }
 
-func (s *source[T]) Pull() Cursor[T] { return s.shape().Pull() }
+func (s *source[T]) Pull() Cursor[T] { return run.Pull(s.shape()) }
 
 // loop yields the elements, and returns the failure that ended them. After a
 // break a close error has nowhere to go.

@@ -19,7 +19,7 @@ func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 	return wrap(wrapping(shapeOf("source.Through", src), func(upstream run.Source[A]) run.Source[B] {
 		out := run.Through(upstream, stage)
 		out.Open = func(halt *run.Halt) (run.Cursor[B], error) {
-			return pullThrough(halt.With(upstream.Contexts...), upstream.Feed(halt), stage), nil
+			return pullThrough(halt.With(upstream.Contexts...), run.NewFeed(upstream, halt), stage), nil
 		}
 		return out
 	}))
@@ -98,7 +98,7 @@ func cancelledBy[T any](ctx context.Context, inner run.Source[T]) run.Source[T] 
 		out.Split = run.MapParts(inner, watch)
 	}
 	out.Open = func(halt *run.Halt) (run.Cursor[T], error) {
-		feed := inner.Feed(halt.With(ctx))
+		feed := run.NewFeed(inner, halt.With(ctx))
 		c := feed.Cursor()
 		c.Next = func() (v T, ok bool, err error) {
 			if v, ok, err = feed.Next(); !ok && err == nil {

@@ -17,13 +17,13 @@ import (
 // does not split.
 func Until[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil, "source.Until", "nil context")
-	return wrap(pullable(shapeOf("source.Until", src).EndingWith(ctx)))
+	return wrap(pullable(run.EndingWith(ctx, shapeOf("source.Until", src))))
 }
 
 // wrapping returns build(src), for a build that holds elements of src. Until is applied to src, so that
 // those still come out.
 func wrapping[A, B any](src run.Source[A], build func(run.Source[A]) run.Source[B]) run.Source[B] {
 	out := build(src)
-	out.Until = func(ctx context.Context) run.Source[B] { return wrapping(pullable(src.EndingWith(ctx)), build) }
+	out.Until = func(ctx context.Context) run.Source[B] { return wrapping(pullable(run.EndingWith(ctx, src)), build) }
 	return out
 }

@@ -11,7 +11,7 @@ import (
 func Before[A, B, R any](t Transducer[A, B], r rf.Reducer[B, R]) rf.Reducer[A, R] {
 	s, inner := run.StageOf("xf.Before", t), run.ReducerOf[B, R]("xf.Before", r)
 	return run.Pack[rf.Reducer[A, R]](run.NewReducer(s.Then(inner.Traits(), "xf.Before"), func(halt *run.Halt, at *int) run.States[A, R] {
-		return &piped[A, B, R]{stage: s, halt: halt, at: at, inner: inner.Runs(halt, at)}
+		return &piped[A, B, R]{stage: s, halt: halt, at: at, inner: run.RunsOf(inner, halt, at)}
 	}))
 }
 

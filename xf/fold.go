@@ -68,7 +68,7 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 	if err := halt.Check(); err != nil {
 		return result, run.Unmarked(err)
 	}
-	parts, err := run.Through(from, stage).Parts(config.parts)
+	parts, err := run.PartsOf(run.Through(from, stage), config.parts)
 	if err != nil {
 		return result, run.Unmarked(err)
 	}

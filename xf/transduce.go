@@ -34,7 +34,7 @@ func transduce[A, B, R any](fn string, halt *run.Halt, src rf.Reducible[A], t Tr
 	arg.Check(src != nil, fn, "nil source")
 	from := run.SourceOf[A](src)
 	push := run.PushThrough(from.Push, run.StageOf(fn, t), from.Contexts)
-	return run.ReducerOf[B, R](fn, r).Reduce(halt, run.Source[B]{Push: push, Contexts: from.Contexts})
+	return run.Reduce(halt, run.Source[B]{Push: push, Contexts: from.Contexts}, run.ReducerOf[B, R](fn, r))
 }
 
 // Eduction returns the outputs of t over src as a source that can only be

@@ -3,9 +3,9 @@ package codec
 import (
 	"fmt"
 	"reflect"
-	"sync"
 
 	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/memo"
 )
 
 // A Stored is the plan for values whose bytes another process may read, perhaps years later.
@@ -28,25 +28,18 @@ type storedKind struct {
 	isKey bool
 }
 
-// made has the *plan of each storedKind that has been asked for.
-var made sync.Map
+var storedPlans memo.Map[storedKind, *plan]
 
 // StoredOf returns the plan for t, or says which part of t it cannot carry. A key must
 // moreover come back == to what it was.
-func StoredOf(t reflect.Type, isKey bool) (_ Stored, err error) {
-	if p, ok := made.Load(storedKind{t, isKey}); ok {
-		return Stored{p.(*plan)}, nil
-	}
-	all := planner{known: plans{}, own: storedOwn, stored: true}
-	var p *plan
-	if isKey {
-		p, err = all.ofKey(t, "the key")
-	} else {
-		p, err = all.plan(t, "the state")
-	}
-	if err == nil {
-		made.Store(storedKind{t, isKey}, p)
-	}
+func StoredOf(t reflect.Type, isKey bool) (Stored, error) {
+	p, err := storedPlans.Get(storedKind{t, isKey}, func() (*plan, error) {
+		all := planner{known: plans{}, own: storedOwn, stored: true}
+		if isKey {
+			return all.ofKey(t, "the key")
+		}
+		return all.plan(t, "the state")
+	})
 	return Stored{p}, err
 }
 

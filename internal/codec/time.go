@@ -4,9 +4,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"reflect"
-	"strings"
-	"sync"
 	"time"
+
+	"github.com/transduce/transduce/internal/memo"
 )
 
 func init() {
@@ -45,22 +45,16 @@ func zoneOf(t time.Time) (z zone) {
 	return z
 }
 
-// loaded has the *time.Location of each name that has been found.
-var loaded sync.Map
-
-// fixed has the *time.Location of each fixedZone that has been asked for.
-var fixed sync.Map
+// locations has each fixed zone that has been asked for, and each named one, under its name alone.
+var locations memo.Map[zone, *time.Location]
 
 // FixedZone is [time.FixedZone] that gives the same pointer for the same zone, so that equal
 // times in it are ==.
 func FixedZone(abbreviation string, offset int) *time.Location {
-	key := zone{kind: fixedZone, offset: offset, abbreviation: abbreviation}
-	location, ok := fixed.Load(key)
-	if !ok {
-		key.abbreviation = strings.Clone(abbreviation)
-		location, _ = fixed.LoadOrStore(key, time.FixedZone(key.abbreviation, offset))
-	}
-	return location.(*time.Location)
+	location, _ := locations.Get(zone{kind: fixedZone, offset: offset, abbreviation: abbreviation}, func() (*time.Location, error) {
+		return time.FixedZone(abbreviation, offset), nil
+	})
+	return location
 }
 
 // place returns t in z. If this machine lacks that zone or has other rules for it, the
@@ -70,14 +64,8 @@ func (z zone) place(t time.Time) (_ time.Time, exact bool) {
 	case utcZone:
 		return t.UTC(), true
 	case namedZone:
-		location, ok := loaded.Load(z.name)
-		if !ok {
-			if found, err := time.LoadLocation(z.name); err == nil {
-				location, _ = loaded.LoadOrStore(z.name, found)
-			}
-		}
-		if location != nil {
-			there := t.In(location.(*time.Location))
+		if location, err := locations.Get(zone{kind: namedZone, name: z.name}, func() (*time.Location, error) { return time.LoadLocation(z.name) }); err == nil {
+			there := t.In(location)
 			if abbreviation, offset := there.Zone(); abbreviation == z.abbreviation && offset == z.offset {
 				return there, true
 			}

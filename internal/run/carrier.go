@@ -41,7 +41,7 @@ func (a *Accumulator[T, R]) Carry(c Carrier) {
 }
 
 // Resume begins a run with the state that c reads. r must be able to combine.
-func (r Reducer[T, R]) Resume(c Carrier) *Accumulator[T, R] {
+func Resume[T, R any](r *Reducer[T, R], c Carrier) *Accumulator[T, R] {
 	a := new(Accumulator[T, R])
 	a.states = r.start(nil, &a.slot)
 	CloseOnPanic(func() {
@@ -50,6 +50,3 @@ func (r Reducer[T, R]) Resume(c Carrier) *Accumulator[T, R] {
 	}, a.Close)
 	return a
 }
-
-// Describe is Resume for a c that only notes what it is asked for.
-func (r Reducer[T, R]) Describe(c Carrier) { _ = r.Resume(c).Close() }

@@ -13,8 +13,8 @@ type Feed[T any] struct {
 	err    error
 }
 
-// Feed returns a feed of s that checks halt before each element.
-func (s Source[T]) Feed(halt *Halt) *Feed[T] { return &Feed[T]{open: s.Open, halt: halt} }
+// NewFeed returns a feed of s that checks halt before each element.
+func NewFeed[T any](s Source[T], halt *Halt) *Feed[T] { return &Feed[T]{open: s.Open, halt: halt} }
 
 // Ready is Next for an element that is at hand. It is small enough to be inlined.
 func (f *Feed[T]) Ready() (v T, ok bool) {
@@ -100,7 +100,7 @@ func (f *Feed[T]) Cursor() Cursor[T] {
 type Pulled[T any] struct{ feed Feed[T] }
 
 // Pull returns a cursor of s for a user.
-func (s Source[T]) Pull() *Pulled[T] { return &Pulled[T]{Feed[T]{open: s.Open}} }
+func Pull[T any](s Source[T]) *Pulled[T] { return &Pulled[T]{Feed[T]{open: s.Open}} }
 
 // Next returns the next element.
 func (p *Pulled[T]) Next() (v T, ok bool, err error) {

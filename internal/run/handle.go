@@ -35,7 +35,7 @@ func (h *Handle[T, P]) Reduce(step func(T) error) error {
 // Split returns at most n parts. An rf.Splitter has no way to say that a part may
 // be dropped, so such a part is joined to the one before it.
 func (h *Handle[T, P]) Split(n int) ([]P, error) {
-	parts, err := h.src.Parts(n)
+	parts, err := PartsOf(h.src, n)
 	if err != nil {
 		return nil, Unmarked(err)
 	}

@@ -17,8 +17,8 @@ const MaxParts = 1 << 16
 // asks a file for fewer and larger ones.
 const LargeParts = -1
 
-// Parts returns the parts of s, which is its own only part if it does not split.
-func (s Source[T]) Parts(n int) ([]Part[T], error) {
+// PartsOf returns the parts of s, which is its own only part if it does not split.
+func PartsOf[T any](s Source[T], n int) ([]Part[T], error) {
 	if s.Split == nil {
 		return []Part[T]{{Push: s.Push}}, nil
 	}
@@ -37,7 +37,7 @@ func Ended[T any](err error) Part[T] {
 // MapParts returns the Split that gives wrap of each part of src.
 func MapParts[A, B any](src Source[A], wrap func(Pusher[A]) Pusher[B]) func(n int) ([]Part[B], error) {
 	return func(n int) ([]Part[B], error) {
-		parts, err := src.Parts(n)
+		parts, err := PartsOf(src, n)
 		if err != nil {
 			return nil, err
 		}

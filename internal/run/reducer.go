@@ -55,7 +55,7 @@ func ReducerOf[T, R any, B Boxed[Reducer[T, R]]](fn string, b B) Reducer[T, R] {
 func (r Reducer[T, R]) Traits() Traits { return r.traits }
 
 // Combinable returns r with the implementation of its WithCombine.
-func (r Reducer[T, R]) Combinable(with func(func(left, right R) R) Reducer[T, R]) Reducer[T, R] {
+func Combinable[T, R any](r Reducer[T, R], with func(func(left, right R) R) Reducer[T, R]) Reducer[T, R] {
 	r.withCombine = with
 	return r
 }
@@ -72,13 +72,13 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) (Reducer[T, R]
 // passes on all its stops.
 func (r Reducer[T, R]) States(halt *Halt, at *int) States[T, R] { return r.start(halt, at) }
 
-// Runs is States for a reducer that goes on after r has stopped.
-func (r Reducer[T, R]) Runs(halt *Halt, at *int) Runs[T, R] {
+// RunsOf is r.States for a reducer that goes on after r has stopped.
+func RunsOf[T, R any](r Reducer[T, R], halt *Halt, at *int) Runs[T, R] {
 	return Runs[T, R]{States: r.start(halt, at)}
 }
 
 // Reduce runs r over all of src. It is the body of every serial driver.
-func (r Reducer[T, R]) Reduce(halt *Halt, src Source[T]) (R, error) {
+func Reduce[T, R any](halt *Halt, src Source[T], r Reducer[T, R]) (R, error) {
 	acc := r.Start(halt.With(src.Contexts...))
 	defer func() { _ = acc.Close() }() // for a panic; Result closes otherwise
 	acc.Fill(halt, src.Push)

@@ -40,7 +40,7 @@ func Opened[T any](open Opener[T]) Source[T] { return Source[T]{Open: open, Push
 // splits if src does and s is stateless.
 func Through[A, B any](src Source[A], s Stage[A, B]) Source[B] {
 	out := Source[B]{Push: PushThrough(src.Push, s, src.Contexts), Exclusive: src.Exclusive, Contexts: src.Contexts}
-	out.Until = func(ctx context.Context) Source[B] { return Through(src.EndingWith(ctx), s) }
+	out.Until = func(ctx context.Context) Source[B] { return Through(EndingWith(ctx, src), s) }
 	if src.Split != nil && s.Serial == nil {
 		out.Split = MapParts(src, func(part Pusher[A]) Pusher[B] { return PushThrough(part, s, src.Contexts) })
 	}

@@ -3,7 +3,7 @@ package run
 import "context"
 
 // EndingWith returns s, ending with no error once ctx is done.
-func (s Source[T]) EndingWith(ctx context.Context) Source[T] {
+func EndingWith[T any](ctx context.Context, s Source[T]) Source[T] {
 	if s.Until != nil {
 		return s.Until(ctx)
 	}
@@ -28,7 +28,7 @@ func (s Source[T]) EndingWith(ctx context.Context) Source[T] {
 	}
 	if s.Open != nil {
 		out.Open = func(halt *Halt) (Cursor[T], error) {
-			feed := s.Feed(halt.With(ctx))
+			feed := NewFeed(s, halt.With(ctx))
 			c := feed.Cursor()
 			c.Next = func() (T, bool, error) {
 				v, ok, err := feed.Next()

@@ -2,10 +2,10 @@ package table
 
 import (
 	"reflect"
-	"sync"
 
 	"github.com/transduce/transduce/internal/cell"
 	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/memo"
 )
 
 // Decode returns r as the struct type T, as [Structs] would have read it. It is for rows
@@ -32,20 +32,15 @@ func Decode[T any](r Row) (v T, err error) {
 	return v, nil
 }
 
-// decoders has the *cell.Decoder of each reflect.Type that has needed one.
-var decoders sync.Map
+var decoders memo.Map[reflect.Type, *cell.Decoder]
 
 // decoderOf returns the decoder of T, which was passed to fn.
 func decoderOf[T any](fn string) *cell.Decoder {
 	t := reflect.TypeFor[T]()
-	if known, ok := decoders.Load(t); ok {
-		return known.(*cell.Decoder)
-	}
-	decoder, err := cell.NewDecoder(t)
+	decoder, err := decoders.Get(t, func() (*cell.Decoder, error) { return cell.NewDecoder(t) })
 	if err != nil {
 		panic(fn + ": " + err.Error())
 	}
-	decoders.Store(t, decoder)
 	return decoder
 }
 

@@ -129,7 +129,7 @@ func (c *sourceCheck[T]) cut() error {
 
 func (c *sourceCheck[T]) split() error {
 	for _, n := range []int{0, 1, 2, 3, 7, 2*len(c.want) + 1} {
-		parts, err := run.SourceOf[T](rf.Reducible[T](c.src)).Parts(n)
+		parts, err := run.PartsOf(run.SourceOf[T](rf.Reducible[T](c.src)), n)
 		if err != nil {
 			return fmt.Errorf("its Split(%d) fails: %w", n, err)
 		} else if n > 0 && len(parts) > n {
