@@ -107,7 +107,7 @@ func kindOf(field string) kind {
 	switch field = strings.TrimSpace(field); {
 	case field == "":
 		return blank
-	case len(field) > 40:
+	case len(field) > 40 || strings.IndexByte("0123456789+-.", field[0]) < 0: // most names, which need no regexp
 	case numberForm.MatchString(field):
 		return number
 	case dateForm.MatchString(field):
