@@ -35,7 +35,7 @@ func Write[T any](w io.Writer) rf.Reducer[T, int] {
 	var columns []output
 	schema := pq.NewSchema("row", groupOf(fieldsOf[T, encoding.TextMarshaler]("parquet.Write"), "", &columns))
 	return xf.Before(xf.New(func() xf.Machine[T, struct{}] {
-		out := &writer{file: pq.NewWriter(w, schema, pq.Compression(&pq.Snappy)), columns: columns}
+		out := &writer{file: pq.NewGenericWriter[any](w, schema, pq.Compression(&pq.Snappy)), columns: columns}
 		var value T // here, so that it has an address
 		return xf.Machine[T, struct{}]{
 			Step: func(v T) (struct{}, bool, error) {
@@ -146,7 +146,7 @@ func timeGetter(unit time.Duration, count func(time.Time) int64, back func(int64
 
 // A writer is one run of Write.
 type writer struct {
-	file    *pq.Writer
+	file    *pq.GenericWriter[any] // given a schema and rows, never a Go value
 	columns []output
 	rows    []pq.Row // that are not yet handed over, and spare ones beyond
 	total   int      // rows of the row group that have been handed over
