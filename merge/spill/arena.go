@@ -106,6 +106,19 @@ func (a *arena) bytes(e entry) (record, []byte) {
 	return r, data[:size]
 }
 
+// prefetch brings the start of some records into the cache. Once sorted they lie all over memory, and
+// reads in a tight loop wait for it together. Go has no prefetch, so the sum keeps the reads in.
+//
+//go:noinline
+func (a *arena) prefetch(entries []entry) (sum byte) {
+	const cacheLine = 64
+	for _, e := range entries {
+		data := a.chunks[e.chunk][e.offset:]
+		sum += data[0] + data[min(cacheLine, len(data)-1)] + data[min(2*cacheLine, len(data)-1)]
+	}
+	return sum
+}
+
 // reset empties a. It keeps no more chunks than its limit allows, which one large record exceeds.
 func (a *arena) reset() {
 	kept := 0

@@ -83,13 +83,10 @@ func (s *sorter) writeRun(a *arena) (err error) {
 		return err
 	}
 	from := s.file.size()
-	// The records lie all over memory. Finding several before any is copied lets those reads overlap.
-	var found [32][]byte
-	for some := range slices.Chunk(a.entries, len(found)) {
-		for i, e := range some {
-			_, found[i] = a.bytes(e)
-		}
-		for _, stored := range found[:len(some)] {
+	for some := range slices.Chunk(a.entries, 64) {
+		a.prefetch(some)
+		for _, e := range some {
+			_, stored := a.bytes(e)
 			if err := s.file.write(stored); err != nil {
 				return err
 			}
