@@ -40,8 +40,8 @@ func (h *Halt) Child() (child *Halt, fire func()) {
 	child = h.join(ctx)
 	child.alert.Store(h.CanFire())
 	return child, func() {
+		child.alert.Store(true) // first, so that whoever the context wakes gets an error from Check
 		cancel()
-		child.alert.Store(true)
 	}
 }
 
