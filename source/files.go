@@ -1,10 +1,12 @@
 package source
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
@@ -13,7 +15,9 @@ import (
 // Files returns the elements of each file whose path matches pattern, as
 // [filepath.Glob] takes it, in order of name. Each run looks for the files anew, and
 // calls read with the [File] of each. If none matches, the run fails with
-// [fs.ErrNotExist]. A stop that begins inside a file ends only that file.
+// [fs.ErrNotExist]. A stop that begins inside a file ends only that file. As in a shell, a
+// * or ? at the start of a name does not match a hidden file, such as one that rf.ToFile
+// is writing.
 //
 // One file is open at a time. It splits as [Concat] does, between compressed files
 // too, so xf.Fold has one open for each worker. It panics if pattern is malformed.
@@ -22,8 +26,11 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	arg.Func(read != nil, fn)
 	_, err := filepath.Match(pattern, "")
 	arg.Check(err == nil, fn, fmt.Sprintf("the pattern %q is malformed", pattern))
-	find := func() (all run.Source[T], err error) {
+	return wrap(foundLate(func() (all run.Source[T], err error) {
 		paths, err := filepath.Glob(pattern)
+		if strings.IndexAny(filepath.Base(pattern), "*?") == 0 {
+			paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") })
+		}
 		if err == nil && len(paths) == 0 {
 			err = fmt.Errorf("no file matches this pattern: %w", fs.ErrNotExist)
 		}
@@ -32,11 +39,15 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 		for i, path := range paths {
 			file := shapeOf(fn, read(File(path)))
 			split := func(n int) ([]run.Part[T], error) { return run.PartsOf(file, n) }
-			inputs[i] = run.Source[T]{Open: file.Open, Push: file.Push, Split: split} // with a file of its own, none is Exclusive
+			inputs[i] = run.Source[T]{Open: file.Open, Push: file.Push, Split: split, Until: file.Until} // with a file of its own, none is Exclusive
 		}
 		return concat(inputs), inFile(pattern, err)
-	}
-	return wrap(run.Source[T]{
+	}))
+}
+
+// foundLate returns the source that find gives, which is called as each run starts.
+func foundLate[T any](find func() (run.Source[T], error)) run.Source[T] {
+	return run.Source[T]{
 		Open: func(halt *run.Halt) (run.Cursor[T], error) {
 			all, err := find()
 			if err != nil {
@@ -58,5 +69,11 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 			}
 			return all.Split(n)
 		},
-	})
+		Until: func(ctx context.Context) run.Source[T] {
+			return foundLate(func() (run.Source[T], error) {
+				all, err := find()
+				return run.EndingWith(ctx, all), err
+			})
+		},
+	}
 }

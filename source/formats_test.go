@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/bzip2"
+	"context"
 	"encoding/json"
 	"io"
 	"io/fs"
@@ -131,4 +132,37 @@ func TestJSONArrayHoldsOneElement(t *testing.T) {
 	}
 	endless := &testkit.Endless{Start: `["`}
 	testkit.Says(t, testkit.Err(collect(source.JSONArray[string](source.Reader(endless), source.MaxLineBytes(1<<20)))), "MaxLineBytes")
+}
+
+func TestFilesMatchesHiddenFilesOnlyByTheirDot(t *testing.T) {
+	dir := filepath.Dir(testkit.File(t, "a.txt", "a"))
+	testkit.Rewrite(t, filepath.Join(dir, "._a.txt"), "hidden")
+	for pattern, want := range map[string]string{"*": "a", "*.txt": "a", "?*": "a", ".*": "hidden"} {
+		files := source.Files(filepath.Join(dir, pattern), func(in source.Input) source.Source[string] { return source.Lines(in) })
+		testkit.Equal(t, testkit.Must(rf.Reduce(files, rf.Join(" "))), want)
+	}
+}
+
+func TestUntilReachesThroughFiles(t *testing.T) {
+	dir := filepath.Dir(testkit.File(t, "a.txt", "1\n2\n3\n"))
+	testkit.Rewrite(t, filepath.Join(dir, "b.txt"), "4\n")
+	for _, pulled := range []bool{false, true} {
+		ctx, cancel := context.WithCancel(t.Context())
+		stages := xf.CompPull(xf.Tap(func(line string) {
+			if line == "2" {
+				cancel()
+			}
+		}), xf.PartitionAll[string](100))
+		src := source.Until(ctx, source.Files(filepath.Join(dir, "*"), func(in source.Input) source.Source[[]string] {
+			return source.Through(source.Lines(in), stages)
+		}))
+		var got [][]string
+		if pulled {
+			got = testkit.Must(testkit.Pull(src.Pull()))
+		} else {
+			got = testkit.Must(rf.Reduce(src, rf.Collect[[]string]()))
+		}
+		cancel()
+		testkit.Equal(t, got, [][]string{{"1", "2"}})
+	}
 }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
@@ -37,10 +39,14 @@ func withSystem(ctx context.Context, path string, use func(filesystem.Interface)
 	return use(system)
 }
 
-// list returns the files that match glob, of which there must be one.
+// list returns the files that match glob, of which there must be one. It leaves out the hidden
+// ones that source.Files does.
 func list(ctx context.Context, glob string) (files []file, err error) {
 	err = withSystem(ctx, glob, func(system filesystem.Interface) error {
 		paths, err := system.List(ctx, glob)
+		if strings.IndexAny(filepath.Base(glob), "*?") == 0 {
+			paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") })
+		}
 		if err == nil && len(paths) == 0 {
 			return fmt.Errorf("no file matches this pattern: %w", fs.ErrNotExist)
 		}
