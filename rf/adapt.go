@@ -2,6 +2,7 @@ package rf
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/run"
@@ -28,14 +29,16 @@ func Finish[T, R, S any](r Reducer[T, R], f func(R) S) Reducer[T, S] {
 // OrElse returns r, with fallback as its result in place of [ErrEmpty]. Every
 // empty run gives the same fallback, which is not copied.
 //
-// Put it inside a [GroupBy]. Around one it does not cover an empty group, since
-// the results of all the others would be lost.
+// Put it inside a [GroupBy], [Struct], [Both] or [Three]. Around one it does not cover an
+// empty group or field, since the results of all the others would be lost.
 func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
 	return adapt(r.valid("rf.OrElse"), same[run.Inlet[T]], func(result R, err error) (R, error) {
-		if _, ofGroup := errors.AsType[*run.GroupError](err); errors.Is(err, ErrEmpty) && !ofGroup {
-			return fallback, nil
+		if !errors.Is(err, ErrEmpty) {
+			return result, err
+		} else if run.IsOfPart(err) {
+			return result, fmt.Errorf("%w; rf.OrElse does not cover one group, field or stage of its reducer, so move it in to the one that was empty", err)
 		}
-		return result, err
+		return fallback, nil
 	})
 }
 

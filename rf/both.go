@@ -193,7 +193,7 @@ func (s *fanned[T, S]) Result(slot int) (result S, err error) {
 	for i := 0; i < len(s.branches) && err == nil; i++ {
 		err = s.branches[i].store(slot, &result)
 	}
-	return result, err
+	return result, run.OfPart(err)
 }
 
 func (s *fanned[T, S]) Close(ok bool) error {

@@ -43,7 +43,8 @@ func TestUsingIsOKOnlyIfTheWholeRunIs(t *testing.T) {
 		{"the first cannot commit", both(using("a", count, io.EOF), using("b", count, nil)), "a:true b:false ", io.EOF},
 		{"the inner one cannot commit", using("out", using("in", count, io.EOF), nil), "in:true out:false ", io.EOF},
 		{"the second cannot open", both(using("a", count, nil), failing), "a:false ", io.EOF},
-		{"it was never flushed", rf.OrElse(both(empty, using("a", count, nil)), 0), "a:false ", nil},
+		{"it was never flushed", rf.OrElse(both(empty, using("a", count, nil)), 0), "a:false ", rf.ErrEmpty},
+		{"its result is made up", rf.OrElse(using("a", empty, nil), 0), "a:false ", nil},
 		{"a later group has no result", rf.Finish(rf.Route(odd, func(odd bool) rf.Reducer[int, int] {
 			return map[bool]rf.Reducer[int, int]{true: using("a", count, nil), false: empty}[odd]
 		}), func(map[bool]int) int { return 1 }), "a:false ", rf.ErrEmpty},
@@ -130,4 +131,18 @@ func TestAFullDiskIsAnErrorEvenIfTheWriterIgnoresIt(t *testing.T) {
 		return rf.Each(func(v int) error { _, _ = fmt.Fprintln(w, v); return nil })
 	})
 	testkit.Is(t, testkit.Err(rf.Reduce(source.Range(0, 10_000), careless)), syscall.ENOSPC, "/dev/full")
+}
+
+func TestToFileDoesNotReplaceRedirectedOutput(t *testing.T) {
+	path := testkit.File(t, "log", "old\n")
+	defer func(old *os.File) { os.Stdout = old }(os.Stdout)
+	os.Stdout = testkit.Must(os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0))
+	link := filepath.Join(t.TempDir(), "stdout")
+	if err := os.Symlink(path, link); err != nil {
+		t.Skip(err)
+	}
+	testkit.Must(rf.Reduce(source.Of(1), rf.ToFile(link, rf.WriteJSONLines[int])))
+	testkit.Must(fmt.Println("after"))
+	testkit.NoError(t, os.Stdout.Close())
+	testkit.Equal(t, string(testkit.Must(os.ReadFile(path))), "old\n1\nafter\n")
 }

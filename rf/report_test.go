@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/rf"
@@ -169,4 +170,15 @@ func TestMisusedReportsPanicByName(t *testing.T) {
 		"rf.Field":             func() { rf.Field(countOf, none) },
 		"rf.Field: nil":        func() { rf.Field[int, tally](nil, rf.Count[int]()) },
 	})
+}
+
+func TestOrElseDoesNotHideTheResultsOfOtherParts(t *testing.T) {
+	none := xf.Before(xf.Filter(func(int) bool { return false }), rf.Max[int]())
+	around := rf.OrElse(rf.Both(rf.Count[int](), none), lo.T2(0, 0))
+	testkit.Is(t, testkit.Err(rf.Reduce(source.Of(1, 2, 3), around)), rf.ErrEmpty, "rf.Max", "move it in")
+	testkit.Equal(t, testkit.Must(rf.Reduce(source.Of(1, 2, 3), rf.Both(rf.Count[int](), rf.OrElse(none, -1)))), lo.T2(3, -1))
+
+	inFlush := xf.Before(xf.Comp(xf.PartitionAll[int](2), xf.TryMap(func([]int) (int, error) { return 0, rf.ErrEmpty })), rf.Sum[int]())
+	testkit.Is(t, testkit.Err(rf.Reduce(source.Of(1), rf.OrElse(inFlush, -1))), rf.ErrEmpty)
+	testkit.Same(t, testkit.Err(rf.Reduce(source.Of(1), inFlush)), rf.ErrEmpty)
 }

@@ -25,7 +25,8 @@ import (
 // result is that synced and renamed onto path, so path may also be the run's input.
 // After a failure, a panic or a cancellation, the old file is as it was and the hidden
 // one is gone. A file that is replaced keeps its permissions, but not its owner or its
-// hard links. A symbolic link is followed. A pipe or a device is written directly.
+// hard links. A symbolic link is followed. A pipe, a device or /dev/stdout is written
+// directly. It commits when [Using] does.
 func ToFile[T, R any](path string, write func(io.Writer) Reducer[T, R]) Reducer[T, R] {
 	const fn = "rf.ToFile"
 	arg.Func(write != nil, fn)
@@ -56,8 +57,8 @@ func ToFile[T, R any](path string, write func(io.Writer) Reducer[T, R]) Reducer[
 
 // An output is one run of ToFile.
 type output struct {
-	file   *os.File
-	target string // what file is renamed to; "" if it is written directly
+	file   *os.File // nil for standard output or error, which stay open
+	target string   // what file is renamed to; "" if it is written directly
 	// Writes go through buf, and for gzip then through zip and zipped. A buffer keeps
 	// its first error, so a reducer that ignores one cannot hide it.
 	buf, zipped *bufio.Writer
@@ -67,7 +68,9 @@ type output struct {
 func createOutput(path string) (*output, error) {
 	out := new(output)
 	old, err := os.Stat(path)
+	standard := standardStream(path, old)
 	switch {
+	case standard != nil:
 	case err == nil && !old.Mode().IsRegular():
 		out.file, err = os.OpenFile(path, os.O_WRONLY, 0)
 	case err == nil || errors.Is(err, fs.ErrNotExist):
@@ -76,12 +79,23 @@ func createOutput(path string) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	out.buf = bufio.NewWriter(out.file)
+	out.buf = bufio.NewWriter(cmp.Or(standard, out.file))
 	if strings.EqualFold(filepath.Ext(path), ".gz") {
 		out.zipped, out.zip = out.buf, gzip.NewWriter(out.buf)
 		out.buf = bufio.NewWriter(out.zip)
 	}
 	return out, nil
+}
+
+// standardStream returns the stream that path is a link to, as /dev/stdout is, or nil. If that
+// is redirected to a file, replacing the file would lose all else that is written there.
+func standardStream(path string, info fs.FileInfo) *os.File {
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if own, err := stream.Stat(); err == nil && os.SameFile(info, own) && followLinks(path) != path {
+			return stream
+		}
+	}
+	return nil
 }
 
 // followLinks returns the path that a symbolic link leads to, whether or not there is
@@ -121,7 +135,9 @@ func (o *output) finish() error {
 	if err == nil && o.zip != nil {
 		err = cmp.Or(o.zip.Close(), o.zipped.Flush())
 	}
-	if err == nil && o.target != "" {
+	if o.file == nil {
+		return err
+	} else if err == nil && o.target != "" {
 		err = o.file.Sync()
 	}
 	return cmp.Or(err, o.file.Close())

@@ -14,7 +14,8 @@ import (
 // otherwise roll back. An error from end fails the run. Using cannot combine.
 //
 // Several are ended in order. If one fails, the later ones are not ok, but the
-// earlier ones cannot be undone.
+// earlier ones cannot be undone. Under xf.GroupAdjacent and spill.GroupBy each group is a
+// run of its own, which commits when that group ends. To commit all groups or none, use [Route].
 func Using[T, R any](open func() (r Reducer[T, R], end func(ok bool) error, err error)) Reducer[T, R] {
 	arg.Func(open != nil, "rf.Using")
 	return using("rf.Using", open)

@@ -12,7 +12,8 @@ import (
 // emits the key with the result. On input that is sorted by key, or by time, that
 // is rf.GroupBy in constant memory. Its state is one run of r. A group that has
 // stopped ignores the rest of its elements. One that has failed stays failed, so to skip
-// bad elements put [Catch] before this stage, and not around it.
+// bad elements put [Catch] before this stage, and not around it. An rf.Using or rf.ToFile
+// in r commits as each group ends, whatever happens later.
 func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]) Pullable[T, lo.Entry[K, R]] {
 	arg.Func(key != nil, "xf.GroupAdjacent")
 	each, traits := run.ReducerOf[T, R]("xf.GroupAdjacent", r), stateful("GroupAdjacent")

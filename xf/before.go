@@ -110,7 +110,7 @@ func (p *piped[A, B, R]) Carry(c run.Carrier, slots int) {
 
 func (p *piped[A, B, R]) Result(slot int) (result R, err error) {
 	if err := p.finish(slot); err != nil {
-		return result, err
+		return result, run.OfPart(err)
 	}
 	return p.inner.Result(slot)
 }

@@ -85,10 +85,13 @@ func Unplaced(err error) error {
 	return &unplaced{Unmarked(err)}
 }
 
-// Unmarked removes the mark of Unplaced, from an error on its way to a user.
+// Unmarked removes the mark of Unplaced or OfPart, from an error on its way to a user.
 func Unmarked(err error) error {
-	if u, ok := err.(*unplaced); ok {
-		return u.error
+	switch mark := err.(type) {
+	case *unplaced:
+		return mark.error
+	case *ofPart:
+		return mark.error
 	}
 	return err
 }
@@ -114,6 +117,27 @@ func Place[E error](err error, place func(error) E) error {
 type GroupError struct {
 	key string
 	err error
+}
+
+// ofPart marks an ErrEmpty as that of a part of a reducer, which may itself have had elements.
+type ofPart struct{ error }
+
+func (p *ofPart) Unwrap() error { return p.error }
+
+// OfPart returns the failure of one field or stage of a reducer as that of the whole, which
+// rf.OrElse then does not take for empty.
+func OfPart(err error) error {
+	if errors.Is(err, ErrEmpty) && !IsOfPart(err) {
+		return &ofPart{Unmarked(err)}
+	}
+	return err
+}
+
+// IsOfPart reports whether err is the failure of a field, a stage or a group.
+func IsOfPart(err error) bool {
+	_, ofGroup := errors.AsType[*GroupError](err)
+	_, marked := errors.AsType[*ofPart](err)
+	return ofGroup || marked
 }
 
 // InGroup returns err as the failure of the group with the given key.

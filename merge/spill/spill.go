@@ -97,7 +97,7 @@ func DistinctBy[T, K any](src rf.Reducible[T], key func(T) (K, error), opts ...O
 // GroupBy runs r over the elements of src with each key, and returns the keys with the results,
 // in order. Unlike rf.GroupBy it holds one run of r at a time, so there may be any number of
 // keys. What that run holds is not part of the budget. The func key is called once more for the
-// first element of each group.
+// first element of each group. An rf.Using or rf.ToFile in r commits as each group ends.
 func GroupBy[T any, K comparable, R any](src rf.Reducible[T], key func(T) (K, error), r rf.Reducer[T, R], opts ...Option) source.Source[lo.Entry[K, R]] {
 	const fn = "spill.GroupBy"
 	each := run.ReducerOf[T, R](fn, r)
