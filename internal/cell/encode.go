@@ -91,7 +91,11 @@ func toMethod[I any, S string | []byte](t reflect.Type, call func(I) (S, error))
 func formatterOf(t reflect.Type, pointers int) formatter {
 	if t == reflect.TypeFor[time.Time]() {
 		return func(buf []byte, v reflect.Value) ([]byte, error) {
-			return v.Addr().Interface().(*time.Time).AppendText(buf)
+			t := *v.Addr().Interface().(*time.Time)
+			if _, offset := t.Zone(); offset%60 != 0 {
+				t = t.UTC() // RFC 3339 has no seconds in an offset, as zones of the past do
+			}
+			return t.AppendText(buf)
 		}
 	}
 	if format := marshalerOf(t); format != nil {

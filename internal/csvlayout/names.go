@@ -55,13 +55,21 @@ func (n *Names) Require(names []string) error {
 		return fmt.Errorf("there is no column %s; the columns are %s", Quote(missing), Quote(n.List))
 	}
 	for _, name := range names {
-		if _, ok := n.exact[name]; ok {
-			continue
+		if err := n.Unambiguous(name); err != nil {
+			return err
 		}
-		alike := slices.DeleteFunc(slices.Clone(n.List), func(other string) bool { return looseName(other) != looseName(name) })
-		if len(alike) > 1 {
-			return fmt.Errorf("the column %q could be any of %s; spell it exactly", name, Quote(alike))
-		}
+	}
+	return nil
+}
+
+// Unambiguous returns an error if name could stand for more than one column.
+func (n *Names) Unambiguous(name string) error {
+	if len(n.loose) == len(n.List) || slices.Contains(n.List, name) {
+		return nil
+	}
+	alike := slices.DeleteFunc(slices.Clone(n.List), func(other string) bool { return looseName(other) != looseName(name) })
+	if len(alike) > 1 {
+		return fmt.Errorf("the column %q could be any of %s; spell it exactly", name, Quote(alike))
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package csvscan
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // A Dialect says how a text is cut into records and fields.
 type Dialect struct {
@@ -32,6 +35,12 @@ func (d *Dialect) hasShortCut() bool {
 	return len(d.Delimiter) == 1 && d.Rules&Backslash == 0 && !d.spaceRuns()
 }
 
+// trimsToNothing reports whether a record has only delimiters, and spaces that d trims.
+func (d *Dialect) trimsToNothing(text []byte) bool {
+	return d.Rules&TrimLeft != 0 && len(text) > 0 && (text[0] <= ' ' || text[0] == d.Delimiter[0]) &&
+		len(bytes.TrimLeft(text, blanks+d.Delimiter)) == 0
+}
+
 // Value returns the value of a field, given its raw text.
 func (d *Dialect) Value(field string) string {
 	if field == "" || field[0] != '"' && d.Rules == 0 {
@@ -45,7 +54,11 @@ func (d *Dialect) value(field string) string {
 		field = strings.TrimLeft(field, blanks)
 	}
 	if d.Rules&TrimRight != 0 {
-		field = strings.TrimRight(field, blanks)
+		end := len(strings.TrimRight(field, blanks))
+		if d.Rules&Backslash != 0 && end < len(field) {
+			end += (end - len(strings.TrimRight(field[:end], `\`))) % 2 // an escaped blank stays
+		}
+		field = field[:end]
 	}
 	quoted := field != "" && field[0] == '"' && !d.NoQuotes
 	if quoted {

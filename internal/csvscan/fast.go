@@ -37,7 +37,7 @@ func (s *Scanner) ScanFast(rows *Rows, width int, before int64, header string) {
 		start, field = x.start, x.field
 		last         = uint32(min(before-s.base-x.from, markBytes)) // no row may start here or later
 		span         = uint32(min(s.dialect.Limit, markBytes) - width)
-		careful      = s.dialect.Comment != "" || !x.isUTF8
+		careful      = s.dialect.Comment != "" || !x.isUTF8 || s.dialect.Rules != 0
 		starts       = slices.Grow(rows.Starts, len(x.rowEnds))[:len(x.rowEnds)]
 		ends, count  = x.fieldEnds, 0
 	)
@@ -53,7 +53,7 @@ func (s *Scanner) ScanFast(rows *Rows, width int, before int64, header string) {
 		if next := field + width; next > len(ends) || ends[next-1] != end || end-start-uint32(width) > span || start >= last {
 			break
 		}
-		if careful && (s.dialect.Comment != "" && data[start] == s.dialect.Comment[0] || !utf8.Valid(data[start:end])) {
+		if careful && !s.isOrdinary(data[start:end]) {
 			break
 		}
 		if end >= 2 && int(binary.LittleEndian.Uint16(data[end-2:end])) == tail && strings.HasSuffix(mem.String(data[start:end]), header) {
@@ -65,6 +65,12 @@ func (s *Scanner) ScanFast(rows *Rows, width int, before int64, header string) {
 	rows.Data, rows.Starts, rows.Ends = data, starts[:count], ends[x.field:field]
 	s.buf.Pos, s.line = s.buf.Pos+int(start-x.start), s.line+count
 	x.row, x.field, x.start = x.row+count, field, start
+}
+
+// isOrdinary reports whether a row of the index is surely not a comment, not empty and UTF-8.
+func (s *Scanner) isOrdinary(row []byte) bool {
+	mayBeComment := s.dialect.Comment != "" && row[0] == s.dialect.Comment[0]
+	return !mayBeComment && !s.dialect.trimsToNothing(row) && (s.index.isUTF8 || utf8.Valid(row))
 }
 
 // afterLineEnd returns the offset after the CR, LF or CRLF at end.

@@ -121,7 +121,8 @@ func (s *Scanner) Scan(rec *Record, at int) error {
 		return err
 	}
 	err := s.ScanRow(rec, at)
-	rec.Empty = rec.Fault == nil && rec.End-rec.Start == (len(s.ends)-1)*len(s.dialect.Delimiter)
+	onlyDelimiters := rec.End-rec.Start == (len(s.ends)-1)*len(s.dialect.Delimiter)
+	rec.Empty = rec.Fault == nil && (onlyDelimiters || err == nil && s.dialect.trimsToNothing(s.Text(rec)))
 	return err
 }
 

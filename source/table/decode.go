@@ -16,7 +16,9 @@ func Decode[T any](r Row) (v T, err error) {
 	decoder := decoderOf[T]("table.Decode")
 	for i := range decoder.Fields {
 		f := &decoder.Fields[i]
-		switch column := r.cols().columnOf(f); {
+		switch column, err := r.cols().columnOf(f); {
+		case err != nil:
+			return zero, r.failAt(r, err)
 		case f.IsPlace:
 			decoder.SetPlace(mem.To(&v), i, r.File(), r.line)
 		case column >= 0:
@@ -44,14 +46,18 @@ func decoderOf[T any](fn string) *cell.Decoder {
 	return decoder
 }
 
-// columnOf returns the position of the column that a field of a struct takes, or -1.
-func (c *columns) columnOf(f *cell.Field) int {
-	if f.WholeTag != "" {
-		if column := c.index(f.WholeTag); column >= 0 {
-			return column
-		}
+// columnOf returns the position of the column that a field of a struct takes, or -1. It fails
+// if that could be more than one.
+func (c *columns) columnOf(f *cell.Field) (int, error) {
+	name := f.Column
+	if f.WholeTag != "" && c.index(f.WholeTag) >= 0 {
+		name = f.WholeTag
 	}
-	return c.index(f.Column)
+	column := c.index(name)
+	if f.IsPlace || column < 0 {
+		return -1, nil
+	}
+	return column, c.names.Unambiguous(name)
 }
 
 // set fills a field of the struct at p from text, which is in the given column.

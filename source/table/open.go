@@ -48,19 +48,35 @@ type header struct {
 	cols   *columns
 }
 
-// accept tells OnHeader of a layout, which is nil for an empty file.
+// check refuses columns that do not suit the options or the struct, and otherwise asks OnHeader.
+func (c *config) check(cols *columns) error {
+	for _, rule := range c.respell {
+		if err := cols.names.Unambiguous(rule.column); err != nil {
+			return err
+		}
+	}
+	if c.checkColumns != nil {
+		if err := c.checkColumns(cols); err != nil {
+			return err
+		}
+	}
+	if c.onHeader == nil {
+		return nil
+	}
+	return c.onHeader(slices.Clone(cols.names.List))
+}
+
+// accept returns the header of a layout, which is nil for an empty file.
 func (c *config) accept(layout *csvlayout.Layout) (*header, error) {
 	if layout == nil {
 		return nil, nil
 	}
-	if c.onHeader != nil {
-		if err := c.onHeader(slices.Clone(layout.Names.List)); err != nil {
-			return nil, run.Place(err, func(err error) *source.Error {
-				return &source.Error{Name: c.input.Name, Line: layout.Line, Record: layout.Record, Err: err}
-			})
-		}
-	}
 	cols := columnsOf(layout.Names)
+	if err := c.check(cols); err != nil {
+		return nil, run.Place(err, func(err error) *source.Error {
+			return &source.Error{Name: c.input.Name, Line: layout.Line, Record: layout.Record, Err: err}
+		})
+	}
 	cols.config, cols.dialect = c, layout.Dialect
 	cols.verbatim = layout.Dialect.Rules == 0 && len(c.nulls) == 0
 	for _, rule := range c.respell {

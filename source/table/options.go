@@ -27,6 +27,7 @@ type config struct {
 
 	skipFooter           int
 	padRows, shareBlocks bool
+	checkColumns         func(*columns) error // may be nil
 	onHeader             func([]string) error
 	onError              func(*source.Error) error
 }

@@ -104,7 +104,7 @@ func (r *reader) classify(rec *csvscan.Record) (err error) {
 	case empty && keepEmpty:
 		r.ends = append(r.ends[:0], make([]uint32, width)...)
 		r.take(raw, line)
-	case len(raw) == 0 && width == 1:
+	case empty && len(r.ends) == 1 && width == 1:
 		if last := len(r.blanks) - 1; last >= 0 && r.blanks[last].to == line {
 			r.blanks[last].to++
 		} else {

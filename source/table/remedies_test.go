@@ -214,3 +214,22 @@ func TestAStrayQuoteCostsOneRowWhateverFollows(t *testing.T) {
 	}
 	namesFirst(t, testkit.Err(count(strings.Repeat("a long text\n", 500)+"\"\n")), "MaxRowBytes")
 }
+
+func TestTrimmingWithOtherOptions(t *testing.T) {
+	many := strings.Repeat("x, 1\n , \n", 40)
+	for _, tc := range []struct {
+		reason, content string
+		opts            options
+		want            string
+	}{
+		{"an empty row below a footer", "a, b\nx, 1\nTotal, 1\n , \n", options{table.TrimSpace(), table.SkipFooter(1)}, "{a:x b:1}"},
+		{"empty rows among others", "a, b\n" + many, nil, strings.Repeat("{a:x b:1}", 40)},
+		{"an empty row that is kept", "a,b\n ,\t\nx,1\n", options{table.TrimSpace(), table.KeepEmptyRows()}, "{a: b:}{a:x b:1}"},
+		{"spaces in one column", "a\nx\n \ny\n \n", options{table.TrimSpace()}, "{a:x}{a:}{a:y}"},
+		{"escaped blanks", "a,b,c\nx\\  ,y\\\t,z\\\\ \n", options{table.TrimSpace(), table.Backslash()}, "{a:x  b:y\t c:z\\}"},
+	} {
+		if got, err := everyWay(t, tc.content, tc.opts...); got != tc.want || err != nil {
+			t.Errorf("%s: got %q and %v, want %q", tc.reason, got, err, tc.want)
+		}
+	}
+}

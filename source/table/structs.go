@@ -15,7 +15,8 @@ import (
 //
 // A field takes the column in its `csv:"name"` tag, or else the one with its own
 // name, and `csv:"-"` takes none. Those columns are required, as by [Require], and
-// others are ignored. The fields of an embedded struct count as T's own. These
+// others are ignored. Two fields whose names differ only in case share a column,
+// unless the file has both. The fields of an embedded struct count as T's own. These
 // options may follow the name, each after a comma:
 //
 //   - omitempty: an empty cell leaves the field zero.
@@ -52,6 +53,10 @@ func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 		}
 	}
 	c.layout.Required = slices.Concat(required, c.layout.Required)
+	c.checkColumns = func(cols *columns) error {
+		_, err := bind(decoder, cols)
+		return err
+	}
 	return newSource(c, func(r *reader) source.Cursor[T] { return newStructCursor[T](r, decoder) })
 }
 
@@ -59,13 +64,16 @@ func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 type binding struct{ field, column int }
 
 // bind returns the bindings of the fields that have a column or need none.
-func bind(decoder *cell.Decoder, cols *columns) (bindings []binding) {
+func bind(decoder *cell.Decoder, cols *columns) (bindings []binding, _ error) {
 	for i, f := range decoder.Fields {
-		if column := cols.columnOf(&f); column >= 0 || f.IsPlace {
+		switch column, err := cols.columnOf(&f); {
+		case err != nil:
+			return nil, err
+		case column >= 0 || f.IsPlace:
 			bindings = append(bindings, binding{i, column})
 		}
 	}
-	return bindings
+	return bindings, nil
 }
 
 // structCursor makes a T of each row that a reader finds.
@@ -95,7 +103,8 @@ func newStructCursor[T any](r *reader, decoder *cell.Decoder) *structCursor[T] {
 		return c
 	}
 	cols := r.header.cols
-	c.decoder, c.all = decoder, bind(decoder, cols)
+	c.decoder = decoder
+	c.all, _ = bind(decoder, cols) // checkColumns has seen it succeed
 	for _, b := range c.all {
 		if decoder.InPlace(b.field) && cols.verbatim && !cols.isRespelled(b.column) {
 			c.inPlace = append(c.inPlace, b)

@@ -234,3 +234,28 @@ func TestKeptStringsKeepLittleAlive(t *testing.T) {
 	holdsAtMost(t, 150*cities, structs, rf.GroupBy(func(v visit) key { return key{1, [1]string{v.City}} }, rf.Count[visit]()))
 	holdsAtMost(t, 150*cities, shared, rf.CountBy(func(r table.Row) key { return key{1, [1]string{r.Get("City")}} }))
 }
+
+func TestAFieldNeverGuessesItsColumn(t *testing.T) {
+	type optional struct {
+		V int `csv:"amount,optional"`
+	}
+	const alike = "Amount,AMOUNT\n1,2\n"
+	testkit.Says(t, testkit.Err(decoded[optional](alike)), ":1:", "could be any of", "spell it exactly")
+	testkit.Says(t, testkit.Err(table.Decode[optional](firstRow(alike))), "could be any of")
+	testkit.Says(t, testkit.Err(rows(alike, table.Respell("amount", strings.TrimSpace))), "could be any of")
+	decodes(t, alike, struct{ AMOUNT int }{2})
+}
+
+func TestNamesThatDifferInCaseMayShareAColumn(t *testing.T) {
+	type both struct {
+		Amount float64
+		Raw    string `csv:"amount"`
+	}
+	decodes(t, "amount,x\n1.50,2\n", both{1.5, "1.50"})
+	decodes(t, "amount,Amount\n1.50,2\n", both{2, "1.50"})
+}
+
+func TestAnOffsetWithSecondsIsWrittenAsUTC(t *testing.T) {
+	noon := time.Date(1970, 1, 1, 12, 0, 0, 0, time.FixedZone("MMT", -2670))
+	testkit.Equal(t, encoded(struct{ At time.Time }{noon}), "At\n1970-01-01T12:44:30Z\n")
+}
