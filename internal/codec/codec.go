@@ -27,7 +27,7 @@ func New[T any]() (Codec[T], error) {
 
 // Write appends *v to w.Bytes.
 func (c Codec[T]) Write(w *Writer, v *T) error {
-	w.err, w.depth = nil, 0
+	w.err, w.path = nil, w.path[:0]
 	c.plan.write(w, mem.To(v))
 	return w.err
 }
@@ -43,9 +43,9 @@ func (c Codec[T]) Read(r *Reader, v *T) error {
 type Writer struct {
 	Bytes  []byte
 	Locals *Locals
-	err    error // the first failure
-	depth  int   // of the pointers, slices and maps that are being followed
-	inKey  bool  // what is being written will be compared with ==
+	err    error       // the first failure
+	path   []reference // that are being followed, the outermost first
+	inKey  bool        // what is being written will be compared with ==
 }
 
 // Uint writes a number in as few bytes as it needs.
@@ -84,17 +84,27 @@ const maxDepth = 100_000
 
 var errCycle = errors.New("the element refers to itself, or is more than 100,000 pointers deep; map it to a value with no cycle first")
 
-// enter reports whether w may follow one more reference. If so, w.depth must be lowered again.
-func (w *Writer) enter() bool {
-	if w.depth >= maxDepth {
+// A reference is a pointer, a slice or a map.
+type reference struct {
+	to     mem.Pointer
+	length int
+	typ    reflect.Type
+}
+
+// enter reports whether w may follow ref. If so, leave must be called after that.
+func (w *Writer) enter(ref reference) bool {
+	// A path round a cycle repeats, so it soon meets the reference that is halfway along it.
+	if depth := len(w.path); depth >= maxDepth || depth > 0 && w.path[depth/2] == ref {
 		w.fail(errCycle)
 	}
 	if w.err != nil {
 		return false
 	}
-	w.depth++
+	w.path = append(w.path, ref)
 	return true
 }
+
+func (w *Writer) leave() { w.path = w.path[:len(w.path)-1] }
 
 // A Reader is where values are read from. After a failure it gives only zeros.
 type Reader struct {

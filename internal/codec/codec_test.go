@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"net/netip"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -129,4 +130,25 @@ func TestZonesThatAreAlikeAreHeldOnce(t *testing.T) {
 		sizes[len(w.Bytes)] = true // which would grow with the number of the zone
 	}
 	testkit.Equal(t, len(sizes), 1)
+}
+
+func TestACycleIsFoundWithinAFewLaps(t *testing.T) {
+	type node struct {
+		note   string
+		next   *node
+		byName map[string]node
+	}
+	c := testkit.Must(codec.New[node]())
+	note := strings.Repeat("x", 1000)
+	ring, inMap := &node{note: note}, &node{note: note, byName: map[string]node{}}
+	ring.next = &node{next: &node{next: ring}}
+	inMap.byName["self"] = *inMap
+	for _, loop := range []*node{ring, inMap} {
+		var w codec.Writer
+		if testkit.Says(t, c.Write(&w, loop), "refers to itself"); len(w.Bytes) > 10*len(note) {
+			t.Errorf("wrote %d bytes before the cycle was found", len(w.Bytes))
+		}
+	}
+	shared := &node{note: "twice"}
+	testkit.NoError(t, c.Write(new(codec.Writer), &node{next: shared, byName: map[string]node{"a": {next: shared}, "b": {next: shared}}}))
 }

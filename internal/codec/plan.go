@@ -81,7 +81,7 @@ func (all planner) byKind(t reflect.Type, path string) (plan, error) {
 		}
 	}
 	return plan{}, fmt.Errorf("%s is of type %v, which cannot be written to disk exactly; use a concrete type of plain data, "+
-		"drop that field with a stage first, or give the type that holds it the methods MarshalBinary and UnmarshalBinary", path, t)
+		"drop that field with a stage first, or give the type that holds it the methods MarshalBinary and UnmarshalBinary, and a name for any embedded field that has them too", path, t)
 }
 
 var scalars = map[reflect.Kind]plan{
@@ -207,9 +207,9 @@ func (all planner) ofPointer(t reflect.Type, path string) (plan, error) {
 	target, err := all.plan(elem, path)
 	return plan{
 		write: func(w *Writer, p mem.Pointer) {
-			if to := *mem.As[mem.Pointer](p); w.begin(to.IsNil(), 0) {
+			if to := *mem.As[mem.Pointer](p); w.begin(reference{to, 0, t}) {
 				target.write(w, to)
-				w.depth--
+				w.leave()
 			}
 		},
 		read: func(r *Reader, p mem.Pointer) {
@@ -225,13 +225,13 @@ func (all planner) ofPointer(t reflect.Type, path string) (plan, error) {
 
 // begin writes the length of a pointer, slice or map: 0 for nil, and otherwise one more. It
 // reports whether to write what is inside, as enter does.
-func (w *Writer) begin(isNil bool, length int) bool {
-	if isNil {
+func (w *Writer) begin(ref reference) bool {
+	if ref.to.IsNil() {
 		w.Uint(0)
 		return false
 	}
-	w.Uint(uint64(length) + 1)
-	return w.enter()
+	w.Uint(uint64(ref.length) + 1)
+	return w.enter(ref)
 }
 
 // length reads what begin wrote, for elements of the given size in memory. One that has any
@@ -253,9 +253,9 @@ func (all planner) ofSlice(t reflect.Type, path string) (plan, error) {
 	each, err := all.plan(t.Elem(), path+"[i]")
 	return plan{
 		write: func(w *Writer, p mem.Pointer) {
-			if v := p.Value(t); w.begin(v.IsNil(), v.Len()) {
+			if v := p.Value(t); w.begin(reference{mem.Of(v), v.Len(), t}) {
 				each.writeMany(w, mem.Of(v), v.Len(), size)
-				w.depth--
+				w.leave()
 			}
 		},
 		read: func(r *Reader, p mem.Pointer) {
@@ -272,9 +272,9 @@ func (all planner) ofSlice(t reflect.Type, path string) (plan, error) {
 var ofBytes = plan{
 	shape: "[]uint8",
 	write: func(w *Writer, p mem.Pointer) {
-		if b := *mem.As[[]byte](p); w.begin(b == nil, len(b)) {
+		if b := *mem.As[[]byte](p); w.begin(reference{to: *mem.As[mem.Pointer](p), length: len(b)}) {
 			w.Bytes = append(w.Bytes, b...)
-			w.depth--
+			w.leave()
 		}
 	},
 	read: func(r *Reader, p mem.Pointer) {
@@ -292,7 +292,7 @@ func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
 	values, err := all.plan(t.Elem(), path+"[key]")
 	return plan{
 		write: func(w *Writer, p mem.Pointer) {
-			if v := p.Value(t); w.begin(v.IsNil(), v.Len()) {
+			if v := p.Value(t); w.begin(reference{mem.Of(v), v.Len(), t}) {
 				key, value := mem.New(t.Key()), mem.New(t.Elem())
 				for entries := v.MapRange(); entries.Next(); {
 					key.Value(t.Key()).SetIterKey(entries)
@@ -300,7 +300,7 @@ func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
 					keys.write(w, key)
 					values.write(w, value)
 				}
-				w.depth--
+				w.leave()
 			}
 		},
 		read: func(r *Reader, p mem.Pointer) {

@@ -5,17 +5,22 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"strings"
 	"time"
 
 	"github.com/transduce/transduce/internal/mem"
 )
 
 // Descending is a key that sorts in the reverse order of Key. Make one with [Desc].
-type Descending[K any] struct{ Key K }
+type Descending[K any] struct {
+	_   reversed
+	Key K
+}
+
+// reversed marks a Descending, also under another name.
+type reversed struct{}
 
 // Desc returns k as a key that sorts from the greatest to the least. Ties stay in input order.
-func Desc[K any](k K) Descending[K] { return Descending[K]{k} }
+func Desc[K any](k K) Descending[K] { return Descending[K]{Key: k} }
 
 // An appender appends the bytes of the key at p. Keys compare as their bytes do, and those of one
 // never begin with those of another, so that fields can simply follow each other.
@@ -26,8 +31,8 @@ func keyAppender(t reflect.Type, path string) (appender, error) {
 	switch {
 	case t == reflect.TypeFor[time.Time]():
 		return appendTime, nil
-	case t.PkgPath() == reflect.TypeFor[Option]().PkgPath() && strings.HasPrefix(t.Name(), "Descending["):
-		inner, err := keyAppender(t.Field(0).Type, path)
+	case t.Kind() == reflect.Struct && t.NumField() > 0 && t.Field(0).Type == reflect.TypeFor[reversed]():
+		inner, err := keyAppender(t.Field(1).Type, path) // which is at offset 0
 		return inverted(inner), err
 	case t.Kind() == reflect.Struct || t.Kind() == reflect.Array:
 		return appendParts(t, path)

@@ -235,3 +235,10 @@ func TestBadArgumentsPanicByName(t *testing.T) {
 		},
 	})
 }
+
+func TestATypeMadeFromDescendingStillDescends(t *testing.T) {
+	type byScore spill.Descending[int]
+	groups := spill.GroupBy(source.Of(1, 3, 2), func(n int) (byScore, error) { return byScore(spill.Desc(n)), nil }, rf.Count[int]())
+	keys := testkit.Must(xf.Into(groups, xf.Map(func(e lo.Entry[byScore, int]) int { return e.Key.Key })))
+	testkit.Equal(t, keys, []int{3, 2, 1})
+}
