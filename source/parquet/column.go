@@ -21,11 +21,12 @@ type column struct {
 	// listLevel is the definition level from which a value of a list is an element, if only a NULL one.
 	listLevel int
 
-	pages  pq.Pages // of the current row group
-	page   pq.Page
-	reader pq.ValueReader // of page; nil once it has ended
-	values []pq.Value     // that have been read from it, and not yet used
-	buffer [256]pq.Value
+	pages   pq.Pages // of the current row group
+	widened bool     // its INT32 values are being read as INT64
+	page    pq.Page
+	reader  pq.ValueReader // of page; nil once it has ended
+	values  []pq.Value     // that have been read from it, and not yet used
+	buffer  [256]pq.Value
 }
 
 // bind returns a column for each of fields, which are those of group.
@@ -94,8 +95,8 @@ func (c *column) findLeaf() error {
 		}
 	}
 	switch isList := leaf.MaxRepetitionLevel() > 0; {
-	case isList && (!leaf.Leaf() || leaf.MaxRepetitionLevel() > 1):
-		return errors.New("it is a map, or a list of lists or of groups, which cannot be read")
+	case isList && (!leaf.Leaf() || leaf.MaxRepetitionLevel() > 1 || leaf.Depth() > c.leaf.Depth()+2):
+		return errors.New("it is a map, a list of lists or of groups, or a group that holds a list, which cannot be read as one field")
 	case !isList && !c.leaf.Leaf():
 		return errors.New("it is a group of columns; make the field a struct")
 	case isList && !c.list:
@@ -133,7 +134,10 @@ func (c *column) fill() error {
 			c.page, c.reader = page, page.Values()
 		}
 		n, err := c.reader.ReadValues(c.buffer[:])
-		if c.values = c.buffer[:n]; err == io.EOF {
+		if c.values = c.buffer[:n]; c.widened {
+			narrow(c.values)
+		}
+		if err == io.EOF {
 			c.reader = nil
 		} else if err != nil {
 			return err

@@ -150,6 +150,8 @@ func fromDecimal(scale int, to reflect.Type) setter {
 		if !into.CanFloat() {
 			if n := exact(v); n.IsInt() && n.Num().IsInt64() {
 				return setInt(into, n.Num().Int64())
+			} else if n.IsInt() && n.Num().IsUint64() {
+				return setUint(into, n.Num().Uint64())
 			}
 			return doesNotFit(digits(v), into)
 		}
@@ -178,17 +180,23 @@ func setInt(into reflect.Value, n int64) error {
 }
 
 func setUnsigned(into reflect.Value, v pq.Value) error {
-	n := v.Uint64()
 	if v.Kind() == pq.Int32 {
-		n = uint64(v.Uint32())
+		return setUint(into, uint64(v.Uint32()))
 	}
-	if n <= math.MaxInt64 {
+	return setUint(into, v.Uint64())
+}
+
+func setUint(into reflect.Value, n uint64) error {
+	switch {
+	case n <= math.MaxInt64:
 		return setInt(into, int64(n))
-	} else if !into.CanUint() || into.OverflowUint(n) {
-		return doesNotFit(n, into)
+	case into.CanUint() && !into.OverflowUint(n):
+		into.SetUint(n)
+		return nil
+	case into.CanFloat() && float64(n) < 1<<64 && uint64(float64(n)) == n:
+		return setFloat(into, float64(n))
 	}
-	into.SetUint(n)
-	return nil
+	return doesNotFit(n, into)
 }
 
 func setFloat(into reflect.Value, f float64) error {
@@ -198,6 +206,8 @@ func setFloat(into reflect.Value, f float64) error {
 		return nil
 	case !into.CanFloat() && f == math.Trunc(f) && -1<<63 <= f && f < 1<<63:
 		return setInt(into, int64(f))
+	case !into.CanFloat() && 1<<63 <= f && f < 1<<64:
+		return setUint(into, uint64(f))
 	}
 	return doesNotFit(f, into)
 }

@@ -48,6 +48,8 @@ func walk(t reflect.Type, index []int, methods reflect.Type) (fields []field, er
 		switch {
 		case tag[0] == "-":
 			continue
+		case !sf.IsExported() && sf.Anonymous && sf.Type.Kind() == reflect.Pointer && sf.Type.Elem().Kind() == reflect.Struct:
+			return nil, fmt.Errorf(`the embedded field %s is a pointer; embed the struct itself, or leave it out with the tag parquet:"-"`, sf.Name)
 		case !sf.IsExported() && (!sf.Anonymous || !isGroup):
 			if tag[0] != "" {
 				return nil, fmt.Errorf("the field %s has a parquet tag, but is not exported", sf.Name)
@@ -110,7 +112,7 @@ func (f *field) describe(name string, options []string, methods reflect.Type) er
 func isValue(t, methods reflect.Type) bool {
 	zero := reflect.Zero(t)
 	return zero.CanInt() || zero.CanUint() || zero.CanFloat() || t.Kind() == reflect.Bool || t.Kind() == reflect.String || isBytes(t) ||
-		reflect.PointerTo(t).Implements(methods) && !isGroupOfFields(t)
+		reflect.PointerTo(t).Implements(methods) && !isGroupOfFields(t, methods)
 }
 
 // isSQLNull reports whether t is sql.NullString, sql.Null[T] or the like: a value, and then Valid.
@@ -125,10 +127,12 @@ func isBytes(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
 }
 
-// isGroupOfFields reports whether t embeds a type beside fields of its own. Any methods that it has from
-// that type would leave those out.
-func isGroupOfFields(t reflect.Type) bool {
-	return t.Kind() == reflect.Struct && t.NumField() > 1 && slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return f.Anonymous })
+// isGroupOfFields reports whether t embeds a type that has the methods, beside fields of its own.
+// If t has the methods from that type, they would leave those out.
+func isGroupOfFields(t, methods reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.NumField() > 1 && slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool {
+		return f.Anonymous && (f.Type.Implements(methods) || reflect.PointerTo(f.Type).Implements(methods))
+	})
 }
 
 func unmarshalsText(t reflect.Type) bool {

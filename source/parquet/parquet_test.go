@@ -107,6 +107,11 @@ func TestValuesFromDuckDBAreRightOrRefused(t *testing.T) {
 	reads[[]sql.Null[string]](t, "['a', NULL]", "[{a true} { false}]")
 	reads[struct{ A int }](t, "1", "! not a group")
 	reads[uint64](t, "18446744073709551615::UBIGINT", "18446744073709551615")
+	reads[uint64](t, "18446744073709551615::DECIMAL(20,0)", "18446744073709551615")
+	reads[uint64](t, "1e19::DOUBLE", "10000000000000000000")
+	reads[float64](t, "9223372036854775808::UBIGINT", "9.223372036854776e+18")
+	reads[float64](t, "18446744073709551615::UBIGINT", "! 18446744073709551615")
+	reads[[]int](t, "[{a: 1}]", "! of groups")
 	reads[time.Duration](t, "TIME '01:02:03.5'", "1h2m3.5s")
 	reads[struct{ A int }](t, "{b: 'x', a: 1}", "{1}")
 	reads[struct{ C int }](t, "{b: 'x', a: 1}", `! no column "v.C"; the columns are ["v.b" "v.a"]`)
@@ -248,6 +253,79 @@ func TestCSVToParquetAndBackInFlatMemory(t *testing.T) {
 	}
 	_, err := xf.Fold(t.Context(), rows, xf.Check(func(s sale) error { return map[bool]error{true: io.EOF}[s.ID >= 400_000] }), rf.Count[sale]())
 	says(t, err, "b.parquet:400001: EOF")
+}
+
+func TestDeltasOfAnyWidthFromDuckDB(t *testing.T) {
+	type row struct {
+		Signed   *int32
+		Unsigned uint32
+		Long     int64
+		List     []int32
+		Day      time.Time
+	}
+	const count = 5000
+	path := filepath.Join(t.TempDir(), "in.parquet")
+	duckdb(t, fmt.Sprintf(`COPY (SELECT CASE WHEN i %% 7 > 0 THEN (u - 2147483648)::INT END AS signed, u::UINTEGER AS unsigned,
+		((u - 2147483648) * 4294967296)::BIGINT AS long, [(u - 2147483648)::INT, i::INT] AS list, DATE '1970-01-01' + i::INT AS day
+		FROM (SELECT i, (i + 1) * 2654435761 %% 4294967296 AS u FROM range(%d) t(i))) TO '%s' (PARQUET_VERSION V2, ROW_GROUP_SIZE 2048)`, count, path))
+	says(t, errors.New(duckdb(t, fmt.Sprintf("SELECT DISTINCT type || ' ' || encodings FROM parquet_metadata('%s')", path))), "INT32 DELTA_BINARY_PACKED")
+	want := make([]row, count)
+	for i := range want {
+		u := uint32(i+1) * 2654435761
+		signed := int32(u - 1<<31)
+		want[i] = row{&signed, u, int64(signed) << 32, []int32{signed, int32(i)}, time.Unix(int64(i)*24*60*60, 0).UTC()}
+		if i%7 == 0 {
+			want[i].Signed = nil
+		}
+	}
+	got := must(xf.Fold(t.Context(), parquet.Structs[row](source.File(path)), xf.Identity[row](), rf.Collect[row]()))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%.1000s", diff)
+	}
+}
+
+func TestWrappedDeltasAsTheStandardHasThem(t *testing.T) {
+	type written struct {
+		V int32 `parquet:"v,delta"`
+	}
+	var file bytes.Buffer
+	must(0, pq.Write(&file, []written{{math.MaxInt32}, {math.MinInt32}, {0}, {math.MaxInt32}, {-1}}))
+	got := must(rf.Reduce(parquet.Structs[struct{ V int64 }](source.Text(file.String())), rf.Collect[struct{ V int64 }]()))
+	if want := "[{2147483647} {-2147483648} {0} {2147483647} {-1}]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+}
+
+type (
+	Amount struct{ Units int }
+	money  struct {
+		Amount
+		currency string
+	}
+)
+
+func (m money) MarshalText() ([]byte, error) { return fmt.Append(nil, m.Units, " ", m.currency), nil }
+
+func (m *money) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscan(string(text), &m.Units, &m.currency)
+	return err
+}
+
+func TestEmbeddingLosesNoField(t *testing.T) {
+	type row struct{ Price money }
+	var file bytes.Buffer
+	want := row{money{Amount{5}, "EUR"}}
+	must(rf.Reduce(source.Of(want), parquet.Write[row](&file)))
+	if got := must(rf.Reduce(parquet.Structs[row](source.Text(file.String())), rf.First[row]())); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+
+	type byPointer struct {
+		*row
+		Name string
+	}
+	defer func() { says(t, fmt.Errorf("%v", recover()), "row is a pointer", "embed the struct itself") }()
+	parquet.Write[byPointer](io.Discard)
 }
 
 // BenchmarkFold sums a column by city on all cores, beside parquet-go with a goroutine for each row group.

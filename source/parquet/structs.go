@@ -16,6 +16,7 @@ import (
 	"encoding"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 
 	pq "github.com/parquet-go/parquet-go"
@@ -27,7 +28,7 @@ import (
 // page and the dictionary of each. It splits by row group. The input must not be a stream.
 //
 // Every field must have a column, which may differ in case, of a type that suits it. NULL is an error,
-// unless the field is a pointer, a sql.Null type or a slice, or has the tag option optional. Times are in UTC. The Line of a
+// unless the field is a pointer, a sql.Null type or a slice, or has the tag option optional. Dates and timestamps are in UTC. The Line of a
 // *source.Error is the number of the row, counted from 1.
 //
 // Structs panics if T is not a struct of the kind that the package describes.
@@ -41,11 +42,10 @@ func Structs[T any](in source.Input) source.Source[T] {
 			if err != nil {
 				return nil, err
 			}
-			from, to := len(f.groups)*i/n, len(f.groups)*(i+1)/n
-			for _, group := range f.groups[:from] {
+			f.next, f.end = f.end*i/n, f.end*(i+1)/n
+			for _, group := range f.parsed.RowGroups()[:f.next] {
 				f.row += int(group.NumRows())
 			}
-			f.groups = f.groups[from:to]
 			return &cursor[T]{file: f, ctx: ctx}, nil
 		})
 	}
@@ -57,7 +57,7 @@ func Structs[T any](in source.Input) source.Source[T] {
 		if n <= 0 {
 			n = 64 // and no more, since each part reads the footer, which describes every row group
 		}
-		parts := make([]source.Source[T], min(n, len(f.groups)))
+		parts := make([]source.Source[T], min(n, f.end))
 		for i := range parts {
 			parts[i] = share(i, len(parts), f.size)
 		}
@@ -67,13 +67,15 @@ func Structs[T any](in source.Input) source.Source[T] {
 
 // A file is an open Parquet file, with the columns of a struct type.
 type file struct {
-	name    string
-	stored  source.RandomFile
-	size    int64
-	columns []*column
-	groups  []pq.RowGroup // that are still to be begun
-	left    int64         // rows in the current one
-	row     int           // the number of the last that was read
+	name      string
+	stored    source.RandomFile
+	size      int64
+	columns   []*column
+	parsed    *pq.File
+	wide      *pq.File // see widen; nil until it is needed
+	next, end int      // the row groups that are still to be begun
+	left      int64    // rows in the current one
+	row       int      // the number of the last that was read
 }
 
 func open(in source.Input, fields []field, wantSize int64) (*file, error) {
@@ -86,18 +88,21 @@ func open(in source.Input, fields []field, wantSize int64) (*file, error) {
 		if wantSize >= 0 && f.size != wantSize {
 			return errors.New("the file was changed while it was being read in parts")
 		}
-		parsed, err := pq.OpenFile(f.stored, f.size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(64<<10))
-		if err != nil {
+		if f.parsed, err = parse(f.stored, f.size); err != nil {
 			return fmt.Errorf("it is not a whole Parquet file; one that is itself compressed, as by a name in .gz, must be unpacked first: %w", err)
 		}
-		f.groups = parsed.RowGroups()
-		f.columns, err = bind(fields, parsed.Root())
+		f.end = len(f.parsed.RowGroups())
+		f.columns, err = bind(fields, f.parsed.Root())
 		return err
 	})
 	if err != nil {
 		return nil, errors.Join(&source.Error{Name: f.name, Err: err}, f.Close())
 	}
 	return f, nil
+}
+
+func parse(stored io.ReaderAt, size int64) (*pq.File, error) {
+	return pq.OpenFile(stored, size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(64<<10))
 }
 
 // recovering makes an error of a panic in parquet-go, which a damaged file can cause.
@@ -123,18 +128,29 @@ func (f *file) nextGroup() (ok bool, err error) {
 			return false, c.fail(err)
 		}
 	}
-	if len(f.groups) == 0 {
+	if f.next == f.end {
 		return false, nil
 	}
-	err = recovering(func() error {
-		chunks := f.groups[0].ColumnChunks()
-		for _, c := range f.columns {
-			c.pages = chunks[c.leaf.Index()].Pages()
-		}
-		return nil
-	})
-	f.left, f.groups = f.groups[0].NumRows(), f.groups[1:]
+	err = recovering(f.openPages)
+	f.left, f.next = f.parsed.RowGroups()[f.next].NumRows(), f.next+1
 	return err == nil, err
+}
+
+// openPages starts each column on the next row group.
+func (f *file) openPages() (err error) {
+	for _, c := range f.columns {
+		from := f.parsed
+		if c.widened = isDelta32(&from.Metadata().RowGroups[f.next].Columns[c.leaf.Index()].MetaData); c.widened {
+			if f.wide == nil {
+				if f.wide, err = widen(f.parsed); err != nil {
+					return err
+				}
+			}
+			from = f.wide
+		}
+		c.pages = from.RowGroups()[f.next].ColumnChunks()[c.leaf.Index()].Pages()
+	}
+	return nil
 }
 
 // Blame makes a source.Blamer of a cursor.
