@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
 )
 
@@ -44,7 +44,7 @@ func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source
 ) source.Source[Pair[A, B]] {
 	arg.Check(Inner <= kind && kind <= Full, fn, "the kind must be Inner, Left, Right or Full")
 	arg.Func(leftKey != nil && rightKey != nil && cmp != nil, fn)
-	return ofTwo(fn, left, right, func(a *run.Feed[A], b *run.Feed[B]) func() (Pair[A, B], bool, error) {
+	return ofTwo(fn, left, right, func(a *sources.Feed[A], b *sources.Feed[B]) func() (Pair[A, B], bool, error) {
 		j := &joining[A, B, K]{
 			cmp:   cmp,
 			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, keep: kind == Left || kind == Full},
@@ -57,7 +57,7 @@ func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source
 // A side is one input of a join, with its next element in view.
 type side[T, K any] struct {
 	name  string
-	input *run.Feed[T]
+	input *sources.Feed[T]
 	keyOf func(T) K
 	cmp   func(a, b K) int
 	keep  bool // elements without a match are given

@@ -12,7 +12,9 @@ import (
 	"io"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )
@@ -27,43 +29,43 @@ type Pair[A, B any] struct {
 
 // merged returns the merge whose runs each call start, for their Next and for the
 // feeds to close.
-func merged[T any](contexts []context.Context, start func(*run.Halt) (func() (T, bool, error), []io.Closer)) source.Source[T] {
-	shape := run.Opened(func(halt *run.Halt) (run.Cursor[T], error) {
+func merged[T any](contexts []context.Context, start func(*halting.Signal) (func() (T, bool, error), []io.Closer)) source.Source[T] {
+	shape := sources.Opened(func(halt *halting.Signal) (sources.Cursor[T], error) {
 		next, inputs := start(halt)
-		return run.Cursor[T]{Next: next, OnClose: func() error {
-			return run.CloseAll(len(inputs), func(i int) error { return inputs[i].Close() })
+		return sources.Cursor[T]{Next: next, OnClose: func() error {
+			return errs.CloseAll(len(inputs), func(i int) error { return inputs[i].Close() })
 		}}, nil
 	})
 	shape.Contexts = contexts
-	return source.FromPush[T](run.NewHandle[T, rf.Reducible[T]](shape)) // which keeps its Open
+	return source.FromPush[T](sources.NewHandle[T, rf.Reducible[T]](shape)) // which keeps its Open
 }
 
-func shapeOf[T any](fn string, src source.Source[T]) run.Source[T] {
+func shapeOf[T any](fn string, src source.Source[T]) sources.Source[T] {
 	arg.Check(src != nil, fn, "nil source")
-	return run.PullableOf[T](rf.Reducible[T](src), src.Pull)
+	return sources.PullableOf[T](rf.Reducible[T](src), src.Pull)
 }
 
 // ofTwo returns the merge whose runs each call start for their Next.
 func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
-	start func(*run.Feed[A], *run.Feed[B]) func() (T, bool, error),
+	start func(*sources.Feed[A], *sources.Feed[B]) func() (T, bool, error),
 ) source.Source[T] {
 	first, second := shapeOf(fn, a), shapeOf(fn, b)
-	return merged(run.Intersect(first.Contexts, second.Contexts), func(halt *run.Halt) (func() (T, bool, error), []io.Closer) {
-		left, right := run.NewFeed(first, halt), run.NewFeed(second, halt)
+	return merged(sources.Intersect(first.Contexts, second.Contexts), func(halt *halting.Signal) (func() (T, bool, error), []io.Closer) {
+		left, right := sources.NewFeed(first, halt), sources.NewFeed(second, halt)
 		return start(left, right), []io.Closer{left, right}
 	})
 }
 
 // ofMany is ofTwo for any number of sources of one type.
-func ofMany[T any](fn string, srcs []source.Source[T], start func([]*run.Feed[T]) func() (T, bool, error)) source.Source[T] {
-	shapes := make([]run.Source[T], len(srcs))
+func ofMany[T any](fn string, srcs []source.Source[T], start func([]*sources.Feed[T]) func() (T, bool, error)) source.Source[T] {
+	shapes := make([]sources.Source[T], len(srcs))
 	for i, src := range srcs {
 		shapes[i] = shapeOf(fn, src)
 	}
-	return merged(run.SharedContexts(shapes...), func(halt *run.Halt) (func() (T, bool, error), []io.Closer) {
-		feeds, inputs := make([]*run.Feed[T], len(shapes)), make([]io.Closer, len(shapes))
+	return merged(sources.SharedContexts(shapes...), func(halt *halting.Signal) (func() (T, bool, error), []io.Closer) {
+		feeds, inputs := make([]*sources.Feed[T], len(shapes)), make([]io.Closer, len(shapes))
 		for i, shape := range shapes {
-			feeds[i] = run.NewFeed(shape, halt)
+			feeds[i] = sources.NewFeed(shape, halt)
 			inputs[i] = feeds[i]
 		}
 		return start(feeds), inputs

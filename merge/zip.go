@@ -7,7 +7,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
 )
 
@@ -17,7 +17,7 @@ var ErrLength = errors.New("the sources differ in length")
 // Zip pairs the elements of a and b, up to the end of the shorter. It reads a
 // first, so if b is the shorter, one more element of a is read.
 func Zip[A, B any](a source.Source[A], b source.Source[B]) source.Source[lo.Tuple2[A, B]] {
-	return ofTwo("merge.Zip", a, b, func(left *run.Feed[A], right *run.Feed[B]) func() (lo.Tuple2[A, B], bool, error) {
+	return ofTwo("merge.Zip", a, b, func(left *sources.Feed[A], right *sources.Feed[B]) func() (lo.Tuple2[A, B], bool, error) {
 		return func() (pair lo.Tuple2[A, B], ok bool, err error) {
 			if pair.A, ok, err = left.Next(); ok {
 				pair.B, ok, err = right.Next()
@@ -29,7 +29,7 @@ func Zip[A, B any](a source.Source[A], b source.Source[B]) source.Source[lo.Tupl
 
 // ZipStrict is [Zip] that fails with [ErrLength] if one source ends first.
 func ZipStrict[A, B any](a source.Source[A], b source.Source[B]) source.Source[lo.Tuple2[A, B]] {
-	return ofTwo("merge.ZipStrict", a, b, func(left *run.Feed[A], right *run.Feed[B]) func() (lo.Tuple2[A, B], bool, error) {
+	return ofTwo("merge.ZipStrict", a, b, func(left *sources.Feed[A], right *sources.Feed[B]) func() (lo.Tuple2[A, B], bool, error) {
 		pairs := 0
 		return func() (lo.Tuple2[A, B], bool, error) {
 			pair, ok, err := nextOfBoth(left, right)
@@ -45,12 +45,12 @@ func ZipStrict[A, B any](a source.Source[A], b source.Source[B]) source.Source[l
 
 // ZipLongest pairs the elements of a and b, up to the end of the longer.
 func ZipLongest[A, B any](a source.Source[A], b source.Source[B]) source.Source[Pair[A, B]] {
-	return ofTwo("merge.ZipLongest", a, b, func(left *run.Feed[A], right *run.Feed[B]) func() (Pair[A, B], bool, error) {
+	return ofTwo("merge.ZipLongest", a, b, func(left *sources.Feed[A], right *sources.Feed[B]) func() (Pair[A, B], bool, error) {
 		return func() (Pair[A, B], bool, error) { return nextOfBoth(left, right) }
 	})
 }
 
-func nextOfBoth[A, B any](left *run.Feed[A], right *run.Feed[B]) (pair Pair[A, B], ok bool, err error) {
+func nextOfBoth[A, B any](left *sources.Feed[A], right *sources.Feed[B]) (pair Pair[A, B], ok bool, err error) {
 	if pair.Left, pair.HasLeft, err = left.Next(); err == nil {
 		pair.Right, pair.HasRight, err = right.Next()
 	}
@@ -62,7 +62,7 @@ func nextOfBoth[A, B any](left *run.Feed[A], right *run.Feed[B]) (pair Pair[A, B
 // that is alone is given as it is.
 func Lockstep[T any](f func(T, T) T, srcs ...source.Source[T]) source.Source[T] {
 	arg.Func(f != nil, "merge.Lockstep")
-	return ofMany("merge.Lockstep", srcs, func(inputs []*run.Feed[T]) func() (T, bool, error) {
+	return ofMany("merge.Lockstep", srcs, func(inputs []*sources.Feed[T]) func() (T, bool, error) {
 		return func() (joined T, some bool, err error) {
 			alive := inputs[:0]
 			for _, input := range inputs {
@@ -88,7 +88,7 @@ func Lockstep[T any](f func(T, T) T, srcs ...source.Source[T]) source.Source[T] 
 // Interleave takes one element from each source in turn, passing over those
 // that have ended, up to the end of the longest.
 func Interleave[T any](srcs ...source.Source[T]) source.Source[T] {
-	return ofMany("merge.Interleave", srcs, func(inputs []*run.Feed[T]) func() (T, bool, error) {
+	return ofMany("merge.Interleave", srcs, func(inputs []*sources.Feed[T]) func() (T, bool, error) {
 		round, alive := inputs, inputs[:0] // those yet to take this turn, and those that gave an element in it
 		return func() (v T, ok bool, err error) {
 			for !ok && err == nil {

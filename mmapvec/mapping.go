@@ -15,8 +15,8 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/run"
 )
 
 // A mapping is a text file in memory. It is the only code that talks to the
@@ -57,16 +57,16 @@ func openMapping(path string) (*mapping, error) {
 	}
 	region, err := mapFile(file)
 	if err != nil {
-		return nil, run.WithClose(err, file.Close())
+		return nil, errs.WithClose(err, file.Close())
 	}
 	m := &mapping{file: file, data: region, unmap: sync.OnceValue(func() (err error) {
 		if region != nil {
 			err = region.Unmap()
 		}
-		return run.WithClose(err, file.Close())
+		return errs.WithClose(err, file.Close())
 	})}
 	if err := m.guarded(m.findText); err != nil {
-		return nil, run.WithClose(err, m.Close())
+		return nil, errs.WithClose(err, m.Close())
 	}
 	return m, nil
 }

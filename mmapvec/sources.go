@@ -5,6 +5,7 @@ import (
 
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -73,7 +74,7 @@ func splitting[T any](v *Vec, read func(*Vec) source.Source[T]) source.Source[T]
 			return nil, &source.Error{Name: v.file.path, Err: err}
 		}
 		parts := make([]source.Source[T], min(input.PartCount(size, n), v.Len()))
-		cut := func(i int) int { return v.from + int(run.Cut(uint64(v.Len()), len(parts), i)) }
+		cut := func(i int) int { return v.from + int(sources.Cut(uint64(v.Len()), len(parts), i)) }
 		for i := range parts {
 			parts[i] = read(v.file.vec(cut(i), cut(i+1), true))
 		}

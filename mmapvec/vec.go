@@ -17,8 +17,8 @@ import (
 	"sort"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/source"
 )
 
@@ -59,7 +59,7 @@ func Open(path string, opts ...Option) (*Vec, error) {
 	}
 	count, err := f.buildIndex()
 	if err != nil {
-		return nil, &source.Error{Name: path, Err: run.WithClose(err, f.mapping.Close())}
+		return nil, &source.Error{Name: path, Err: errs.WithClose(err, f.mapping.Close())}
 	}
 	runtime.AddCleanup(f, func(m *mapping) { _ = m.Close() }, f.mapping)
 	return f.vec(0, count, false), nil

@@ -2,14 +2,15 @@ package rf
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/reducers"
 )
 
 // An Accumulator is one run of a [Reducer], driven by hand. It is not for
 // concurrent use.
 type Accumulator[T, R any] struct {
-	acc     *run.Accumulator[T, R]
-	reducer *run.Reducer[T, R]
+	acc     *reducers.Accumulator[T, R]
+	reducer *reducers.Reducer[T, R]
 }
 
 // Start begins a run. End it with [Accumulator.Result], and defer
@@ -21,14 +22,14 @@ func (r Reducer[T, R]) Start() *Accumulator[T, R] {
 
 // Step adds v. Once it has returned [ErrStop] or a failure, it adds nothing
 // more and returns the same again.
-func (a *Accumulator[T, R]) Step(v T) error { return run.Unmarked(a.acc.Step(v)) }
+func (a *Accumulator[T, R]) Step(v T) error { return errs.ForUser(a.acc.Step(v)) }
 
 // Merge adds what right has gathered, as if its elements had come after a's,
 // and closes right. It returns what Step would have, or xf.ErrNotParallel if
 // the reducer cannot combine. Both must be runs of the same reducer.
 func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) error {
 	arg.Check(right != nil && right != a, "rf.Accumulator.Merge", "right must be another accumulator")
-	return run.Unmarked(a.acc.Merge(right.acc))
+	return errs.ForUser(a.acc.Merge(right.acc))
 }
 
 // MarshalBinary returns what a has gathered so far, for [Reducer.Resume] in another process
@@ -40,9 +41,9 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) error {
 // an offset that package table has read.
 func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 	if err := a.acc.Failure(); err != nil {
-		return nil, run.Unmarked(err)
+		return nil, errs.ForUser(err)
 	}
-	data, err := save(a.reducer.Traits(), a.describe, a.acc.Carry)
+	data, err := save(a.reducer.Traits(), a.describe, a.acc.Serialize)
 	return data, inFunc("rf.Accumulator.MarshalBinary", err)
 }
 
@@ -52,7 +53,7 @@ func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 func (r Reducer[T, R]) Resume(data []byte) (*Accumulator[T, R], error) {
 	const fn = "rf.Reducer.Resume"
 	a := &Accumulator[T, R]{reducer: new(r.valid(fn))}
-	err := load(a.reducer.Traits(), a.describe, data, func(c run.Carrier) { a.acc = run.Resume(a.reducer, c) })
+	err := load(a.reducer.Traits(), a.describe, data, func(c reducers.StateCodec) { a.acc = reducers.Restore(a.reducer, c) })
 	if err == nil {
 		return a, nil
 	} else if a.acc != nil {
@@ -62,7 +63,9 @@ func (r Reducer[T, R]) Resume(data []byte) (*Accumulator[T, R], error) {
 }
 
 // describe shows c all that a run of the reducer carries.
-func (a *Accumulator[T, R]) describe(c run.Carrier) { _ = run.Resume(a.reducer, c).Close() }
+func (a *Accumulator[T, R]) describe(c reducers.StateCodec) {
+	_ = reducers.Restore(a.reducer, c).Close()
+}
 
 // Result flushes and closes the run, and returns its result or its failure.
 // It can be called once.

@@ -5,6 +5,9 @@ import (
 	"fmt"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -35,7 +38,7 @@ func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
 	return adapt(r.valid("rf.OrElse"), same[run.Inlet[T]], func(result R, err error) (R, error) {
 		if !errors.Is(err, ErrEmpty) {
 			return result, err
-		} else if run.IsOfPart(err) {
+		} else if errs.IsFromInner(err) {
 			return result, fmt.Errorf("%w; rf.OrElse does not cover one group, field or stage of its reducer, so move it in to the one that was empty", err)
 		}
 		return fallback, nil
@@ -45,14 +48,14 @@ func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
 func same[T any](v T) T { return v }
 
 // adapt changes what goes into r and what comes out.
-func adapt[T, U, R, S any](r run.Reducer[U, R], in func(run.Inlet[U]) run.Inlet[T], out func(R, error) (S, error)) Reducer[T, S] {
-	return asReducer(run.NewReducer(r.Traits(), func(halt *run.Halt, at *int) run.States[T, S] {
+func adapt[T, U, R, S any](r reducers.Reducer[U, R], in func(run.Inlet[U]) run.Inlet[T], out func(R, error) (S, error)) Reducer[T, S] {
+	return asReducer(reducers.New(r.Traits(), func(halt *halting.Signal, at *int) reducers.States[T, S] {
 		return &adapted[T, U, R, S]{r.States(halt, at), in, out}
 	}))
 }
 
 type adapted[T, U, R, S any] struct {
-	inner run.States[U, R]
+	inner reducers.States[U, R]
 	in    func(run.Inlet[U]) run.Inlet[T]
 	out   func(R, error) (S, error)
 }
@@ -62,8 +65,10 @@ func (a *adapted[T, U, R, S]) Inlet() run.Inlet[T]        { return a.in(a.inner.
 func (a *adapted[T, U, R, S]) Result(slot int) (S, error) { return a.out(a.inner.Result(slot)) }
 func (a *adapted[T, U, R, S]) Close(ok bool) error        { return a.inner.Close(ok) }
 
-func (a *adapted[T, U, R, S]) Carry(c run.Carrier, slots int) { a.inner.Carry(c, slots) }
+func (a *adapted[T, U, R, S]) Serialize(c reducers.StateCodec, slots int) {
+	a.inner.Serialize(c, slots)
+}
 
-func (a *adapted[T, U, R, S]) Merge(right run.States[T, S], into run.Targets, stop func(int)) error {
-	return a.inner.Merge(run.Twin[*adapted[T, U, R, S]](right).inner, into, stop)
+func (a *adapted[T, U, R, S]) Merge(right reducers.States[T, S], into reducers.Targets, stop func(int)) error {
+	return a.inner.Merge(reducers.SameType[*adapted[T, U, R, S]](right).inner, into, stop)
 }

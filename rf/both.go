@@ -7,6 +7,9 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -49,7 +52,7 @@ func Struct[T, S any](fields ...StructField[T, S]) Reducer[T, S] {
 type StructField[T, S any] struct {
 	traits run.Traits
 	place  func(*S) any // the address of the field, to compare with those of others
-	start  func(halt *run.Halt, at *int) branch[T, S]
+	start  func(halt *halting.Signal, at *int) branch[T, S]
 }
 
 // Field puts the result of r in the field of a [Struct] whose address at returns.
@@ -63,8 +66,8 @@ func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) Struct
 	return StructField[T, S]{
 		traits: inner.Traits(),
 		place:  func(s *S) any { return place(s) },
-		start: func(halt *run.Halt, at *int) branch[T, S] {
-			return &fieldRuns[T, S, R]{run.RunsOf(inner, halt, at), place}
+		start: func(halt *halting.Signal, at *int) branch[T, S] {
+			return &fieldRuns[T, S, R]{reducers.NewStoppable(inner, halt, at), place}
 		},
 	}
 }
@@ -73,33 +76,33 @@ func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) Struct
 type branch[T, S any] interface {
 	Add() error
 	Inlet() run.Inlet[T]
-	Carry(c run.Carrier, slots int)
+	Serialize(c reducers.StateCodec, slots int)
 	Close(ok bool) error
-	stops() *run.Stops
-	absorb(right branch[T, S], into run.Targets) error
+	stops() *reducers.Stops
+	absorb(right branch[T, S], into reducers.Targets) error
 	store(slot int, s *S) error
 }
 
 type fieldRuns[T, S, R any] struct {
-	run.Runs[T, R]
+	reducers.Stoppable[T, R]
 	place func(*S) *R
 }
 
-func (f *fieldRuns[T, S, R]) stops() *run.Stops { return &f.Stops }
+func (f *fieldRuns[T, S, R]) stops() *reducers.Stops { return &f.Stops }
 
-// Carry labels the runs with the name of their field, so that two alike cannot change places unnoticed.
-func (f *fieldRuns[T, S, R]) Carry(c run.Carrier, slots int) {
+// Serialize labels the runs with the name of their field, so that two alike cannot change places unnoticed.
+func (f *fieldRuns[T, S, R]) Serialize(c reducers.StateCodec, slots int) {
 	if d, ok := c.(*describer); ok {
 		var probe S
 		d.Label(fieldName(reflect.ValueOf(&probe).Elem(), reflect.ValueOf(f.place(&probe))))
 	}
-	f.Runs.Carry(c, slots)
+	f.Stoppable.Serialize(c, slots)
 }
 
-func (f *fieldRuns[T, S, R]) absorb(right branch[T, S], into run.Targets) error {
-	twin, ok := right.(*fieldRuns[T, S, R])
-	run.CheckTwins(ok)
-	return f.Absorb(&twin.Runs, into)
+func (f *fieldRuns[T, S, R]) absorb(right branch[T, S], into reducers.Targets) error {
+	other, ok := right.(*fieldRuns[T, S, R])
+	reducers.CheckSame(ok)
+	return f.Absorb(&other.Stoppable, into)
 }
 
 func (f *fieldRuns[T, S, R]) store(slot int, s *S) (err error) {
@@ -112,7 +115,7 @@ func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
 	for _, field := range fields {
 		traits = traits.Then(field.traits, name)
 	}
-	return asReducer(run.NewReducer(traits, func(halt *run.Halt, at *int) run.States[T, S] {
+	return asReducer(reducers.New(traits, func(halt *halting.Signal, at *int) reducers.States[T, S] {
 		s := &fanned[T, S]{at: at, branches: make([]branch[T, S], len(fields))}
 		for i, field := range fields {
 			s.branches[i] = field.start(halt, at)
@@ -137,7 +140,7 @@ func (s *fanned[T, S]) Add() (err error) {
 func (s *fanned[T, S]) Inlet() run.Inlet[T] {
 	type target struct {
 		step  func(T) error
-		stops *run.Stops
+		stops *reducers.Stops
 	}
 	targets := make([]target, len(s.branches))
 	for i, b := range s.branches {
@@ -164,11 +167,11 @@ func (s *fanned[T, S]) Inlet() run.Inlet[T] {
 	}}
 }
 
-func (s *fanned[T, S]) Merge(right run.States[T, S], into run.Targets, stop func(int)) error {
-	twin := run.Twin[*fanned[T, S]](right)
-	run.CheckTwins(len(twin.branches) == len(s.branches))
+func (s *fanned[T, S]) Merge(right reducers.States[T, S], into reducers.Targets, stop func(int)) error {
+	other := reducers.SameType[*fanned[T, S]](right)
+	reducers.CheckSame(len(other.branches) == len(s.branches))
 	for i, b := range s.branches {
-		if err := b.absorb(twin.branches[i], into); err != nil {
+		if err := b.absorb(other.branches[i], into); err != nil {
 			return err
 		}
 	}
@@ -181,10 +184,10 @@ func (s *fanned[T, S]) Merge(right run.States[T, S], into run.Targets, stop func
 	return nil
 }
 
-func (s *fanned[T, S]) Carry(c run.Carrier, slots int) {
+func (s *fanned[T, S]) Serialize(c reducers.StateCodec, slots int) {
 	c.Label("(")
 	for _, b := range s.branches {
-		b.Carry(c, slots)
+		b.Serialize(c, slots)
 	}
 	c.Label(")")
 }
@@ -193,9 +196,9 @@ func (s *fanned[T, S]) Result(slot int) (result S, err error) {
 	for i := 0; i < len(s.branches) && err == nil; i++ {
 		err = s.branches[i].store(slot, &result)
 	}
-	return result, run.OfPart(err)
+	return result, errs.FromInner(err)
 }
 
 func (s *fanned[T, S]) Close(ok bool) error {
-	return run.CloseInTurn(len(s.branches), ok, func(i int, ok bool) error { return s.branches[i].Close(ok) })
+	return errs.CloseInTurn(len(s.branches), ok, func(i int, ok bool) error { return s.branches[i].Close(ok) })
 }

@@ -4,7 +4,8 @@ import (
 	"maps"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/reducers"
 )
 
 // Collect returns the elements in a slice, which is nil if there are none.
@@ -12,9 +13,9 @@ func Collect[T any]() Reducer[T, []T] { return collecting("rf.Collect", itself[[
 
 // collecting returns the reducer that makes its result from all the elements.
 func collecting[T, R any](name string, result func(*[]T) (R, error)) Reducer[T, R] {
-	return leaf(run.Leaf[T, []T, R]{
+	return leaf(reducers.Leaf[T, []T, R]{
 		Name: name, Result: result,
-		Step: func(lists *run.Slots[[]T]) func(T) error {
+		Step: func(lists *reducers.Slots[[]T]) func(T) error {
 			return func(v T) error {
 				all := lists.Current()
 				*all = append(*all, v)
@@ -28,9 +29,9 @@ func collecting[T, R any](name string, result func(*[]T) (R, error)) Reducer[T, 
 // Join returns the strings with sep between them, as [strings.Join] does.
 func Join(sep string) Reducer[string, string] {
 	// Every element is held with sep before it, and the first sep is cut off.
-	return leaf(run.Leaf[string, []byte, string]{
+	return leaf(reducers.Leaf[string, []byte, string]{
 		Name: "rf.Join",
-		Step: func(texts *run.Slots[[]byte]) func(string) error {
+		Step: func(texts *reducers.Slots[[]byte]) func(string) error {
 			return func(s string) error {
 				text := texts.Current()
 				*text = append(append(*text, sep...), s...)
@@ -39,7 +40,7 @@ func Join(sep string) Reducer[string, string] {
 		},
 		Merge:  func(left, right *[]byte) { *left = append(*left, *right...) },
 		Result: func(text *[]byte) (string, error) { return string((*text)[min(len(sep), len(*text)):]), nil },
-		Carry: func(c run.Carrier, text *[]byte) {
+		Serialize: func(c reducers.StateCodec, text *[]byte) {
 			c.Label(sep)
 			c.Value(text)
 		},
@@ -50,10 +51,10 @@ func Join(sep string) Reducer[string, string] {
 // a key wins.
 func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
 	arg.Func(f != nil, "rf.ToMap")
-	return leaf(run.Leaf[T, map[K]V, map[K]V]{
+	return leaf(reducers.Leaf[T, map[K]V, map[K]V]{
 		Name: "rf.ToMap", Result: itself[map[K]V],
 		Init: func() map[K]V { return map[K]V{} },
-		Step: func(all *run.Slots[map[K]V]) func(T) error {
+		Step: func(all *reducers.Slots[map[K]V]) func(T) error {
 			return func(v T) error {
 				key, value := f(v)
 				(*all.Current())[key] = value
@@ -61,7 +62,7 @@ func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
 			}
 		},
 		Merge: func(left, right *map[K]V) { maps.Copy(*left, *right) },
-		Carry: func(c run.Carrier, all *map[K]V) {
+		Serialize: func(c reducers.StateCodec, all *map[K]V) {
 			if c.Value(all); *all == nil {
 				*all = map[K]V{}
 			}
@@ -88,21 +89,21 @@ func CountDistinct[T comparable]() Reducer[T, int] {
 
 // distinct returns the reducer that makes its result from the distinct elements.
 func distinct[T comparable, R any](name string, result func([]T) R) Reducer[T, R] {
-	kind := kindOf[T]()
-	return leaf(run.Leaf[T, keys[T], R]{
+	kind := keys.KindOf[T]()
+	return leaf(reducers.Leaf[T, keys.Table[T], R]{
 		Name: name, Keyed: true,
-		Init: func() keys[T] { return keys[T]{kind: kind} },
-		Step: func(sets *run.Slots[keys[T]]) func(T) error {
+		Init: func() keys.Table[T] { return keys.Table[T]{Kind: kind} },
+		Step: func(sets *reducers.Slots[keys.Table[T]]) func(T) error {
 			return func(v T) error {
-				sets.Current().number(v)
+				sets.Current().Number(v)
 				return nil
 			}
 		},
-		Merge:  func(left, right *keys[T]) { left.absorb(right) },
-		Result: func(set *keys[T]) (R, error) { return result(set.all), nil },
-		Carry: func(c run.Carrier, set *keys[T]) {
-			set.kind = kind
-			set.carry(c)
+		Merge:  func(left, right *keys.Table[T]) { left.Absorb(right) },
+		Result: func(set *keys.Table[T]) (R, error) { return result(set.All), nil },
+		Serialize: func(c reducers.StateCodec, set *keys.Table[T]) {
+			set.Kind = kind
+			set.Serialize(c)
 		},
 	})
 }

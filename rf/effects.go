@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/reducers"
 )
 
 // Each calls f with every element, and returns how many f accepted: those for
@@ -18,9 +18,9 @@ func Each[T any](f func(T) error) Reducer[T, int] {
 }
 
 func each[T any](name string, f func(T) error) Reducer[T, int] {
-	return leaf(run.Leaf[T, int, int]{
+	return leaf(reducers.Leaf[T, int, int]{
 		Name: name, Result: itself[int],
-		Step: func(all *run.Slots[int]) func(T) error {
+		Step: func(all *reducers.Slots[int]) func(T) error {
 			return func(v T) error {
 				*all.Current()++
 				return f(v)
@@ -56,7 +56,7 @@ func WriteJSONLines[T any](w io.Writer) Reducer[T, int] {
 		enc *json.Encoder
 		n   int
 	}
-	return leaf(run.Leaf[T, output, int]{
+	return leaf(reducers.Leaf[T, output, int]{
 		Name: "rf.WriteJSONLines",
 		Init: func() output {
 			buf := bufio.NewWriter(w)
@@ -64,7 +64,7 @@ func WriteJSONLines[T any](w io.Writer) Reducer[T, int] {
 			enc.SetEscapeHTML(false)
 			return output{buf: buf, enc: enc}
 		},
-		Step: func(all *run.Slots[output]) func(T) error {
+		Step: func(all *reducers.Slots[output]) func(T) error {
 			return func(v T) error {
 				out := all.Current()
 				out.n++

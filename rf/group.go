@@ -2,6 +2,10 @@ package rf
 
 import (
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -11,10 +15,10 @@ import (
 // Groups are flushed in the order in which they first appeared.
 func GroupBy[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer[T, map[K]R] {
 	arg.Func(key != nil, "rf.GroupBy")
-	each, kind := r.valid("rf.GroupBy"), kindOf[K]()
+	each, kind := r.valid("rf.GroupBy"), keys.KindOf[K]()
 	traits := each.Traits()
 	traits.Keyed = true
-	return asReducer(run.NewReducer(traits, func(halt *run.Halt, at *int) run.States[T, map[K]R] {
+	return asReducer(reducers.New(traits, func(halt *halting.Signal, at *int) reducers.States[T, map[K]R] {
 		return &groupings[T, K, R]{key: key, kind: kind, each: each, halt: halt, at: at}
 	}))
 }
@@ -22,24 +26,24 @@ func GroupBy[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer
 // groupings are the runs of a GroupBy. There are several if it is inside another.
 type groupings[T any, K comparable, R any] struct {
 	key  func(T) K
-	kind *keyKind
-	each run.Reducer[T, R]
-	halt *run.Halt
+	kind *keys.Kind
+	each reducers.Reducer[T, R]
+	halt *halting.Signal
 	at   *int
 	all  []*grouping[T, K, R] // nil for one that a Merge has moved
 }
 
 // A grouping is one run of a GroupBy, with a slot of the inner reducer for each key.
 type grouping[T any, K comparable, R any] struct {
-	keys  keys[K]
-	runs  run.Runs[T, R]
+	keys  keys.Table[K]
+	runs  reducers.Stoppable[T, R]
 	step  func(T) error
 	group int // the slot that step goes to
 }
 
 func (s *groupings[T, K, R]) Add() error {
-	g := &grouping[T, K, R]{keys: keys[K]{kind: s.kind}}
-	g.runs = run.RunsOf(s.each, s.halt, &g.group)
+	g := &grouping[T, K, R]{keys: keys.Table[K]{Kind: s.kind}}
+	g.runs = reducers.NewStoppable(s.each, s.halt, &g.group)
 	g.step = g.runs.Inlet().Step
 	s.all = append(s.all, g)
 	return nil
@@ -49,7 +53,7 @@ func (s *groupings[T, K, R]) Inlet() run.Inlet[T] {
 	key := s.key
 	return run.Inlet[T]{Step: func(v T) error {
 		g := s.all[*s.at]
-		group, isNew := g.keys.number(key(v))
+		group, isNew := g.keys.Number(key(v))
 		if g.group = group; isNew {
 			if err := g.runs.Add(); err != nil {
 				return err
@@ -66,14 +70,14 @@ func (s *groupings[T, K, R]) Inlet() run.Inlet[T] {
 	}}
 }
 
-func (s *groupings[T, K, R]) Merge(right run.States[T, map[K]R], into run.Targets, _ func(int)) error {
-	later := run.Twin[*groupings[T, K, R]](right).all
+func (s *groupings[T, K, R]) Merge(right reducers.States[T, map[K]R], into reducers.Targets, _ func(int)) error {
+	later := reducers.SameType[*groupings[T, K, R]](right).all
 	for i, slot := range into {
 		if slot == len(s.all) {
 			s.all, later[i] = append(s.all, later[i]), nil
 		} else if slot >= 0 {
 			g := s.all[slot]
-			if err := g.runs.Absorb(&later[i].runs, g.keys.absorb(&later[i].keys)); err != nil {
+			if err := g.runs.Absorb(&later[i].runs, g.keys.Absorb(&later[i].keys)); err != nil {
 				return err
 			}
 		}
@@ -81,25 +85,25 @@ func (s *groupings[T, K, R]) Merge(right run.States[T, map[K]R], into run.Target
 	return nil
 }
 
-func (s *groupings[T, K, R]) Carry(c run.Carrier, slots int) {
+func (s *groupings[T, K, R]) Serialize(c reducers.StateCodec, slots int) {
 	c.Label("rf.GroupBy")
 	for slot := range slots {
 		if c.Reading() {
 			_ = s.Add() // which cannot fail
 		}
 		g := s.all[slot]
-		g.keys.carry(c)
-		g.runs.Carry(c, len(g.keys.all))
+		g.keys.Serialize(c)
+		g.runs.Serialize(c, len(g.keys.All))
 	}
 }
 
 func (s *groupings[T, K, R]) Result(slot int) (map[K]R, error) {
 	g := s.all[slot]
-	results := make(map[K]R, len(g.keys.all))
-	for group, key := range g.keys.all {
+	results := make(map[K]R, len(g.keys.All))
+	for group, key := range g.keys.All {
 		result, err := g.runs.Result(group)
 		if err != nil {
-			return nil, run.InGroup(key, err)
+			return nil, errs.InGroup(key, err)
 		}
 		results[key] = result
 	}
@@ -109,7 +113,7 @@ func (s *groupings[T, K, R]) Result(slot int) (map[K]R, error) {
 func (s *groupings[T, K, R]) Close(ok bool) error {
 	all := s.all
 	s.all = nil
-	return run.CloseInTurn(len(all), ok, func(i int, ok bool) error {
+	return errs.CloseInTurn(len(all), ok, func(i int, ok bool) error {
 		if all[i] == nil {
 			return nil
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/reducers"
 )
 
 type number interface {
@@ -21,9 +21,9 @@ func add[N number](left, right *N) { *left += *right }
 
 // Count returns the number of elements.
 func Count[T any]() Reducer[T, int] {
-	return leaf(run.Leaf[T, int, int]{
+	return leaf(reducers.Leaf[T, int, int]{
 		Name: "rf.Count", Merge: add[int], Result: itself[int],
-		Step: func(counts *run.Slots[int]) func(T) error {
+		Step: func(counts *reducers.Slots[int]) func(T) error {
 			return func(T) error {
 				*counts.Current()++
 				return nil
@@ -43,9 +43,9 @@ func Sum[T number]() Reducer[T, T] {
 }
 
 func sumIn[T, S number]() Reducer[T, T] {
-	return leaf(run.Leaf[T, S, T]{
+	return leaf(reducers.Leaf[T, S, T]{
 		Name: "rf.Sum", Merge: add[S],
-		Step: func(sums *run.Slots[S]) func(T) error {
+		Step: func(sums *reducers.Slots[S]) func(T) error {
 			return func(v T) error {
 				*sums.Current() += S(v)
 				return nil
@@ -64,9 +64,9 @@ func SumBy[T any, N number](f func(T) N) Reducer[T, N] {
 // Mean returns the arithmetic mean of integers or floats, or [ErrEmpty]. Its sum
 // does not overflow, and does not lose small elements beside large ones.
 func Mean[T number]() Reducer[T, float64] {
-	return leaf(run.Leaf[T, average, float64]{
+	return leaf(reducers.Leaf[T, average, float64]{
 		Name: "rf.Mean", Merge: (*average).absorb,
-		Step: func(averages *run.Slots[average]) func(T) error {
+		Step: func(averages *reducers.Slots[average]) func(T) error {
 			return func(v T) error {
 				averages.Current().add(float64(v))
 				return nil
@@ -131,9 +131,9 @@ type Summary[T number] struct {
 // Stats summarises integers or floats in one pass, or returns [ErrEmpty]. The
 // variance stays accurate when it is tiny beside the mean, as that of timestamps is.
 func Stats[T number]() Reducer[T, Summary[T]] {
-	return leaf(run.Leaf[T, moments[T], Summary[T]]{
+	return leaf(reducers.Leaf[T, moments[T], Summary[T]]{
 		Name: "rf.Stats", Merge: (*moments[T]).absorb, Result: (*moments[T]).summary,
-		Step: func(all *run.Slots[moments[T]]) func(T) error {
+		Step: func(all *reducers.Slots[moments[T]]) func(T) error {
 			return func(v T) error {
 				m := all.Current()
 				if m.average.n == 0 {

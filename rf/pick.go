@@ -8,7 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/reducers"
 )
 
 // pick returns the reducer that holds one element, chosen between the one held
@@ -24,9 +24,9 @@ func pick[T any](name string, choose func(held, next T) T, after error) Reducer[
 		}
 		c.held, c.ok = v, true
 	}
-	return leaf(run.Leaf[T, choice, T]{
+	return leaf(reducers.Leaf[T, choice, T]{
 		Name: name,
-		Step: func(all *run.Slots[choice]) func(T) error {
+		Step: func(all *reducers.Slots[choice]) func(T) error {
 			return func(v T) error {
 				offer(all.Current(), v)
 				return after
@@ -115,9 +115,9 @@ func All[T any](p func(T) bool) Reducer[T, bool] { return seek("rf.All", p, fals
 // seek gives sought if p gives that for some element, and otherwise !sought.
 func seek[T any](name string, p func(T) bool, sought bool) Reducer[T, bool] {
 	arg.Func(p != nil, name)
-	return leaf(run.Leaf[T, bool, bool]{
+	return leaf(reducers.Leaf[T, bool, bool]{
 		Name: name,
-		Step: func(all *run.Slots[bool]) func(T) error {
+		Step: func(all *reducers.Slots[bool]) func(T) error {
 			return func(v T) error {
 				found := all.Current()
 				if *found = p(v) == sought; *found {
@@ -156,9 +156,9 @@ func TopK[T any](k int, cmp func(a, b T) int) Reducer[T, []T] {
 			trim(p)
 		}
 	}
-	return leaf(run.Leaf[T, podium, []T]{
+	return leaf(reducers.Leaf[T, podium, []T]{
 		Name: "rf.TopK",
-		Step: func(all *run.Slots[podium]) func(T) error {
+		Step: func(all *reducers.Slots[podium]) func(T) error {
 			return func(v T) error {
 				offer(all.Current(), v)
 				return nil
@@ -173,7 +173,7 @@ func TopK[T any](k int, cmp func(a, b T) int) Reducer[T, []T] {
 			trim(p)
 			return p.best, nil
 		},
-		Carry: func(c run.Carrier, p *podium) {
+		Serialize: func(c reducers.StateCodec, p *podium) {
 			c.Label(strconv.Itoa(k))
 			c.Value(p)
 			c.Check(!p.full || len(p.best) >= k)

@@ -14,17 +14,20 @@ import (
 	"fmt"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // ErrStop is returned by a step to say "enough". It is not a failure: the run
 // ends early and gives its result. Like io.EOF, it is compared with == and must
 // never be wrapped.
-var ErrStop = run.ErrStop
+var ErrStop = errs.ErrStop
 
 // ErrEmpty is the failure of a reducer, such as [First] or [Mean], that has no
 // result for no elements. [OrElse] gives it one.
-var ErrEmpty = run.ErrEmpty
+var ErrEmpty = errs.ErrEmpty
 
 func errEmpty(name string) error { return fmt.Errorf("%s: %w", name, ErrEmpty) }
 
@@ -51,24 +54,24 @@ type Splitter[T any] interface {
 // is not usable.
 type Reducer[T, R any] struct{ reducer[T, R] }
 
-type reducer[T, R any] = run.Box[run.Reducer[T, R]]
+type reducer[T, R any] = run.Box[reducers.Reducer[T, R]]
 
-func asReducer[T, R any](r run.Reducer[T, R]) Reducer[T, R] { return Reducer[T, R]{run.NewBox(r)} }
+func asReducer[T, R any](r reducers.Reducer[T, R]) Reducer[T, R] { return Reducer[T, R]{run.NewBox(r)} }
 
-func leaf[T, S, R any](l run.Leaf[T, S, R]) Reducer[T, R] { return asReducer(l.Reducer()) }
+func leaf[T, S, R any](l reducers.Leaf[T, S, R]) Reducer[T, R] { return asReducer(l.Reducer()) }
 
 // itself is the result of a reducer whose state is its result.
 func itself[S any](s *S) (S, error) { return *s, nil }
 
 // valid returns the insides of r, which was passed to fn.
-func (r Reducer[T, R]) valid(fn string) run.Reducer[T, R] { return run.ReducerOf[T, R](fn, r) }
+func (r Reducer[T, R]) valid(fn string) reducers.Reducer[T, R] { return reducers.Of[T, R](fn, r) }
 
 // New returns the reducer that starts from init() and replaces its value with
 // step(value, element). Each run calls init, so step may change the value in
 // place.
 func New[T, R any](init func() R, step func(R, T) R) Reducer[T, R] {
 	arg.Func(init != nil && step != nil, "rf.New")
-	return custom("rf.New", init, func(values *run.Slots[R]) func(T) error {
+	return custom("rf.New", init, func(values *reducers.Slots[R]) func(T) error {
 		return func(v T) error {
 			value := values.Current()
 			*value = step(*value, v)
@@ -81,7 +84,7 @@ func New[T, R any](init func() R, step func(R, T) R) Reducer[T, R] {
 // [ErrStop] is the result.
 func Try[T, R any](init func() R, step func(R, T) (R, error)) Reducer[T, R] {
 	arg.Func(init != nil && step != nil, "rf.Try")
-	return custom("rf.Try", init, func(values *run.Slots[R]) func(T) error {
+	return custom("rf.Try", init, func(values *reducers.Slots[R]) func(T) error {
 		return func(v T) (err error) {
 			value := values.Current()
 			*value, err = step(*value, v)
@@ -91,14 +94,14 @@ func Try[T, R any](init func() R, step func(R, T) (R, error)) Reducer[T, R] {
 }
 
 // custom returns a user's reducer, which WithCombine can admit to Fold.
-func custom[T, R any](name string, init func() R, step func(*run.Slots[R]) func(T) error) Reducer[T, R] {
-	var with func(combine func(left, right R) R) run.Reducer[T, R]
-	with = func(combine func(left, right R) R) run.Reducer[T, R] {
-		l := run.Leaf[T, R, R]{Name: name, Init: init, Step: step, Result: itself[R]}
+func custom[T, R any](name string, init func() R, step func(*reducers.Slots[R]) func(T) error) Reducer[T, R] {
+	var with func(combine func(left, right R) R) reducers.Reducer[T, R]
+	with = func(combine func(left, right R) R) reducers.Reducer[T, R] {
+		l := reducers.Leaf[T, R, R]{Name: name, Init: init, Step: step, Result: itself[R]}
 		if combine != nil {
 			l.Merge = func(left, right *R) { *left = combine(*left, *right) }
 		}
-		return run.Combinable(l.Reducer(), with)
+		return reducers.Combinable(l.Reducer(), with)
 	}
 	return asReducer(with(nil))
 }
@@ -122,5 +125,5 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] 
 // failure the result is the zero value.
 func Reduce[T, R any](src Reducible[T], r Reducer[T, R]) (R, error) {
 	arg.Check(src != nil, "rf.Reduce", "nil source")
-	return run.Reduce(nil, run.SourceOf[T](src), r.valid("rf.Reduce"))
+	return reducers.Reduce(nil, sources.Of[T](src), r.valid("rf.Reduce"))
 }

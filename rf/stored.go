@@ -13,6 +13,7 @@ import (
 
 	"github.com/transduce/transduce/internal/codec"
 	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -32,21 +33,21 @@ func inFunc(fn string, err error) error {
 	return fmt.Errorf("%s: %w", fn, err)
 }
 
-// save returns the bytes of the state that carry passes.
-func save(traits run.Traits, describe, carry func(run.Carrier)) ([]byte, error) {
+// save returns the bytes of the state that serialize passes.
+func save(traits run.Traits, describe, serialize func(reducers.StateCodec)) ([]byte, error) {
 	header, err := headerOf(traits, describe)
 	if err != nil {
 		return nil, err
 	}
 	c := &saver{out: codec.Writer{Bytes: header, Locals: new(codec.Locals)}}
-	if carry(c); c.err != nil {
+	if serialize(c); c.err != nil {
 		return nil, c.err
 	}
 	return binary.LittleEndian.AppendUint32(c.out.Bytes, crc32.ChecksumIEEE(c.out.Bytes)), nil
 }
 
-// load checks data, and then has carry read the state in it.
-func load(traits run.Traits, describe func(run.Carrier), data []byte, carry func(run.Carrier)) error {
+// load checks data, and then has serialize read the state in it.
+func load(traits run.Traits, describe func(reducers.StateCodec), data []byte, serialize func(reducers.StateCodec)) error {
 	header, err := headerOf(traits, describe)
 	end := len(data) - crc32.Size
 	switch {
@@ -63,13 +64,13 @@ func load(traits run.Traits, describe func(run.Carrier), data []byte, carry func
 			"resume them with the reducer that wrote them, or fold the input again")
 	}
 	c := &loader{in: codec.Reader{Bytes: data[stateAt:end], Locals: new(codec.Locals)}}
-	carry(c)
+	serialize(c)
 	c.Check(len(c.in.Bytes) == 0)
 	return c.in.Err()
 }
 
 // headerOf returns what precedes the state of a reducer, or why that cannot be stored.
-func headerOf(traits run.Traits, describe func(run.Carrier)) ([]byte, error) {
+func headerOf(traits run.Traits, describe func(reducers.StateCodec)) ([]byte, error) {
 	if traits.Serial != nil {
 		return nil, &unstorable{traits.Serial}
 	} else if traits.Err != nil {

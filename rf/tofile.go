@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -43,7 +44,7 @@ func ToFile[T, R any](path string, write func(io.Writer) Reducer[T, R]) Reducer[
 			return r, nil, naming(err)
 		}
 		end := func(ok bool) error { return naming(out.end(ok)) }
-		run.CloseOnPanic(func() {
+		errs.CloseOnPanic(func() {
 			r = adapt(write(out.buf).valid(fn), same[run.Inlet[T]], func(result R, err error) (R, error) {
 				if err != nil {
 					return result, err

@@ -4,6 +4,9 @@ import (
 	"fmt"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -27,7 +30,7 @@ func Using[T, R any](open func() (r Reducer[T, R], end func(ok bool) error, err 
 func Route[T any, K comparable, R any](key func(T) K, r func(K) Reducer[T, R]) Reducer[T, map[K]R] {
 	const fn = "rf.Route"
 	arg.Func(key != nil && r != nil, fn)
-	return asReducer(run.NewReducer(serial(fn), func(halt *run.Halt, at *int) run.States[T, map[K]R] {
+	return asReducer(reducers.New(serial(fn), func(halt *halting.Signal, at *int) reducers.States[T, map[K]R] {
 		var latest K
 		return GroupBy(
 			func(v T) K {
@@ -44,7 +47,7 @@ func serial(name string) run.Traits {
 }
 
 func using[T, R any](name string, open func() (Reducer[T, R], func(bool) error, error)) Reducer[T, R] {
-	return asReducer(run.NewReducer(serial(name), func(halt *run.Halt, at *int) run.States[T, R] {
+	return asReducer(reducers.New(serial(name), func(halt *halting.Signal, at *int) reducers.States[T, R] {
 		return &uses[T, R]{name: name, open: open, halt: halt, at: at}
 	}))
 }
@@ -53,15 +56,15 @@ func using[T, R any](name string, open func() (Reducer[T, R], func(bool) error, 
 type uses[T, R any] struct {
 	name string
 	open func() (Reducer[T, R], func(bool) error, error)
-	halt *run.Halt
+	halt *halting.Signal
 	at   *int
 	all  []*use[T, R]
 }
 
 type use[T, R any] struct {
-	end       func(ok bool) error // may be nil
-	states    run.States[T, R]    // nil if the reducer could not be started
-	slot      int                 // always 0
+	end       func(ok bool) error   // may be nil
+	states    reducers.States[T, R] // nil if the reducer could not be started
+	slot      int                   // always 0
 	step      func(T) error
 	hasResult bool
 }
@@ -88,12 +91,12 @@ func (s *uses[T, R]) Inlet() run.Inlet[T] {
 	return run.Inlet[T]{Step: func(v T) error { return s.all[*s.at].step(v) }}
 }
 
-func (s *uses[T, R]) Merge(run.States[T, R], run.Targets, func(int)) error {
+func (s *uses[T, R]) Merge(reducers.States[T, R], reducers.Targets, func(int)) error {
 	return serial(s.name).Serial
 }
 
-// Carry is never called, since a reducer that cannot combine is refused first.
-func (s *uses[T, R]) Carry(c run.Carrier, _ int) { c.Check(false) }
+// Serialize is never called, since a reducer that cannot combine is refused first.
+func (s *uses[T, R]) Serialize(c reducers.StateCodec, _ int) { c.Check(false) }
 
 func (s *uses[T, R]) Result(slot int) (R, error) {
 	result, err := s.all[slot].states.Result(0)
@@ -103,7 +106,7 @@ func (s *uses[T, R]) Result(slot int) (R, error) {
 
 // Close closes the reducer of each run, and then ends its resource.
 func (s *uses[T, R]) Close(ok bool) error {
-	return run.CloseInTurn(2*len(s.all), ok, func(i int, ok bool) error {
+	return errs.CloseInTurn(2*len(s.all), ok, func(i int, ok bool) error {
 		u := s.all[i/2]
 		ok = ok && u.hasResult // which it lacks if an OrElse has made up the run's
 		if i%2 == 0 && u.states != nil {

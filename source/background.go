@@ -4,14 +4,16 @@ import (
 	"context"
 	"sync"
 
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/pool"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // background is what a source needs to read another on a goroutine of its own.
 type background[T any] struct {
-	halt *run.Halt
-	ctx  context.Context // ends with the run
-	feed *run.Feed[T]    // is the reader's
+	halt *halting.Signal
+	ctx  context.Context  // ends with the run
+	feed *sources.Feed[T] // is the reader's
 	// stopReading interrupts the reader, and makes its next read fail.
 	stopReading func()
 	crew        sync.WaitGroup
@@ -22,7 +24,7 @@ type background[T any] struct {
 type ending struct {
 	ended bool
 	err   error
-	crash *run.Crash
+	crash *pool.Crash
 }
 
 // outcome returns the error of e, or repeats its crash on the calling goroutine.
@@ -32,13 +34,13 @@ func (e ending) outcome() error {
 }
 
 // inBackground returns the source whose runs each call start for their Next.
-func inBackground[A, B any](src run.Source[A], start func(*background[A]) func() (B, bool, error)) run.Source[B] {
-	out := run.Opened(func(halt *run.Halt) (run.Cursor[B], error) {
+func inBackground[A, B any](src sources.Source[A], start func(*background[A]) func() (B, bool, error)) sources.Source[B] {
+	out := sources.Opened(func(halt *halting.Signal) (sources.Cursor[B], error) {
 		b := &background[A]{halt: halt.With(src.Contexts...)}
 		reading, stopReading := halt.Child()
 		ctx, end := b.halt.Context()
-		b.ctx, b.feed, b.stopReading = ctx, run.NewFeed(b.closingApart(src), reading), stopReading
-		return run.Cursor[B]{Next: start(b), OnClose: func() error {
+		b.ctx, b.feed, b.stopReading = ctx, sources.NewFeed(b.closingApart(src), reading), stopReading
+		return sources.Cursor[B]{Next: start(b), OnClose: func() error {
 			stopReading()
 			end()
 			b.crew.Wait()
@@ -51,8 +53,8 @@ func inBackground[A, B any](src run.Source[A], start func(*background[A]) func()
 
 // closingApart returns src with the error of its Close kept in b. A failure that was only read ahead
 // may be dropped, but that one must always be reported.
-func (b *background[T]) closingApart(src run.Source[T]) run.Source[T] {
-	return run.Source[T]{Open: func(halt *run.Halt) (run.Cursor[T], error) {
+func (b *background[T]) closingApart(src sources.Source[T]) sources.Source[T] {
+	return sources.Source[T]{Open: func(halt *halting.Signal) (sources.Cursor[T], error) {
 		inner, err := src.Open(halt)
 		c := inner
 		c.OnClose = func() error {
@@ -68,7 +70,7 @@ func (b *background[T]) closingApart(src run.Source[T]) run.Source[T] {
 func (b *background[T]) read(loop func() error, finish func(ending)) {
 	b.crew.Go(func() {
 		var err error
-		defer run.Capture(func() { _ = b.feed.Close() }, func(crash *run.Crash) { b.closed.crash = crash })
-		run.Capture(func() { err = loop() }, func(crash *run.Crash) { finish(ending{true, err, crash}) })
+		defer pool.Capture(func() { _ = b.feed.Close() }, func(crash *pool.Crash) { b.closed.crash = crash })
+		pool.Capture(func() { err = loop() }, func(crash *pool.Crash) { finish(ending{true, err, crash}) })
 	})
 }

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // Batched returns the elements of src in batches of at most size, each a new slice. A batch is given when it
@@ -16,7 +16,7 @@ import (
 // xf.PartitionAll does the same with no goroutine.
 func Batched[T any](src Source[T], size int, maxWait time.Duration) Source[[]T] {
 	checkBatching("source.Batched", size, maxWait)
-	return wrap(wrapping(shapeOf("source.Batched", src), func(src run.Source[T]) run.Source[[]T] {
+	return wrap(wrapping(shapeOf("source.Batched", src), func(src sources.Source[T]) sources.Source[[]T] {
 		return inBackground(src, func(b *background[T]) func() ([]T, bool, error) {
 			c := &batcher[T]{background: b, size: size, maxWait: maxWait, timer: time.NewTimer(maxWait), full: make(chan []T)}
 			c.timer.Stop()
@@ -93,7 +93,7 @@ func (c *batcher[T]) next() (batch []T, ok bool, err error) {
 		case batch, ok = <-c.full:
 			if !ok {
 				if batch = c.take(true); batch == nil {
-					return nil, false, c.halt.Explain(c.end.outcome())
+					return nil, false, c.halt.CauseOf(c.end.outcome())
 				}
 			}
 		}

@@ -5,7 +5,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/pool"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // Concat returns the elements of each source in turn, with one open at a time. A
@@ -15,23 +19,23 @@ import (
 // open for each worker. Sources that never split, such as two queries of one
 // transaction, are still read one after another.
 func Concat[T any](srcs ...Source[T]) Source[T] {
-	inputs := make([]run.Source[T], len(srcs))
+	inputs := make([]sources.Source[T], len(srcs))
 	for i, src := range srcs {
 		inputs[i] = shapeOf("source.Concat", src)
 	}
 	return wrap(concat(inputs))
 }
 
-func concat[T any](inputs []run.Source[T]) run.Source[T] {
-	whole := run.Source[T]{
-		Open:     func(halt *run.Halt) (run.Cursor[T], error) { return pullInTurn(halt, inputs), nil },
+func concat[T any](inputs []sources.Source[T]) sources.Source[T] {
+	whole := sources.Source[T]{
+		Open:     func(halt *halting.Signal) (sources.Cursor[T], error) { return pullInTurn(halt, inputs), nil },
 		Push:     pushInTurn(inputs),
-		Contexts: run.SharedContexts(inputs...),
+		Contexts: sources.SharedContexts(inputs...),
 	}
-	whole.Until = func(ctx context.Context) run.Source[T] {
-		ending := make([]run.Source[T], len(inputs))
+	whole.Until = func(ctx context.Context) sources.Source[T] {
+		ending := make([]sources.Source[T], len(inputs))
 		for i, input := range inputs {
-			ending[i] = pullable(run.EndingWith(ctx, input))
+			ending[i] = pullable(sources.EndingWith(ctx, input))
 		}
 		return concat(ending)
 	}
@@ -44,16 +48,16 @@ func concat[T any](inputs []run.Source[T]) run.Source[T] {
 	}
 	units := inputs
 	if first < last {
-		units = slices.Concat(inputs[:first], []run.Source[T]{{Push: pushInTurn(inputs[first : last+1])}}, inputs[last+1:])
+		units = slices.Concat(inputs[:first], []sources.Source[T]{{Push: pushInTurn(inputs[first : last+1])}}, inputs[last+1:])
 	}
-	whole.Split = func(n int) ([]run.Part[T], error) { return splitInputs(units, n), nil }
+	whole.Split = func(n int) ([]sources.Part[T], error) { return splitInputs(units, n), nil }
 	whole.Exclusive = last >= 0
 	return whole
 }
 
-func pullInTurn[T any](halt *run.Halt, rest []run.Source[T]) run.Cursor[T] {
-	current := new(run.Feed[T])
-	return run.Cursor[T]{
+func pullInTurn[T any](halt *halting.Signal, rest []sources.Source[T]) sources.Cursor[T] {
+	current := new(sources.Feed[T])
+	return sources.Cursor[T]{
 		OnBlame: func(err error) error { return current.Blame(err) },
 		OnClose: func() error { return current.Close() },
 		Next: func() (T, bool, error) {
@@ -62,14 +66,14 @@ func pullInTurn[T any](halt *run.Halt, rest []run.Source[T]) run.Cursor[T] {
 				if ok || err != nil || len(rest) == 0 {
 					return v, ok, err
 				}
-				current, rest = run.NewFeed(rest[0], halt), rest[1:]
+				current, rest = sources.NewFeed(rest[0], halt), rest[1:]
 			}
 		},
 	}
 }
 
-func pushInTurn[T any](inputs []run.Source[T]) run.Pusher[T] {
-	return func(halt *run.Halt, in run.Inlet[T]) (err error) {
+func pushInTurn[T any](inputs []sources.Source[T]) sources.Pusher[T] {
+	return func(halt *halting.Signal, in run.Inlet[T]) (err error) {
 		for i := 0; i < len(inputs) && err == nil; i++ {
 			_, err = pushNested(inputs[i].Push, halt, in)
 		}
@@ -79,12 +83,12 @@ func pushInTurn[T any](inputs []run.Source[T]) run.Pusher[T] {
 
 // pushNested pushes a source whose own stop is no more than its end, and reports
 // whether it came to one.
-func pushNested[T any](push run.Pusher[T], halt *run.Halt, in run.Inlet[T]) (stopped bool, err error) {
+func pushNested[T any](push sources.Pusher[T], halt *halting.Signal, in run.Inlet[T]) (stopped bool, err error) {
 	if err := halt.Check(); err != nil {
 		return false, err
 	}
 	gate := run.NewGate(nil, in.Step)
-	if err = push(halt, run.Inlet[T]{Step: gate.Step}); run.Failed(err) {
+	if err = push(halt, run.Inlet[T]{Step: gate.Step}); errs.Failed(err) {
 		return false, err
 	}
 	return err != nil && gate.Err == nil, gate.Err
@@ -94,21 +98,21 @@ func pushNested[T any](push run.Pusher[T], halt *run.Halt, in run.Inlet[T]) (sto
 const enoughInputs = 64
 
 // splitInputs returns at most n parts, or as many as suits if n <= 0.
-func splitInputs[T any](inputs []run.Source[T], n int) (parts []run.Part[T]) {
+func splitInputs[T any](inputs []sources.Source[T], n int) (parts []sources.Part[T]) {
 	count := uint64(len(inputs))
 	if n <= 0 && count >= enoughInputs {
-		n = min(len(inputs), run.MaxParts)
+		n = min(len(inputs), sources.MaxParts)
 	}
 	if 0 < n && n <= len(inputs) {
 		for i := range n {
-			parts = append(parts, run.Part[T]{Push: pushInTurn(inputs[run.Cut(count, n, i):run.Cut(count, n, i+1)])})
+			parts = append(parts, sources.Part[T]{Push: pushInTurn(inputs[sources.Cut(count, n, i):sources.Cut(count, n, i+1)])})
 		}
 		return parts
 	}
 	for i, input := range inputs {
 		share := n
 		if n > 0 {
-			share = int(run.Cut(uint64(n), len(inputs), i+1) - run.Cut(uint64(n), len(inputs), i))
+			share = int(sources.Cut(uint64(n), len(inputs), i+1) - sources.Cut(uint64(n), len(inputs), i))
 		}
 		parts = append(parts, confineStops(partsOf(input, share))...)
 	}
@@ -117,13 +121,13 @@ func splitInputs[T any](inputs []run.Source[T], n int) (parts []run.Part[T]) {
 
 // partsOf splits input. If that fails or panics, the result is a part that does
 // so, since a serial run would first have read the inputs before this one.
-func partsOf[T any](input run.Source[T], n int) (parts []run.Part[T]) {
+func partsOf[T any](input sources.Source[T], n int) (parts []sources.Part[T]) {
 	var splitting sync.WaitGroup
 	var err error
 	splitting.Go(func() { // on a goroutine, for Goexit to end
-		run.Capture(func() { parts, err = run.PartsOf(input, n) }, func(crash *run.Crash) {
+		pool.Capture(func() { parts, err = sources.PartsOf(input, n) }, func(crash *pool.Crash) {
 			if crash != nil || err != nil {
-				parts = []run.Part[T]{{Push: func(*run.Halt, run.Inlet[T]) error {
+				parts = []sources.Part[T]{{Push: func(*halting.Signal, run.Inlet[T]) error {
 					crash.Raise()
 					return err
 				}}}
@@ -136,13 +140,13 @@ func partsOf[T any](input run.Source[T], n int) (parts []run.Part[T]) {
 
 // confineStops makes a stop that begins in one of parts drop the rest of those,
 // and not end the run.
-func confineStops[T any](parts []run.Part[T]) []run.Part[T] {
+func confineStops[T any](parts []sources.Part[T]) []sources.Part[T] {
 	var mu sync.Mutex
 	var stops []int // the parts that have stopped
 	isDropped := func(i int) bool { return parts[i].Dropped != nil && parts[i].Dropped() }
-	confined := make([]run.Part[T], len(parts))
+	confined := make([]sources.Part[T], len(parts))
 	for i, part := range parts {
-		confined[i].Push = func(halt *run.Halt, in run.Inlet[T]) error {
+		confined[i].Push = func(halt *halting.Signal, in run.Inlet[T]) error {
 			stopped, err := pushNested(part.Push, halt, in)
 			if stopped {
 				mu.Lock()

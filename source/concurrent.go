@@ -6,7 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/pool"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // Concurrent returns f of each element of src, called on the given number of goroutines. Each result is
@@ -25,7 +26,7 @@ func Concurrent[A, B any](src Source[A], workers int, f func(context.Context, A)
 	const fn = "source.Concurrent"
 	arg.AtLeast(1, workers, fn, "workers")
 	arg.Func(f != nil, fn)
-	return wrap(wrapping(shapeOf(fn, src), func(src run.Source[A]) run.Source[B] {
+	return wrap(wrapping(shapeOf(fn, src), func(src sources.Source[A]) sources.Source[B] {
 		return inBackground(src, func(b *background[A]) func() (B, bool, error) {
 			c := &concurrent[A, B]{background: b, calls: make([]call[A, B], 2*workers), queue: make(chan *call[A, B], 2*workers), room: make(chan struct{}, 2*workers)}
 			c.wanted.Store(math.MaxInt64)
@@ -109,7 +110,7 @@ func (c *concurrent[A, B]) work(f func(context.Context, A) (B, error)) {
 		current.ending = end
 		current.done <- struct{}{}
 	}
-	run.Capture(func() {
+	pool.Capture(func() {
 		for current = range c.queue {
 			if current.position > c.wanted.Load() || c.ctx.Err() != nil {
 				continue // and nobody will wait for it
@@ -121,7 +122,7 @@ func (c *concurrent[A, B]) work(f func(context.Context, A) (B, error)) {
 				current.done <- struct{}{}
 			}
 		}
-	}, func(crash *run.Crash) {
+	}, func(crash *pool.Crash) {
 		if crash != nil {
 			fail(ending{true, nil, crash})
 		}
@@ -141,7 +142,7 @@ func (c *concurrent[A, B]) next() (v B, ok bool, err error) {
 	}
 	if oldest.ended {
 		oldest.done <- struct{}{} // so that it stays at its end
-		return v, false, c.halt.Explain(oldest.outcome())
+		return v, false, c.halt.CauseOf(oldest.outcome())
 	}
 	v = oldest.out
 	*oldest = call[A, B]{done: oldest.done}

@@ -5,7 +5,8 @@ import (
 	"errors"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // A Cursor is one run of a [Source], pulled an element at a time. It is not for
@@ -30,12 +31,12 @@ type Blamer interface {
 }
 
 // adopt returns the cursor that a func passed to fn has opened, or its failure.
-func adopt[T any](fn string, halt *run.Halt, c Cursor[T], err error) (run.Cursor[T], error) {
+func adopt[T any](fn string, halt *halting.Signal, c Cursor[T], err error) (sources.Cursor[T], error) {
 	if err != nil {
-		return run.Cursor[T]{}, err
+		return sources.Cursor[T]{}, err
 	}
 	arg.Check(c != nil, fn, "open returned neither a cursor nor an error")
-	cursor := run.Adopt[T](halt, c)
+	cursor := sources.Adopt[T](halt, c)
 	if blame := cursor.OnBlame; blame != nil {
 		cursor.OnBlame = func(err error) error {
 			if _, placed := errors.AsType[*Error](err); placed {
@@ -51,14 +52,14 @@ func adopt[T any](fn string, halt *run.Halt, c Cursor[T], err error) (run.Cursor
 type next[T any] = func() (T, bool, error)
 
 // generate returns the source whose runs each call start for their Next.
-func generate[T any](start func() next[T]) run.Source[T] {
-	return run.Opened(func(*run.Halt) (run.Cursor[T], error) { return run.Cursor[T]{Next: start()}, nil })
+func generate[T any](start func() next[T]) sources.Source[T] {
+	return sources.Opened(func(*halting.Signal) (sources.Cursor[T], error) { return sources.Cursor[T]{Next: start()}, nil })
 }
 
 // withRunContext returns the opener that gives open a context, as NewContext
 // describes it.
-func withRunContext[T any](open func(context.Context, *run.Halt) (run.Cursor[T], error)) run.Opener[T] {
-	return func(halt *run.Halt) (cursor run.Cursor[T], err error) {
+func withRunContext[T any](open func(context.Context, *halting.Signal) (sources.Cursor[T], error)) sources.Opener[T] {
+	return func(halt *halting.Signal) (cursor sources.Cursor[T], err error) {
 		ctx, end := halt.Context()
 		defer func() {
 			if cursor.Next == nil {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
 )
 
 // An Error is a failure at a place in a file. A file source reports its own
@@ -34,5 +34,5 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // inFile gives err, if it is a failure, the name of an input and no line.
 func inFile(name string, err error) error {
-	return run.Place(err, func(err error) *Error { return &Error{Name: name, Err: err} })
+	return errs.Place(err, func(err error) *Error { return &Error{Name: name, Err: err} })
 }

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // Files returns the elements of each file whose path matches pattern, as
@@ -26,7 +28,7 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	arg.Func(read != nil, fn)
 	_, err := filepath.Match(pattern, "")
 	arg.Check(err == nil, fn, fmt.Sprintf("the pattern %q is malformed", pattern))
-	return wrap(foundLate(func() (all run.Source[T], err error) {
+	return wrap(foundLate(func() (all sources.Source[T], err error) {
 		paths, err := filepath.Glob(pattern)
 		if strings.IndexAny(filepath.Base(pattern), "*?") == 0 {
 			paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") })
@@ -35,44 +37,44 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 			err = fmt.Errorf("no file matches this pattern: %w", fs.ErrNotExist)
 		}
 		slices.Sort(paths)
-		inputs := make([]run.Source[T], len(paths))
+		inputs := make([]sources.Source[T], len(paths))
 		for i, path := range paths {
 			file := shapeOf(fn, read(File(path)))
-			split := func(n int) ([]run.Part[T], error) { return run.PartsOf(file, n) }
-			inputs[i] = run.Source[T]{Open: file.Open, Push: file.Push, Split: split, Until: file.Until} // with a file of its own, none is Exclusive
+			split := func(n int) ([]sources.Part[T], error) { return sources.PartsOf(file, n) }
+			inputs[i] = sources.Source[T]{Open: file.Open, Push: file.Push, Split: split, Until: file.Until} // with a file of its own, none is Exclusive
 		}
 		return concat(inputs), inFile(pattern, err)
 	}))
 }
 
 // foundLate returns the source that find gives, which is called as each run starts.
-func foundLate[T any](find func() (run.Source[T], error)) run.Source[T] {
-	return run.Source[T]{
-		Open: func(halt *run.Halt) (run.Cursor[T], error) {
+func foundLate[T any](find func() (sources.Source[T], error)) sources.Source[T] {
+	return sources.Source[T]{
+		Open: func(halt *halting.Signal) (sources.Cursor[T], error) {
 			all, err := find()
 			if err != nil {
-				return run.Cursor[T]{}, err
+				return sources.Cursor[T]{}, err
 			}
 			return all.Open(halt)
 		},
-		Push: func(halt *run.Halt, in run.Inlet[T]) error {
+		Push: func(halt *halting.Signal, in run.Inlet[T]) error {
 			all, err := find()
 			if err != nil {
 				return err
 			}
 			return all.Push(halt, in)
 		},
-		Split: func(n int) ([]run.Part[T], error) {
+		Split: func(n int) ([]sources.Part[T], error) {
 			all, err := find()
 			if err != nil {
 				return nil, err
 			}
 			return all.Split(n)
 		},
-		Until: func(ctx context.Context) run.Source[T] {
-			return foundLate(func() (run.Source[T], error) {
+		Until: func(ctx context.Context) sources.Source[T] {
+			return foundLate(func() (sources.Source[T], error) {
 				all, err := find()
-				return run.EndingWith(ctx, all), err
+				return sources.EndingWith(ctx, all), err
 			})
 		},
 	}

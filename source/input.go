@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/run"
 )
@@ -115,7 +116,7 @@ func specOf(name string, open func() (io.ReadCloser, error)) input.Spec {
 			}
 			rest := unread(r)
 			if rest == nil {
-				return nil, 0, run.WithClose(input.ErrStream, r.Close())
+				return nil, 0, errs.WithClose(input.ErrStream, r.Close())
 			}
 			if f, ok := r.(input.RandomFile); ok && rest.Size() == sizeOf(r) {
 				return f, rest.Size(), nil // which keeps a file's Stat

@@ -5,7 +5,10 @@ import (
 	"iter"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -20,13 +23,13 @@ import (
 // an init func and continued in main.
 func FromPush[T any](r rf.Reducible[T]) Source[T] {
 	arg.Check(r != nil, "source.FromPush", "nil source")
-	return wrap(pullable(run.SourceOf[T](r)))
+	return wrap(pullable(sources.Of[T](r)))
 }
 
 // pullable gives src a way to be opened, if it has none.
-func pullable[T any](src run.Source[T]) run.Source[T] {
+func pullable[T any](src sources.Source[T]) sources.Source[T] {
 	if src.Open == nil {
-		src.Open = func(halt *run.Halt) (run.Cursor[T], error) { return suspend(halt, src.Push), nil }
+		src.Open = func(halt *halting.Signal) (sources.Cursor[T], error) { return suspend(halt, src.Push), nil }
 	}
 	return src
 }
@@ -43,7 +46,7 @@ func FromSeq[T any](seq iter.Seq[T]) Source[T] {
 // FromSeq2 is [FromSeq] for a sequence with errors, the first of which ends it.
 func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 	arg.Func(seq != nil, "source.FromSeq2")
-	return wrap(pullable(run.Source[T]{Push: func(halt *run.Halt, in run.Inlet[T]) error {
+	return wrap(pullable(sources.Source[T]{Push: func(halt *halting.Signal, in run.Inlet[T]) error {
 		for v, err := range seq {
 			if err == nil {
 				err = in.Step(v)
@@ -60,7 +63,7 @@ func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 }
 
 // suspend returns a cursor over push, which waits inside its step for each call.
-func suspend[T any](halt *run.Halt, push run.Pusher[T]) run.Cursor[T] {
+func suspend[T any](halt *halting.Signal, push sources.Pusher[T]) sources.Cursor[T] {
 	reply := rf.ErrStop // what the waiting step returns when stop is called
 	var outcome error   // what the push returned, until that has been reported
 	resume, stop := iter.Pull(func(yield func(T) bool) {
@@ -74,9 +77,9 @@ func suspend[T any](halt *run.Halt, push run.Pusher[T]) run.Cursor[T] {
 	finish := func() (err error) {
 		stop()
 		err, outcome = outcome, nil
-		return run.Unmarked(run.Failure(err))
+		return errs.ForUser(errs.Failure(err))
 	}
-	return run.Cursor[T]{
+	return sources.Cursor[T]{
 		OnClose: finish,
 		Next: func() (T, bool, error) {
 			v, ok := resume()

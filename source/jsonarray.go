@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/jsonscan"
 	"github.com/transduce/transduce/internal/lines"
-	"github.com/transduce/transduce/internal/run"
 )
 
 // JSONArray returns the elements of in, which is one JSON array of any size. Each
@@ -20,7 +21,7 @@ func JSONArray[T any](in Input, opts ...Option) Source[T] {
 		if err != nil {
 			return nil, inFile(config.input.Name, err)
 		}
-		return &arrayCursor[T]{ctx: ctx, config: &config, decode: decode, stream: stream, scanner: lines.NewArrayScanner(stream, config.format.Limit)}, nil
+		return &arrayCursor[T]{ctx: ctx, config: &config, decode: decode, stream: stream, scanner: jsonscan.NewArrayScanner(stream, config.format.Limit)}, nil
 	})
 }
 
@@ -29,7 +30,7 @@ type arrayCursor[T any] struct {
 	config  *lineConfig
 	decode  func([]byte) (T, error)
 	stream  io.Closer
-	scanner *lines.ArrayScanner
+	scanner *jsonscan.ArrayScanner
 	element []byte // the last one read
 	line    int    // on which it begins
 }
@@ -64,5 +65,5 @@ func (c *arrayCursor[T]) place(err error) *Error {
 	return &Error{Name: c.config.input.Name, Line: c.line, Record: string(c.element), Err: err}
 }
 
-func (c *arrayCursor[T]) Blame(err error) error { return run.Place(err, c.place) }
+func (c *arrayCursor[T]) Blame(err error) error { return errs.Place(err, c.place) }
 func (c *arrayCursor[T]) Close() error          { return inFile(c.config.input.Name, c.stream.Close()) }

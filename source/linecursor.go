@@ -5,9 +5,11 @@ import (
 	"errors"
 	"io"
 
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/lines"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // errNoElement is how a decoder passes over a line that is not at fault.
@@ -29,13 +31,13 @@ func lineSource[T any](config lineConfig, decode func([]byte) (T, error)) Source
 
 // source returns the elements of the lines that open gives.
 func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) Source[T] {
-	return opened(withRunContext(func(ctx context.Context, halt *run.Halt) (run.Cursor[T], error) {
+	return opened(withRunContext(func(ctx context.Context, halt *halting.Signal) (sources.Cursor[T], error) {
 		c, err := open(ctx)
 		if err != nil {
-			return run.Cursor[T]{}, inFile(r.config.input.Name, err)
+			return sources.Cursor[T]{}, inFile(r.config.input.Name, err)
 		}
 		decode := r.decode
-		return run.Cursor[T]{OnBlame: c.blame, OnClose: c.close, Next: func() (v T, ok bool, err error) {
+		return sources.Cursor[T]{OnBlame: c.blame, OnClose: c.close, Next: func() (v T, ok bool, err error) {
 			for {
 				c.count++
 				if c.line, err = c.scanner.Next(); err == nil {
@@ -81,7 +83,7 @@ func (r *lineReader[T]) split(n int) ([]Source[T], error) {
 			}
 			text, err := layout.Reader(file, i)
 			if err != nil {
-				return nil, run.WithClose(err, file.Close())
+				return nil, errs.WithClose(err, file.Close())
 			}
 			scanner := lines.NewScanner(plain.Metered(text), r.config.format)
 			return &lineCursor{config: &r.config, scanner: scanner, stream: file, part: &linePart{layout, file, i}}, nil
@@ -139,5 +141,5 @@ func (c *lineCursor) place(err error) *Error {
 	return e
 }
 
-func (c *lineCursor) blame(err error) error { return run.Place(err, c.place) }
+func (c *lineCursor) blame(err error) error { return errs.Place(err, c.place) }
 func (c *lineCursor) close() error          { return inFile(c.config.input.Name, c.stream.Close()) }

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // Chan returns what is received from ch until that is closed. It fails with
@@ -57,7 +58,7 @@ type waiter struct {
 	ctx context.Context // ends when any of the three below does, perhaps a little later
 	own context.Context
 	// until has the contexts of Until, whose end is that of the source.
-	halt, until *run.Halt
+	halt, until *halting.Signal
 }
 
 // check reports whether the source may wait for more, and otherwise gives its failure, if it has one.
@@ -70,9 +71,9 @@ func (w *waiter) check() (more bool, err error) {
 }
 
 // waiting returns the source whose runs each call start for their Next.
-func waiting[T any](own context.Context, until []context.Context, start func(*waiter) (next[T], error)) run.Source[T] {
-	src := run.Opened(func(halt *run.Halt) (c run.Cursor[T], err error) {
-		w, end := &waiter{own, own, halt, (*run.Halt)(nil).With(until...)}, func() {}
+func waiting[T any](own context.Context, until []context.Context, start func(*waiter) (next[T], error)) sources.Source[T] {
+	src := sources.Opened(func(halt *halting.Signal) (c sources.Cursor[T], err error) {
+		w, end := &waiter{own, own, halt, (*halting.Signal)(nil).With(until...)}, func() {}
 		if both := halt.With(until...); both != nil {
 			w.ctx, end = both.Bound(own)
 		}
@@ -85,7 +86,9 @@ func waiting[T any](own context.Context, until []context.Context, start func(*wa
 		}
 		return c, err
 	})
-	src.Until = func(ctx context.Context) run.Source[T] { return waiting(own, append(slices.Clip(until), ctx), start) }
+	src.Until = func(ctx context.Context) sources.Source[T] {
+		return waiting(own, append(slices.Clip(until), ctx), start)
+	}
 	return src
 }
 

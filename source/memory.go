@@ -4,7 +4,9 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // Of returns its arguments. It splits.
@@ -13,27 +15,27 @@ func Of[T any](vs ...T) Source[T] { return Slice(vs) }
 // Slice returns the elements of s, which is not copied and must not change
 // during a run. It splits.
 func Slice[T any](s []T) Source[T] {
-	return wrap(run.Source[T]{
-		Open:  func(*run.Halt) (run.Cursor[T], error) { return run.Items(s), nil },
+	return wrap(sources.Source[T]{
+		Open:  func(*halting.Signal) (sources.Cursor[T], error) { return sources.Items(s), nil },
 		Push:  pushSlice(s),
-		Split: splitEvenly(uint64(len(s)), func(from, to uint64) run.Pusher[T] { return pushSlice(s[from:to]) }),
+		Split: splitEvenly(uint64(len(s)), func(from, to uint64) sources.Pusher[T] { return pushSlice(s[from:to]) }),
 	})
 }
 
-func pushSlice[T any](s []T) run.Pusher[T] {
-	return func(halt *run.Halt, in run.Inlet[T]) error { return in.StepAll(halt, s) }
+func pushSlice[T any](s []T) sources.Pusher[T] {
+	return func(halt *halting.Signal, in run.Inlet[T]) error { return in.StepAll(halt, s) }
 }
 
 // splitEvenly returns the Split of a source with size elements.
-func splitEvenly[T any](size uint64, part func(from, to uint64) run.Pusher[T]) func(int) ([]run.Part[T], error) {
-	return func(n int) ([]run.Part[T], error) {
+func splitEvenly[T any](size uint64, part func(from, to uint64) sources.Pusher[T]) func(int) ([]sources.Part[T], error) {
+	return func(n int) ([]sources.Part[T], error) {
 		if n <= 0 {
 			// Elements may be slow, so even a few get a part each.
 			n = int(min(max(size>>16, 64), 4096))
 		}
-		parts := make([]run.Part[T], max(min(uint64(n), size, run.MaxParts), 1))
+		parts := make([]sources.Part[T], max(min(uint64(n), size, sources.MaxParts), 1))
 		for i := range parts {
-			parts[i].Push = part(run.Cut(size, len(parts), i), run.Cut(size, len(parts), i+1))
+			parts[i].Push = part(sources.Cut(size, len(parts), i), sources.Cut(size, len(parts), i+1))
 		}
 		return parts, nil
 	}
@@ -49,13 +51,13 @@ func Range[T integer](from, to T) Source[T] {
 	to = max(from, to)
 	r := count(from, to)
 	// Both the size and the bounds are right even where they wrap around.
-	r.Split = splitEvenly(uint64(to)-uint64(from), func(start, end uint64) run.Pusher[T] {
+	r.Split = splitEvenly(uint64(to)-uint64(from), func(start, end uint64) sources.Pusher[T] {
 		return count(from+T(start), from+T(end)).Push
 	})
 	return wrap(r)
 }
 
-func count[T integer](from, to T) run.Source[T] {
+func count[T integer](from, to T) sources.Source[T] {
 	return generate(func() next[T] {
 		i := from
 		return func() (T, bool, error) {
@@ -71,7 +73,9 @@ func count[T integer](from, to T) run.Source[T] {
 // Entries returns the keys and values of m, in no particular order. Each run
 // copies them as it starts.
 func Entries[K comparable, V any](m map[K]V) Source[lo.Entry[K, V]] {
-	return opened(func(*run.Halt) (run.Cursor[lo.Entry[K, V]], error) { return run.Items(lo.Entries(m)), nil })
+	return opened(func(*halting.Signal) (sources.Cursor[lo.Entry[K, V]], error) {
+		return sources.Items(lo.Entries(m)), nil
+	})
 }
 
 // Repeat returns v without end. Limit it with xf.Take.

@@ -18,7 +18,10 @@ import (
 	"sync/atomic"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -54,7 +57,7 @@ type Source[T any] interface {
 // The cursor may be a [Blamer]. For one that can block, use [NewContext].
 func New[T any](open func() (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.New")
-	return opened(func(halt *run.Halt) (run.Cursor[T], error) {
+	return opened(func(halt *halting.Signal) (sources.Cursor[T], error) {
 		c, err := open()
 		return adopt("source.New", halt, c, err)
 	})
@@ -66,7 +69,7 @@ func New[T any](open func() (Cursor[T], error)) Source[T] {
 // is called. A cursor that it interrupts should return its error.
 func NewContext[T any](open func(ctx context.Context) (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.NewContext")
-	return opened(withRunContext(func(ctx context.Context, halt *run.Halt) (run.Cursor[T], error) {
+	return opened(withRunContext(func(ctx context.Context, halt *halting.Signal) (sources.Cursor[T], error) {
 		c, err := open(ctx)
 		return adopt("source.NewContext", halt, c, err)
 	}))
@@ -84,12 +87,12 @@ func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Sou
 	arg.Func(split != nil, fn)
 	whole := shapeOf(fn, src)
 	whole.Exclusive = false
-	whole.Split = func(n int) ([]run.Part[T], error) {
+	whole.Split = func(n int) ([]sources.Part[T], error) {
 		srcs, err := split(n)
 		if len(srcs) == 0 || err != nil {
-			return []run.Part[T]{{Push: whole.Push}}, err
+			return []sources.Part[T]{{Push: whole.Push}}, err
 		}
-		parts := make([]run.Part[T], len(srcs))
+		parts := make([]sources.Part[T], len(srcs))
 		for i, part := range srcs {
 			parts[i].Push = shapeOf(fn, part).Push
 		}
@@ -100,27 +103,27 @@ func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Sou
 
 // source is the one implementation of Source.
 type source[T any] struct {
-	run.Handle[T, rf.Reducible[T]]
+	sources.Handle[T, rf.Reducible[T]]
 }
 
-func wrap[T any](shape run.Source[T]) Source[T] {
-	return &source[T]{*run.NewHandle[T, rf.Reducible[T]](shape)}
+func wrap[T any](shape sources.Source[T]) Source[T] {
+	return &source[T]{*sources.NewHandle[T, rf.Reducible[T]](shape)}
 }
 
 // opened returns the source that is read through what open gives.
-func opened[T any](open run.Opener[T]) Source[T] { return wrap(run.Opened(open)) }
+func opened[T any](open sources.Opener[T]) Source[T] { return wrap(sources.Opened(open)) }
 
 // shapeOf returns the insides of src, which was passed to fn.
-func shapeOf[T any](fn string, src Source[T]) run.Source[T] {
+func shapeOf[T any](fn string, src Source[T]) sources.Source[T] {
 	arg.Check(src != nil, fn, "nil source")
-	return run.PullableOf[T](rf.Reducible[T](src), src.Pull)
+	return sources.PullableOf[T](rf.Reducible[T](src), src.Pull)
 }
 
 func (s *source[T]) sealed() {}
 
-func (s *source[T]) shape() run.Source[T] { return run.SourceOf[T](rf.Reducible[T](s)) }
+func (s *source[T]) shape() sources.Source[T] { return sources.Of[T](rf.Reducible[T](s)) }
 
-func (s *source[T]) Pull() Cursor[T] { return run.Pull(s.shape()) }
+func (s *source[T]) Pull() Cursor[T] { return sources.Pull(s.shape()) }
 
 // loop yields the elements, and returns the failure that ended them. After a
 // break a close error has nowhere to go.
@@ -135,7 +138,7 @@ func (s *source[T]) loop(yield func(T) bool) error {
 	if broke {
 		return nil
 	}
-	return run.Unmarked(run.Failure(err))
+	return errs.ForUser(errs.Failure(err))
 }
 
 func (s *source[T]) All() iter.Seq2[T, error] {

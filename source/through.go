@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/xf"
 )
 
@@ -16,10 +19,10 @@ import (
 // Compose with xf.CompPull, or see [FromPush].
 func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 	stage := run.StageOf("source.Through", t)
-	return wrap(wrapping(shapeOf("source.Through", src), func(upstream run.Source[A]) run.Source[B] {
-		out := run.Through(upstream, stage)
-		out.Open = func(halt *run.Halt) (run.Cursor[B], error) {
-			return pullThrough(halt.With(upstream.Contexts...), run.NewFeed(upstream, halt), stage), nil
+	return wrap(wrapping(shapeOf("source.Through", src), func(upstream sources.Source[A]) sources.Source[B] {
+		out := sources.Through(upstream, stage)
+		out.Open = func(halt *halting.Signal) (sources.Cursor[B], error) {
+			return pullThrough(halt.With(upstream.Contexts...), sources.NewFeed(upstream, halt), stage), nil
 		}
 		return out
 	}))
@@ -27,23 +30,23 @@ func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 
 // pullThrough pulls by pushing: it steps the stage, bound just as a driver binds
 // it, until an element lands in its one slot.
-func pullThrough[A, B any](halt *run.Halt, upstream *run.Feed[A], stage run.Stage[A, B]) run.Cursor[B] {
+func pullThrough[A, B any](halt *halting.Signal, upstream *sources.Feed[A], stage run.Stage[A, B]) sources.Cursor[B] {
 	var (
-		stages = run.Run{Halt: halt}
+		stages = run.Hooks{Halt: halt}
 		step   func(A) error
 		slot   run.Slot[B]
 		ended  bool // no more input is wanted or to be had
 	)
 	// Blame finds no position during a flush, because upstream is closed by then.
-	c := run.Cursor[B]{OnBlame: upstream.Blame, OnClose: func() (err error) {
-		defer run.CloseInto(&err, stages.Close)
+	c := sources.Cursor[B]{OnBlame: upstream.Blame, OnClose: func() (err error) {
+		defer errs.CloseInto(&err, stages.Close)
 		return upstream.Close()
 	}}
-	run.CloseOnPanic(func() { step = stage.Bind(&stages, slot.Inlet()).Step }, c.OnClose)
+	errs.CloseOnPanic(func() { step = stage.Bind(&stages, slot.Inlet()).Step }, c.OnClose)
 	c.Next = func() (b B, ok bool, err error) {
 		for slot.Full = false; !slot.Full; {
 			if ended {
-				if err := upstream.Close(); run.Failed(err) {
+				if err := upstream.Close(); errs.Failed(err) {
 					return b, false, err
 				}
 				if flushed, err := stages.FlushNext(); !flushed || err != nil {
@@ -59,7 +62,7 @@ func pullThrough[A, B any](halt *run.Halt, upstream *run.Feed[A], stage run.Stag
 				err = step(a)
 			}
 			if !ok || err != nil {
-				if run.Failed(err) {
+				if errs.Failed(err) {
 					return b, false, upstream.Blame(err)
 				}
 				ended = true
@@ -76,13 +79,13 @@ func pullThrough[A, B any](halt *run.Halt, upstream *run.Feed[A], stage run.Stag
 // the run, so it cancels only while it is being read. It splits if src does.
 func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
-	return wrap(wrapping(shapeOf("source.WithContext", src), func(inner run.Source[T]) run.Source[T] { return cancelledBy(ctx, inner) }))
+	return wrap(wrapping(shapeOf("source.WithContext", src), func(inner sources.Source[T]) sources.Source[T] { return cancelledBy(ctx, inner) }))
 }
 
-func cancelledBy[T any](ctx context.Context, inner run.Source[T]) run.Source[T] {
-	cancelled := run.Watch(ctx)
-	watch := func(push run.Pusher[T]) run.Pusher[T] {
-		return func(halt *run.Halt, in run.Inlet[T]) error {
+func cancelledBy[T any](ctx context.Context, inner sources.Source[T]) sources.Source[T] {
+	cancelled := halting.Watch(ctx)
+	watch := func(push sources.Pusher[T]) sources.Pusher[T] {
+		return func(halt *halting.Signal, in run.Inlet[T]) error {
 			if err := cancelled.Check(); err != nil {
 				return err
 			}
@@ -95,10 +98,10 @@ func cancelledBy[T any](ctx context.Context, inner run.Source[T]) run.Source[T] 
 	out := inner
 	out.Push, out.Contexts = watch(inner.Push), append(slices.Clip(inner.Contexts), ctx)
 	if inner.Split != nil {
-		out.Split = run.MapParts(inner, watch)
+		out.Split = sources.MapParts(inner, watch)
 	}
-	out.Open = func(halt *run.Halt) (run.Cursor[T], error) {
-		feed := run.NewFeed(inner, halt.With(ctx))
+	out.Open = func(halt *halting.Signal) (sources.Cursor[T], error) {
+		feed := sources.NewFeed(inner, halt.With(ctx))
 		c := feed.Cursor()
 		c.Next = func() (v T, ok bool, err error) {
 			if v, ok, err = feed.Next(); !ok && err == nil {

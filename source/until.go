@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // Until returns src, ending with no error once ctx is done: a graceful shutdown. No more is then
@@ -18,13 +18,15 @@ import (
 // does not split.
 func Until[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil, "source.Until", "nil context")
-	return wrap(pullable(run.EndingWith(ctx, shapeOf("source.Until", src))))
+	return wrap(pullable(sources.EndingWith(ctx, shapeOf("source.Until", src))))
 }
 
 // wrapping returns build(src), for a build that holds elements of src. Until is applied to src, so that
 // those still come out.
-func wrapping[A, B any](src run.Source[A], build func(run.Source[A]) run.Source[B]) run.Source[B] {
+func wrapping[A, B any](src sources.Source[A], build func(sources.Source[A]) sources.Source[B]) sources.Source[B] {
 	out := build(src)
-	out.Until = func(ctx context.Context) run.Source[B] { return wrapping(pullable(run.EndingWith(ctx, src)), build) }
+	out.Until = func(ctx context.Context) sources.Source[B] {
+		return wrapping(pullable(sources.EndingWith(ctx, src)), build)
+	}
 	return out
 }

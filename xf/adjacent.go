@@ -4,6 +4,8 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/rf"
 )
@@ -16,24 +18,24 @@ import (
 // in r commits as each group ends, whatever happens later.
 func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]) Pullable[T, lo.Entry[K, R]] {
 	arg.Func(key != nil, "xf.GroupAdjacent")
-	each, traits := run.ReducerOf[T, R]("xf.GroupAdjacent", r), stateful("GroupAdjacent")
+	each, traits := reducers.Of[T, R]("xf.GroupAdjacent", r), stateful("GroupAdjacent")
 	traits.Err = each.Traits().Err
-	return asPullable(run.Stage[T, lo.Entry[K, R]]{Traits: traits, Bind: func(stages *run.Run, next run.Inlet[lo.Entry[K, R]]) run.Inlet[T] {
+	return asPullable(run.Stage[T, lo.Entry[K, R]]{Traits: traits, Bind: func(stages *run.Hooks, next run.Inlet[lo.Entry[K, R]]) run.Inlet[T] {
 		var current K
-		var acc *run.Accumulator[T, R] // of the current key; nil if there is none to emit
+		var acc *reducers.Accumulator[T, R] // of the current key; nil if there is none to emit
 		emit := func() error {
 			if acc == nil {
 				return nil
 			}
 			result, err := acc.Result()
 			if acc = nil; err != nil {
-				return run.InGroup(current, err)
+				return errs.InGroup(current, err)
 			}
 			return next.Step(lo.Entry[K, R]{Key: current, Value: result})
 		}
 		begin := func(k K, v T) error {
 			current, acc = k, each.Start(stages.Halt)
-			return run.Failure(acc.Step(v))
+			return errs.Failure(acc.Step(v))
 		}
 		// If emitting a group fails, the element after it waits in case the failure is caught.
 		var waiting *lo.Entry[K, T]
@@ -57,7 +59,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			}
 			k := key(v)
 			if acc != nil && k == current {
-				return run.Failure(acc.Step(v))
+				return errs.Failure(acc.Step(v))
 			}
 			err := emit()
 			if err == nil {

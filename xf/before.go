@@ -1,6 +1,9 @@
 package xf
 
 import (
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/rf"
 )
@@ -9,9 +12,9 @@ import (
 // rf.GroupBy that gives each group a pipeline of its own. It can combine if t is
 // stateless and r can.
 func Before[A, B, R any](t Transducer[A, B], r rf.Reducer[B, R]) rf.Reducer[A, R] {
-	s, inner := run.StageOf("xf.Before", t), run.ReducerOf[B, R]("xf.Before", r)
-	return run.Pack[rf.Reducer[A, R]](run.NewReducer(s.Then(inner.Traits(), "xf.Before"), func(halt *run.Halt, at *int) run.States[A, R] {
-		return &piped[A, B, R]{stage: s, halt: halt, at: at, inner: run.RunsOf(inner, halt, at)}
+	s, inner := run.StageOf("xf.Before", t), reducers.Of[B, R]("xf.Before", r)
+	return run.Pack[rf.Reducer[A, R]](reducers.New(s.Then(inner.Traits(), "xf.Before"), func(halt *halting.Signal, at *int) reducers.States[A, R] {
+		return &piped[A, B, R]{stage: s, halt: halt, at: at, inner: reducers.NewStoppable(inner, halt, at)}
 	}))
 }
 
@@ -19,16 +22,16 @@ func Before[A, B, R any](t Transducer[A, B], r rf.Reducer[B, R]) rf.Reducer[A, R
 // inlet of the inner reducer.
 type piped[A, B, R any] struct {
 	stage run.Stage[A, B]
-	halt  *run.Halt
+	halt  *halting.Signal
 	at    *int
-	inner run.Runs[B, R]
+	inner reducers.Stoppable[B, R]
 	next  run.Inlet[B]
 	pipes []*pipe[A] // nil for a slot that came by a merge or from bytes, until it is stepped
 }
 
 type pipe[A any] struct {
 	step   func(A) error
-	stages run.Run
+	stages run.Hooks
 }
 
 func (p *piped[A, B, R]) Add() error {
@@ -41,7 +44,7 @@ func (p *piped[A, B, R]) Add() error {
 }
 
 func (p *piped[A, B, R]) bind(slot int) {
-	bound := &pipe[A]{stages: run.Run{Halt: p.halt}}
+	bound := &pipe[A]{stages: run.Hooks{Halt: p.halt}}
 	p.pipes[slot] = bound
 	bound.step = p.stage.Bind(&bound.stages, p.next).Step
 }
@@ -50,10 +53,10 @@ func (p *piped[A, B, R]) Inlet() run.Inlet[A] {
 	step := p.inner.Inlet().Step
 	p.next.Step = func(b B) error {
 		if p.inner.Stopped(*p.at) { // a merge can stop it unknown to the stages
-			return run.ErrStop
+			return errs.ErrStop
 		}
 		err := step(b)
-		if err != nil && err == run.ErrStop {
+		if err != nil && err == errs.ErrStop {
 			p.inner.Stop(*p.at)
 		}
 		return err
@@ -73,23 +76,23 @@ func (p *piped[A, B, R]) finish(slot int) error {
 		return nil
 	}
 	*p.at = slot
-	return run.WithClose(bound.stages.Flush(), bound.stages.Close())
+	return errs.WithClose(bound.stages.Flush(), bound.stages.Close())
 }
 
-func (p *piped[A, B, R]) Merge(right run.States[A, R], into run.Targets, stop func(int)) error {
-	twin := run.Twin[*piped[A, B, R]](right)
+func (p *piped[A, B, R]) Merge(right reducers.States[A, R], into reducers.Targets, stop func(int)) error {
+	other := reducers.SameType[*piped[A, B, R]](right)
 	for i, slot := range into {
 		if slot < 0 {
 			continue
 		}
-		if err := twin.finish(i); err != nil {
+		if err := other.finish(i); err != nil {
 			return err
 		}
 		if slot == len(p.pipes) {
 			p.pipes = append(p.pipes, nil)
 		}
 	}
-	if err := p.inner.Absorb(&twin.inner, into); err != nil {
+	if err := p.inner.Absorb(&other.inner, into); err != nil {
 		return err
 	}
 	for _, slot := range into {
@@ -100,23 +103,23 @@ func (p *piped[A, B, R]) Merge(right run.States[A, R], into run.Targets, stop fu
 	return nil
 }
 
-// Carry leaves out the stages, which have no state if the reducer can combine.
-func (p *piped[A, B, R]) Carry(c run.Carrier, slots int) {
+// Serialize leaves out the stages, which have no state if the reducer can combine.
+func (p *piped[A, B, R]) Serialize(c reducers.StateCodec, slots int) {
 	if c.Reading() {
 		p.pipes = make([]*pipe[A], slots)
 	}
-	p.inner.Carry(c, slots)
+	p.inner.Serialize(c, slots)
 }
 
 func (p *piped[A, B, R]) Result(slot int) (result R, err error) {
 	if err := p.finish(slot); err != nil {
-		return result, run.OfPart(err)
+		return result, errs.FromInner(err)
 	}
 	return p.inner.Result(slot)
 }
 
 func (p *piped[A, B, R]) Close(ok bool) error {
-	return run.CloseInTurn(len(p.pipes)+1, ok, func(i int, ok bool) error {
+	return errs.CloseInTurn(len(p.pipes)+1, ok, func(i int, ok bool) error {
 		if i == len(p.pipes) {
 			return p.inner.Close(ok)
 		} else if p.pipes[i] == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -30,7 +31,7 @@ func New[A, B any](start func() Machine[A, B]) Pullable[A, B] {
 }
 
 func machine[A, B any](traits run.Traits, start func() Machine[A, B]) Pullable[A, B] {
-	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Run, next run.Inlet[B]) run.Inlet[A] {
+	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
 		m := start()
 		if m.Close != nil {
 			r.OnClose(m.Close)
@@ -38,7 +39,7 @@ func machine[A, B any](traits run.Traits, start func() Machine[A, B]) Pullable[A
 		arg.Check(m.Step != nil, "xf.New", "the Machine has no Step")
 		listening := true
 		deliver := func(out B, ok bool, err error) error {
-			if !ok || run.Failed(err) {
+			if !ok || errs.Failed(err) {
 				return err
 			}
 			emitted := next.Step(out)
@@ -79,7 +80,7 @@ type Sink[A any] struct {
 // having state until it is marked [Expanding.Stateless].
 func NewExpanding[A, B any](start func(emit func(B) error) Sink[A]) Expanding[A, B] {
 	arg.Func(start != nil, "xf.NewExpanding")
-	return expander(stateful("NewExpanding"), func(r *run.Run, emit func(B) error) Sink[A] {
+	return expander(stateful("NewExpanding"), func(r *run.Hooks, emit func(B) error) Sink[A] {
 		// Outside Step and Flush an output would break the order of a run.
 		active := false
 		sink := start(func(b B) error {
@@ -112,8 +113,8 @@ var errIdleEmit = errors.New("xf.NewExpanding: emit was called outside Step and 
 
 // expander is the body of every Expanding stage. Its gate keeps the rules of a
 // run even if the sink does not, and sees a cancellation inside an expansion.
-func expander[A, B any](traits run.Traits, start func(r *run.Run, emit func(B) error) Sink[A]) Expanding[A, B] {
-	return asExpanding(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Run, next run.Inlet[B]) run.Inlet[A] {
+func expander[A, B any](traits run.Traits, start func(r *run.Hooks, emit func(B) error) Sink[A]) Expanding[A, B] {
+	return asExpanding(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
 		gate := run.NewGate(r.Halt, next.Step)
 		sink := start(r, gate.Step)
 		if sink.Close != nil {
@@ -153,7 +154,7 @@ func Catch[A, B any](t Pullable[A, B], handle func(A, error) error) Pullable[A, 
 	inner := run.StageOf("xf.Catch", t)
 	traits := inner.Traits
 	traits.Name = "Catch(" + inner.Name + ")"
-	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Run, next run.Inlet[B]) run.Inlet[A] {
+	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
 		var downstream error
 		in := inner.Bind(r, run.Inlet[B]{Step: func(b B) error {
 			downstream = next.Step(b)
@@ -162,13 +163,13 @@ func Catch[A, B any](t Pullable[A, B], handle func(A, error) error) Pullable[A, 
 		return run.Inlet[A]{Step: func(a A) error {
 			downstream = nil
 			err := in.Step(a)
-			if !run.Failed(err) || downstream != nil {
+			if !errs.Failed(err) || downstream != nil {
 				return err
 			}
-			if err = handle(a, err); run.Failed(err) {
+			if err = handle(a, err); errs.Failed(err) {
 				return err
 			}
-			return cmp.Or(r.Resume(), err)
+			return cmp.Or(r.TakeOwedStop(), err)
 		}}
 	}})
 }

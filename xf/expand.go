@@ -5,7 +5,9 @@ import (
 	"iter"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -13,7 +15,7 @@ import (
 // be of any length. It holds nothing and is stateless.
 func Mapcat[A, B any](f func(A) iter.Seq[B]) Expanding[A, B] {
 	arg.Func(f != nil, "xf.Mapcat")
-	return expander(stateless("Mapcat"), func(_ *run.Run, emit func(B) error) Sink[A] {
+	return expander(stateless("Mapcat"), func(_ *run.Hooks, emit func(B) error) Sink[A] {
 		// A range loop would allocate its body for each input.
 		var err error
 		yield := func(b B) bool {
@@ -30,7 +32,7 @@ func Mapcat[A, B any](f func(A) iter.Seq[B]) Expanding[A, B] {
 // MapcatSlice emits the elements of the slice f(element). It is stateless.
 func MapcatSlice[A, B any](f func(A) []B) Expanding[A, B] {
 	arg.Func(f != nil, "xf.MapcatSlice")
-	return expander(stateless("MapcatSlice"), func(_ *run.Run, emit func(B) error) Sink[A] {
+	return expander(stateless("MapcatSlice"), func(_ *run.Hooks, emit func(B) error) Sink[A] {
 		in := run.Inlet[B]{Step: emit}
 		return Sink[A]{Step: func(a A) error { return in.StepAll(nil, f(a)) }}
 	})
@@ -46,14 +48,14 @@ func Cat[T any]() Expanding[[]T, T] {
 // that begins inside it ends only that source. It is stateless.
 func MapcatSource[A, B any, S rf.Reducible[B]](f func(A) S) Expanding[A, B] {
 	arg.Func(f != nil, "xf.MapcatSource")
-	return expander(stateless("MapcatSource"), func(r *run.Run, emit func(B) error) Sink[A] {
+	return expander(stateless("MapcatSource"), func(r *run.Hooks, emit func(B) error) Sink[A] {
 		var downstream error
 		in := run.Inlet[B]{Step: func(b B) error {
 			downstream = emit(b)
 			return downstream
 		}}
 		return Sink[A]{Step: func(a A) error {
-			if err := run.SourceOf[B](rf.Reducible[B](f(a))).Push(r.Halt, in); run.Failed(err) {
+			if err := sources.Of[B](rf.Reducible[B](f(a))).Push(r.Halt, in); errs.Failed(err) {
 				return err
 			}
 			return downstream
@@ -67,13 +69,13 @@ func MapcatSource[A, B any, S rf.Reducible[B]](f func(A) S) Expanding[A, B] {
 // arrive closed.
 func WithOpen[A any, R io.Closer](open func(A) (R, error)) Expanding[A, R] {
 	arg.Func(open != nil, "xf.WithOpen")
-	return expander(stateless("WithOpen"), func(_ *run.Run, emit func(R) error) Sink[A] {
+	return expander(stateless("WithOpen"), func(_ *run.Hooks, emit func(R) error) Sink[A] {
 		return Sink[A]{Step: func(a A) (err error) {
 			resource, err := open(a)
 			if err != nil {
 				return err
 			}
-			defer run.CloseInto(&err, resource.Close)
+			defer errs.CloseInto(&err, resource.Close)
 			return emit(resource)
 		}}
 	})
@@ -82,7 +84,7 @@ func WithOpen[A any, R io.Closer](open func(A) (R, error)) Expanding[A, R] {
 // Interpose emits the elements with sep between them. Whether the first has
 // come is its state.
 func Interpose[T any](sep T) Expanding[T, T] {
-	return expander(stateful("Interpose"), func(_ *run.Run, emit func(T) error) Sink[T] {
+	return expander(stateful("Interpose"), func(_ *run.Hooks, emit func(T) error) Sink[T] {
 		started := false
 		return Sink[T]{Step: func(v T) error {
 			if started {

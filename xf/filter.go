@@ -13,7 +13,7 @@ import (
 func sieve[T any](traits run.Traits, newTest func() func(T) bool) Pullable[T, T] {
 	return asPullable(run.Stage[T, T]{
 		Traits: traits,
-		Bind:   func(_ *run.Run, next run.Inlet[T]) run.Inlet[T] { return run.Filter(newTest(), next) },
+		Bind:   func(_ *run.Hooks, next run.Inlet[T]) run.Inlet[T] { return run.Filter(newTest(), next) },
 	})
 }
 

@@ -6,13 +6,17 @@ import (
 	"runtime"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 )
 
 // ErrNotParallel is the failure of [Fold] or [Parallel] when given a stage with
 // state or a reducer that cannot combine. The error that wraps it names which.
-var ErrNotParallel = run.ErrNotParallel
+var ErrNotParallel = errs.ErrNotParallel
 
 // A FoldOption changes how [Fold] divides its work.
 type FoldOption struct{ apply func(*foldConfig) }
@@ -51,26 +55,26 @@ func Parts(n int) FoldOption {
 func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R], opts ...FoldOption) (result R, err error) {
 	const fn = "xf.Fold"
 	arg.Check(ctx != nil && src != nil, fn, "nil context or source")
-	stage, reducer := run.StageOf(fn, t), run.ReducerOf[B, R](fn, r)
+	stage, reducer := run.StageOf(fn, t), reducers.Of[B, R](fn, r)
 	config := foldConfig{workers: runtime.GOMAXPROCS(0)}
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(&config)
 	}
 	if config.parts == 0 && reducer.Traits().Keyed {
-		config.parts = run.LargeParts
+		config.parts = sources.LargeParts
 	}
 	if serial := stage.Then(reducer.Traits(), fn).Serial; serial != nil {
 		return result, fmt.Errorf("%s: %w", fn, serial)
 	}
-	from := run.SourceOf[A](src)
-	halt := run.Watch(ctx).With(from.Contexts...)
+	from := sources.Of[A](src)
+	halt := halting.Watch(ctx).With(from.Contexts...)
 	if err := halt.Check(); err != nil {
-		return result, run.Unmarked(err)
+		return result, errs.ForUser(err)
 	}
-	parts, err := run.PartsOf(run.Through(from, stage), config.parts)
+	parts, err := sources.PartsOf(sources.Through(from, stage), config.parts)
 	if err != nil {
-		return result, run.Unmarked(err)
+		return result, errs.ForUser(err)
 	}
 	if len(parts) == 0 {
 		return reducer.Start(halt).Result()

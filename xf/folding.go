@@ -3,33 +3,37 @@ package xf
 import (
 	"sync"
 
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/pool"
+	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // folding is one run of Fold. Workers fill an accumulator for each part, and
 // the caller merges those in order.
 type folding[T, R any] struct {
-	reducer run.Reducer[T, R]
-	halt    *run.Halt
+	reducer reducers.Reducer[T, R]
+	halt    *halting.Signal
 	queue   chan *foldPart[T, R]
 	crew    sync.WaitGroup
 
 	mu      sync.Mutex
-	parts   []run.Part[T]     // that are still to be handed out
+	parts   []sources.Part[T] // that are still to be handed out
 	pending []*foldPart[T, R] // handed out and not yet merged, oldest first
 }
 
 type foldPart[T, R any] struct {
-	run.Part[T]
-	halt    *run.Halt
+	sources.Part[T]
+	halt    *halting.Signal
 	abandon func() // fires halt
-	acc     *run.Accumulator[T, R]
-	crash   *run.Crash
+	acc     *reducers.Accumulator[T, R]
+	crash   *pool.Crash
 	done    chan struct{}
 }
 
 func (f *folding[T, R]) fold(workers int) (R, error) {
-	var total *run.Accumulator[T, R]
+	var total *reducers.Accumulator[T, R]
 	f.queue = make(chan *foldPart[T, R], 2*workers)
 	dismiss := sync.OnceFunc(f.dismiss)
 	defer func() { _ = closeIfStarted(total) }() // for a panic; Result closes otherwise
@@ -84,10 +88,10 @@ func (f *folding[T, R]) handOut() *foldPart[T, R] {
 
 // fill runs one part, on a worker.
 func (f *folding[T, R]) fill(part *foldPart[T, R]) {
-	run.Capture(func() {
+	pool.Capture(func() {
 		part.acc = f.reducer.Start(part.halt)
 		part.acc.Fill(part.halt, part.Push)
-	}, func(crash *run.Crash) {
+	}, func(crash *pool.Crash) {
 		part.crash = crash
 		// A part that may yet be dropped has not ended the run.
 		if part.Dropped == nil && (crash != nil || part.acc.Err() != nil) {
@@ -124,10 +128,10 @@ func (f *folding[T, R]) dismiss() {
 	close(f.queue)
 	f.crew.Wait()
 	// A serial run would not have come to these parts, so their errors do not count.
-	_ = run.CloseAll(len(f.pending), func(i int) error { return closeIfStarted(f.pending[i].acc) })
+	_ = errs.CloseAll(len(f.pending), func(i int) error { return closeIfStarted(f.pending[i].acc) })
 }
 
-func closeIfStarted[T, R any](acc *run.Accumulator[T, R]) error {
+func closeIfStarted[T, R any](acc *reducers.Accumulator[T, R]) error {
 	if acc == nil {
 		return nil
 	}

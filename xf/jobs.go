@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/transduce/transduce/internal/pool"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -12,7 +13,7 @@ type job[A, B any] struct {
 	in    A
 	out   run.Slot[B]
 	err   error
-	crash *run.Crash
+	crash *pool.Crash
 	state atomic.Int32
 }
 

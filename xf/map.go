@@ -11,7 +11,7 @@ import (
 func Identity[T any]() Pullable[T, T] {
 	return asPullable(run.Stage[T, T]{
 		Traits: stateless("Identity"),
-		Bind:   func(_ *run.Run, next run.Inlet[T]) run.Inlet[T] { return next },
+		Bind:   func(_ *run.Hooks, next run.Inlet[T]) run.Inlet[T] { return next },
 	})
 }
 
@@ -20,7 +20,7 @@ func Map[A, B any](f func(A) B) Pullable[A, B] {
 	arg.Func(f != nil, "xf.Map")
 	return asPullable(run.Stage[A, B]{
 		Traits: stateless("Map"),
-		Bind:   func(_ *run.Run, next run.Inlet[B]) run.Inlet[A] { return run.Map(f, next) },
+		Bind:   func(_ *run.Hooks, next run.Inlet[B]) run.Inlet[A] { return run.Map(f, next) },
 	})
 }
 

@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/pool"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -42,7 +45,7 @@ func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 	if inner.Serial != nil {
 		traits.Err = fmt.Errorf("xf.Parallel: %w", inner.Serial)
 	}
-	return asExpanding(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Run, next run.Inlet[B]) run.Inlet[A] {
+	return asExpanding(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
 		p := &parallel[A, B]{stage: inner, halt: r.Halt, next: run.NewGate(r.Halt, next.Step), size: workers, ahead: leastAhead}
 		p.wanted.Store(math.MaxInt64)
 		r.OnFlush(p.flush)
@@ -55,11 +58,11 @@ func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 // parallel is one run of Parallel.
 type parallel[A, B any] struct {
 	stage run.Stage[A, B]
-	halt  *run.Halt
+	halt  *halting.Signal
 	next  *run.Gate[B]
 	size  int // how many workers there are to be
 
-	workers []*run.Run // the run of the stage that each has
+	workers []*run.Hooks // the run of the stage that each has
 	crew    sync.WaitGroup
 	queue   *jobQueue     // nil before the first element
 	jobs    []job[A, B]   // a ring, by position, whose size is a power of two
@@ -86,7 +89,7 @@ func (p *parallel[A, B]) step(a A) error {
 	}
 	for p.isFull() || p.emitted < p.sent && p.job(p.emitted).state.Load() == done {
 		if err := p.emitOldest(); err != nil {
-			return run.Unplaced(err)
+			return errs.Unplaced(err)
 		}
 	}
 	return nil
@@ -124,7 +127,7 @@ func (p *parallel[A, B]) emitOldest() error {
 	j.crash.Raise()
 	out, err := j.out, j.err
 	*j = job[A, B]{}
-	if p.emitted++; out.Full && !run.Failed(err) {
+	if p.emitted++; out.Full && !errs.Failed(err) {
 		if emitted := p.next.Step(out.Value); emitted != nil {
 			err = emitted
 		}
@@ -141,7 +144,7 @@ func (p *parallel[A, B]) emitAll() (err error) {
 }
 
 func (p *parallel[A, B]) flush() error {
-	if err := p.emitAll(); p.next.Err != nil || run.Failed(err) {
+	if err := p.emitAll(); p.next.Err != nil || errs.Failed(err) {
 		return err
 	}
 	p.dismiss()
@@ -155,7 +158,7 @@ func (p *parallel[A, B]) flush() error {
 
 func (p *parallel[A, B]) close() error {
 	p.dismiss()
-	return run.CloseAll(len(p.workers), func(i int) error { return p.workers[i].Close() })
+	return errs.CloseAll(len(p.workers), func(i int) error { return p.workers[i].Close() })
 }
 
 // dismiss ends the workers and waits for them.
@@ -173,7 +176,7 @@ func (p *parallel[A, B]) hire() {
 		p.jobs = make([]job[A, B], 1<<bits.Len(uint(max(leastAhead*p.size, 2*mostAhead)-1)))
 	}
 	w := new(struct {
-		stages run.Run
+		stages run.Hooks
 		out    run.Slot[B]
 		_      [64]byte // keeps the next worker off this cache line
 	})
@@ -182,7 +185,7 @@ func (p *parallel[A, B]) hire() {
 	var work func()
 	work = func() {
 		var position int64
-		run.Capture(func() {
+		pool.Capture(func() {
 			for ; ; p.finish(position) {
 				var ok bool
 				if position, ok = p.queue.next(worker); !ok {
@@ -195,7 +198,7 @@ func (p *parallel[A, B]) hire() {
 					j.out = w.out
 				}
 			}
-		}, func(crash *run.Crash) {
+		}, func(crash *pool.Crash) {
 			if crash != nil {
 				p.job(position).crash = crash
 				p.finish(position)

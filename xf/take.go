@@ -2,6 +2,7 @@ package xf
 
 import (
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -14,7 +15,7 @@ func Take[T any](n int) Pullable[T, T] {
 		taken := 0
 		return Machine[T, T]{Step: func(v T) (T, bool, error) {
 			if taken++; taken >= n {
-				return v, taken == n, run.ErrStop
+				return v, taken == n, errs.ErrStop
 			}
 			return v, true, nil
 		}}
@@ -28,7 +29,7 @@ func TakeWhile[T any](p func(T) bool) Pullable[T, T] {
 	return stepper(stateful("TakeWhile"), func(next func(T) error) func(T) error {
 		return func(v T) error {
 			if !p(v) {
-				return run.ErrStop
+				return errs.ErrStop
 			}
 			return next(v)
 		}
@@ -42,7 +43,7 @@ func TakeUntil[T any](p func(T) bool) Pullable[T, T] {
 	return machine(stateful("TakeUntil"), func() Machine[T, T] {
 		return Machine[T, T]{Step: func(v T) (T, bool, error) {
 			if p(v) {
-				return v, true, run.ErrStop
+				return v, true, errs.ErrStop
 			}
 			return v, true, nil
 		}}
@@ -66,7 +67,7 @@ func TakeNth[T any](n int) Pullable[T, T] {
 // as its state, and panics if n is negative.
 func TakeLast[T any](n int) Expanding[T, T] {
 	arg.AtLeast(0, n, "xf.TakeLast", "n")
-	return expander(stateful(withCount("TakeLast", n)), func(_ *run.Run, emit func(T) error) Sink[T] {
+	return expander(stateful(withCount("TakeLast", n)), func(_ *run.Hooks, emit func(T) error) Sink[T] {
 		last := ring[T]{size: n}
 		return Sink[T]{
 			Step: func(v T) error {

@@ -4,7 +4,10 @@ import (
 	"context"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -22,7 +25,7 @@ func Transduce[A, B, R any](src rf.Reducible[A], t Transducer[A, B], r rf.Reduce
 // cannot interrupt a Read or a step that blocks.
 func TransduceContext[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(ctx != nil, "xf.TransduceContext", "nil context")
-	return transduce("xf.TransduceContext", run.Watch(ctx), src, t, r)
+	return transduce("xf.TransduceContext", halting.Watch(ctx), src, t, r)
 }
 
 // Into is [Transduce] into a slice.
@@ -30,11 +33,11 @@ func Into[A, B any](src rf.Reducible[A], t Transducer[A, B]) ([]B, error) {
 	return transduce("xf.Into", nil, src, t, rf.Collect[B]())
 }
 
-func transduce[A, B, R any](fn string, halt *run.Halt, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
+func transduce[A, B, R any](fn string, halt *halting.Signal, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(src != nil, fn, "nil source")
-	from := run.SourceOf[A](src)
-	push := run.PushThrough(from.Push, run.StageOf(fn, t), from.Contexts)
-	return run.Reduce(halt, run.Source[B]{Push: push, Contexts: from.Contexts}, run.ReducerOf[B, R](fn, r))
+	from := sources.Of[A](src)
+	push := sources.PushThrough(from.Push, run.StageOf(fn, t), from.Contexts)
+	return reducers.Reduce(halt, sources.Source[B]{Push: push, Contexts: from.Contexts}, reducers.Of[B, R](fn, r))
 }
 
 // Eduction returns the outputs of t over src as a source that can only be
@@ -42,5 +45,5 @@ func transduce[A, B, R any](fn string, halt *run.Halt, src rf.Reducible[A], t Tr
 // src does and t is stateless.
 func Eduction[A, B any](src rf.Reducible[A], t Transducer[A, B]) rf.Reducible[B] {
 	arg.Check(src != nil, "xf.Eduction", "nil source")
-	return run.NewHandle[B, rf.Reducible[B]](run.Through(run.SourceOf[A](src), run.StageOf("xf.Eduction", t)))
+	return sources.NewHandle[B, rf.Reducible[B]](sources.Through(sources.Of[A](src), run.StageOf("xf.Eduction", t)))
 }

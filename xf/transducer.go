@@ -26,6 +26,7 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -97,10 +98,10 @@ func (p Pullable[A, B]) MustSeq(in iter.Seq[A]) iter.Seq[B] {
 	// This is compiled for every Pullable that a program has, so it uses little that is generic.
 	bind := run.StageOf("xf.Pullable.MustSeq", p).Bind
 	return func(yield func(B) bool) {
-		run.Loop(func(r *run.Run, broke *bool) (err error) {
+		run.Loop(func(r *run.Hooks, broke *bool) (err error) {
 			step := bind(r, run.Inlet[B]{Step: func(b B) error {
 				if *broke = !yield(b); *broke {
-					return run.ErrStop
+					return errs.ErrStop
 				}
 				return nil
 			}}).Step
@@ -132,7 +133,7 @@ func withCount(name string, n int) string { return fmt.Sprintf("%s(%d)", name, n
 // stepper returns a Pullable that has nothing to flush or close. Each run calls
 // bind, and the step that it returns must call next at most once.
 func stepper[A, B any](traits run.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
-	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(_ *run.Run, next run.Inlet[B]) run.Inlet[A] {
+	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(_ *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
 		return run.Inlet[A]{Step: bind(next.Step)}
 	}})
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -72,9 +73,9 @@ func (s Spec) open(ctx context.Context, onlyText bool) (_ io.ReadCloser, err err
 	if s.Excerpt {
 		return text, nil
 	}
-	run.CloseOnPanic(func() { err = s.decode(text, size, onlyText) }, text.Close)
+	errs.CloseOnPanic(func() { err = s.decode(text, size, onlyText) }, text.Close)
 	if err != nil {
-		return nil, run.WithClose(err, text.Close())
+		return nil, errs.WithClose(err, text.Close())
 	}
 	text.Reader = cancellable(ctx, text.Reader) // since a little gzip can hold much text
 	return text, nil
@@ -111,7 +112,7 @@ type stream struct {
 }
 
 func (s *stream) Close() error {
-	return run.CloseAll(len(s.closers), func(i int) error { return s.closers[i].Close() })
+	return errs.CloseAll(len(s.closers), func(i int) error { return s.closers[i].Close() })
 }
 
 // cancellable returns r, failing with ctx's error once ctx is done.

@@ -7,7 +7,8 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 var (
@@ -40,7 +41,7 @@ func (s Spec) Plain() (_ *Plain, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	defer run.CloseInto(&err, f.Close)
+	defer errs.CloseInto(&err, f.Close)
 	info, err := stat(f)
 	if err != nil {
 		return nil, err
@@ -91,7 +92,7 @@ func (p *Plain) Open(ctx context.Context) (*File, error) {
 	default:
 		return &File{ctx, f}, nil
 	}
-	return nil, run.WithClose(err, f.Close())
+	return nil, errs.WithClose(err, f.Close())
 }
 
 // Close closes the file.
@@ -129,12 +130,12 @@ func PartCount(size int64, n int) int {
 		// Enough parts to keep many cores busy to the end, none so small that
 		// opening it is felt, and none so large that it delays the others.
 		each := min(max(size/64, 64<<10), 16<<20)
-		if n == run.LargeParts {
+		if n == sources.LargeParts {
 			each = min(max(size/16, 64<<10), 64<<20)
 		}
-		return int(max(min(size/each, run.MaxParts), 1))
+		return int(max(min(size/each, sources.MaxParts), 1))
 	}
-	return int(max(min(int64(n), size, run.MaxParts), 1))
+	return int(max(min(int64(n), size, sources.MaxParts), 1))
 }
 
 // Cuts returns the offsets that cut the file from start into shares of the same
@@ -143,7 +144,7 @@ func (p *Plain) Cuts(start int64, n int) []int64 {
 	count := PartCount(p.Size-start, n)
 	cuts := make([]int64, count+1)
 	for i := range cuts {
-		cuts[i] = start + int64(run.Cut(uint64(p.Size-start), count, i))
+		cuts[i] = start + int64(sources.Cut(uint64(p.Size-start), count, i))
 	}
 	return cuts
 }

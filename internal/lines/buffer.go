@@ -7,8 +7,8 @@ const (
 	DefaultLimit = 64 << 20
 	// MaxLimit is the highest such bound. It keeps offsets within 32 bits.
 	MaxLimit = 1 << 30
-
-	readSize = 64 << 10
+	// ReadSize is the most that a Buffer reads at once.
+	ReadSize = 64 << 10
 )
 
 // A Buffer holds the unconsumed bytes of a reader, which are Data[Pos:].
@@ -39,7 +39,7 @@ func (b *Buffer) Fill() bool {
 	b.makeRoom()
 	held := len(b.Data)
 	for range 100 { // the patience of package bufio
-		n, err := b.r.Read(b.Data[held:min(cap(b.Data), held+readSize)])
+		n, err := b.r.Read(b.Data[held:min(cap(b.Data), held+ReadSize)])
 		b.Data, b.Err = b.Data[:held+n], err
 		if n > 0 || err != nil {
 			return n > 0
@@ -57,19 +57,19 @@ func (b *Buffer) makeRoom() {
 		into = make([]byte, 0, 4096) // enough for a small input
 	case len(b.Data) < size:
 		return
-	case size < readSize:
-		into = make([]byte, 0, readSize)
+	case size < ReadSize:
+		into = make([]byte, 0, ReadSize)
 	case len(live) > size/2 && size < b.limit:
 		// The old and the new array are both held for a moment, so the last
 		// step up to the limit is taken from at most a quarter of it.
 		if size *= 2; size > b.limit/4 {
-			size = b.limit + readSize
+			size = b.limit + ReadSize
 		}
 		into = make([]byte, 0, size)
-	case len(live) > size-readSize/2:
+	case len(live) > size-ReadSize/2:
 		// Only a look beyond a whole record, as in the search for a header, gets
 		// here. Small steps would copy that record again and again.
-		into = make([]byte, 0, size+max(size/2, readSize))
+		into = make([]byte, 0, size+max(size/2, ReadSize))
 	}
 	b.dropped += int64(b.Pos)
 	b.Data, b.Pos = append(into, live...), 0

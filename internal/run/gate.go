@@ -4,6 +4,9 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 )
 
 // A Gate stands between code that emits in a loop and what comes after it.
@@ -19,7 +22,7 @@ type Gate[T any] struct {
 }
 
 // NewGate returns an open gate before next. It checks halt after each element.
-func NewGate[T any](halt *Halt, next func(T) error) *Gate[T] {
+func NewGate[T any](halt *halting.Signal, next func(T) error) *Gate[T] {
 	g := new(Gate[T])
 	g.Step = func(v T) error {
 		if g.Err != nil {
@@ -45,9 +48,9 @@ func (g *Gate[T]) Outcome(err error) error {
 	switch {
 	case g.Err == nil:
 		return err
-	case !Failed(err):
+	case !errs.Failed(err):
 		return g.Err
-	case g.Err == ErrStop || errors.Is(err, g.Err) || holds(err, g.Err):
+	case g.Err == errs.ErrStop || errors.Is(err, g.Err) || holds(err, g.Err):
 		return err
 	}
 	return errors.Join(g.Err, err)

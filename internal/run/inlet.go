@@ -1,5 +1,9 @@
 package run
 
+import (
+	"github.com/transduce/transduce/internal/halting"
+)
+
 // An Inlet is where the elements of one run enter a bound stage or reducer.
 //
 // A call costs more than most stages do, so an inlet may also show what Step is
@@ -15,7 +19,7 @@ type Inlet[T any] struct {
 	slot *Slot[T]
 	// If loop is set, it is Step over vs while halt is quiet. It returns how
 	// many that was.
-	loop func(halt *Halt, vs []T) (int, error)
+	loop func(halt *halting.Signal, vs []T) (int, error)
 }
 
 // A Slot holds the one output that a pulled stage can give for an input.
@@ -51,7 +55,7 @@ func Map[A, B any](f func(A) B, next Inlet[B]) Inlet[A] {
 			}
 			return nil
 		},
-		loop: func(halt *Halt, vs []A) (i int, err error) {
+		loop: func(halt *halting.Signal, vs []A) (i int, err error) {
 			for ; i < len(vs) && err == nil && halt.Quiet(); i++ {
 				if b := f(vs[i]); test == nil || test(b) {
 					err = pass(b)
@@ -74,7 +78,7 @@ func Filter[T any](p func(T) bool, next Inlet[T]) Inlet[T] {
 }
 
 // StepAll steps with each of vs, and checks halt after each.
-func (in Inlet[T]) StepAll(halt *Halt, vs []T) (err error) {
+func (in Inlet[T]) StepAll(halt *halting.Signal, vs []T) (err error) {
 	i, test, pass := 0, in.test, in.pass
 	if in.loop != nil {
 		i, err = in.loop(halt, vs)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 )
 
 // Traits is what is known of a stage or a reducer before it runs.
@@ -32,21 +33,21 @@ type Obstacle struct {
 
 func (o *Obstacle) Error() string {
 	if o.Reducer {
-		return "the reducer " + o.Name + " " + ErrNotParallel.Error() + ", because it cannot combine partial results: " +
+		return "the reducer " + o.Name + " " + errs.ErrNotParallel.Error() + ", because it cannot combine partial results: " +
 			"use xf.Transduce (with xf.Parallel around a slow stage), or give an rf.New or rf.Try a WithCombine"
 	}
-	return "the stage " + o.Name + " " + ErrNotParallel.Error() + ", because it keeps state between elements: " +
+	return "the stage " + o.Name + " " + errs.ErrNotParallel.Error() + ", because it keeps state between elements: " +
 		"use xf.Transduce in place of xf.Fold, and keep it outside xf.Parallel; or, if it is your own and keeps none, mark it Stateless()"
 }
 
-func (o *Obstacle) Unwrap() error { return ErrNotParallel }
+func (o *Obstacle) Unwrap() error { return errs.ErrNotParallel }
 
 // A Stage is the one form of every transducer, whether it is pushed, pulled or
 // folded.
 type Stage[A, B any] struct {
 	Traits
 	// Bind makes the state for one run, and registers with r what it owes.
-	Bind func(r *Run, next Inlet[B]) Inlet[A]
+	Bind func(r *Hooks, next Inlet[B]) Inlet[A]
 }
 
 // Compose returns the stage that passes the outputs of s to t.
@@ -54,7 +55,7 @@ func Compose[A, B, C any](s Stage[A, B], t Stage[B, C]) Stage[A, C] {
 	first, second := s.Bind, t.Bind
 	return Stage[A, C]{
 		s.Then(t.Traits, s.Name+" > "+t.Name),
-		func(r *Run, next Inlet[C]) Inlet[A] { return first(r, second(r, next)) },
+		func(r *Hooks, next Inlet[C]) Inlet[A] { return first(r, second(r, next)) },
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
 )
 
 // A Ledger counts the resources that are open. It is safe for concurrent use.
@@ -68,7 +68,7 @@ func EveryExit(t T, leaks func() int, scenario func(trip func() error) error) {
 		name, want string
 		do         func() error
 	}{
-		{"a stop", "nil", func() error { return run.ErrStop }},
+		{"a stop", "nil", func() error { return errs.ErrStop }},
 		{"a failure", "failure", func() error { return ErrBoom }},
 		{"a panic", "panic", func() error { panic(ErrBoom) }},
 		{"a Goexit", "Goexit", func() error { runtime.Goexit(); return nil }},

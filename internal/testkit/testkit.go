@@ -18,7 +18,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"go.uber.org/goleak"
 
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/sources"
 )
 
 // ErrBoom is the failure that tests inject.
@@ -201,8 +202,8 @@ func Holding(path string) int {
 }
 
 // Pull reads a cursor to its end or its failure, and closes it.
-func Pull[V any](c run.UserCursor[V]) (all []V, err error) {
-	defer run.CloseInto(&err, c.Close)
+func Pull[V any](c sources.UserCursor[V]) (all []V, err error) {
+	defer errs.CloseInto(&err, c.Close)
 	for {
 		v, ok, err := c.Next()
 		if !ok {

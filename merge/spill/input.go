@@ -7,8 +7,11 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/codec"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )
@@ -17,7 +20,7 @@ import (
 // sorter, which sees only bytes.
 type input[T any] struct {
 	config config
-	src    run.Source[T]
+	src    sources.Source[T]
 	codec  codec.Codec[T]
 	// keyer returns, for one run, the func that appends the key of an element.
 	keyer func() func(buf []byte, v T) ([]byte, error)
@@ -34,7 +37,7 @@ func newInput[T, K any](c config, src rf.Reducible[T], key func(T) (K, error)) *
 	if err != nil {
 		panic(c.fn + ": " + err.Error())
 	}
-	return &input[T]{c, run.SourceOf[T](src), elements, func() func([]byte, T) ([]byte, error) {
+	return &input[T]{c, sources.Of[T](src), elements, func() func([]byte, T) ([]byte, error) {
 		var k K // here, so that taking its address allocates once
 		return func(buf []byte, v T) (_ []byte, err error) {
 			if k, err = key(v); err != nil {
@@ -54,7 +57,7 @@ type sorted[T any] struct {
 }
 
 // open reads and sorts the whole input.
-func (in *input[T]) open(halt *run.Halt) (_ *sorted[T], err error) {
+func (in *input[T]) open(halt *halting.Signal) (_ *sorted[T], err error) {
 	s := &sorted[T]{sorter: newSorter(in.config, halt.With(in.src.Contexts...)), codec: in.codec}
 	s.reader.Locals = new(codec.Locals)
 	w, appendKey := &codec.Writer{Locals: s.reader.Locals}, in.keyer()
@@ -67,14 +70,14 @@ func (in *input[T]) open(halt *run.Halt) (_ *sorted[T], err error) {
 		if err := in.codec.Write(w, &s.value); err != nil {
 			return fmt.Errorf("%s: %w", in.config.fn, err)
 		}
-		return run.Unplaced(s.add(record{w.Bytes[:keySize], w.Bytes[keySize:]}))
+		return errs.Unplaced(s.add(record{w.Bytes[:keySize], w.Bytes[keySize:]}))
 	}
-	run.CloseOnPanic(func() { err = run.Failure(in.src.Push(halt, run.Inlet[T]{Step: step})) }, s.Close)
+	errs.CloseOnPanic(func() { err = errs.Failure(in.src.Push(halt, run.Inlet[T]{Step: step})) }, s.Close)
 	if err == nil {
 		err = s.finish()
 	}
 	if err != nil {
-		return nil, run.WithClose(err, s.Close())
+		return nil, errs.WithClose(err, s.Close())
 	}
 	return s, nil
 }
@@ -90,17 +93,17 @@ func (s *sorted[T]) element(value []byte) (zero T, _ error) {
 
 // over returns the source whose runs each sort in, and then call start for their Next.
 func over[T, E any](in *input[T], start func(*sorted[T]) func() (E, bool, error)) source.Source[E] {
-	return asSource(in.src.Contexts, func(halt *run.Halt) (run.Cursor[E], error) {
+	return asSource(in.src.Contexts, func(halt *halting.Signal) (sources.Cursor[E], error) {
 		s, err := in.open(halt)
 		if err != nil {
-			return run.Cursor[E]{}, err
+			return sources.Cursor[E]{}, err
 		}
-		return run.Cursor[E]{Next: start(s), OnClose: s.Close}, nil
+		return sources.Cursor[E]{Next: start(s), OnClose: s.Close}, nil
 	})
 }
 
-func asSource[E any](contexts []context.Context, open run.Opener[E]) source.Source[E] {
-	shape := run.Opened(open)
+func asSource[E any](contexts []context.Context, open sources.Opener[E]) source.Source[E] {
+	shape := sources.Opened(open)
 	shape.Contexts = contexts
-	return source.FromPush[E](run.NewHandle[E, rf.Reducible[E]](shape)) // which keeps its Open
+	return source.FromPush[E](sources.NewHandle[E, rf.Reducible[E]](shape)) // which keeps its Open
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
@@ -24,18 +26,18 @@ func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible
 	arg.Check(merge.Inner <= kind && kind <= merge.Full, c.fn, "the kind must be merge.Inner, Left, Right or Full")
 	c.memory /= 2 // for each side
 	first, second := newInput(c, left, leftKey), newInput(c, right, rightKey)
-	return asSource(run.Intersect(first.src.Contexts, second.src.Contexts), func(halt *run.Halt) (cursor run.Cursor[merge.Pair[A, B]], err error) {
+	return asSource(sources.Intersect(first.src.Contexts, second.src.Contexts), func(halt *halting.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
 		j := &joining[A, B]{keepLeft: kind == merge.Left || kind == merge.Full, keepRight: kind == merge.Right || kind == merge.Full}
 		if j.left, err = first.open(halt); err != nil {
 			return cursor, err
 		}
-		run.CloseOnPanic(func() { j.right, err = second.open(halt) }, j.left.Close)
+		errs.CloseOnPanic(func() { j.right, err = second.open(halt) }, j.left.Close)
 		if err != nil {
-			return cursor, run.WithClose(err, j.left.Close())
+			return cursor, errs.WithClose(err, j.left.Close())
 		}
 		j.matches = matches{config: c, halt: j.right.halt}
 		closers := []func() error{j.left.Close, j.right.Close, j.matches.clear}
-		cursor.Next, cursor.OnClose = j.next, func() error { return run.CloseAll(len(closers), func(i int) error { return closers[i]() }) }
+		cursor.Next, cursor.OnClose = j.next, func() error { return errs.CloseAll(len(closers), func(i int) error { return closers[i]() }) }
 		return cursor, nil
 	})
 }
@@ -65,7 +67,7 @@ func (j *joining[A, B]) next() (pair merge.Pair[A, B], ok bool, err error) {
 		hasRight, rightErr := j.right.look()
 		switch {
 		case leftErr != nil || rightErr != nil:
-			err = run.WithClose(leftErr, rightErr)
+			err = errs.WithClose(leftErr, rightErr)
 		case hasLeft && j.matches.areFor(j.left.head.key):
 			j.current, j.pairing, err = take(j.left, true)
 			j.matches.rewind()
@@ -98,7 +100,7 @@ func take[T any](s *sorted[T], wanted bool) (v T, ok bool, err error) {
 // matches holds the right records of one key, to be read once for each left one.
 type matches struct {
 	config config
-	halt   *run.Halt
+	halt   *halting.Signal
 	key    []byte    // nil before the first
 	held   []byte    // the records, if they are few
 	file   *tempFile // or else all of them

@@ -3,7 +3,8 @@ package spill
 import (
 	"slices"
 
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 )
 
 // A sorter takes records, and then gives them in order.
@@ -16,7 +17,7 @@ import (
 // the budget: a fifth for each arena, and later a quarter for the buffers of the merge.
 type sorter struct {
 	config  config
-	halt    *run.Halt
+	halt    *halting.Signal
 	abandon func() // fires halt, to end the worker
 
 	filling, spare *arena
@@ -38,7 +39,7 @@ type sorter struct {
 // A span is a part of a file.
 type span struct{ from, to int64 }
 
-func newSorter(c config, halt *run.Halt) *sorter {
+func newSorter(c config, halt *halting.Signal) *sorter {
 	s := &sorter{config: c, filling: &arena{limit: c.memory / 5}, spare: &arena{limit: c.memory / 5}}
 	s.halt, s.abandon = halt.Child()
 	return s
@@ -136,7 +137,7 @@ func (s *sorter) merge(file *tempFile, runs []span) *merger {
 // mergePass merges each fanIn neighbouring runs into one, in a new file, and frees the old file.
 func (s *sorter) mergePass(fanIn int) (err error) {
 	old, runs := s.file, s.runs
-	defer run.CloseInto(&err, old.Close)
+	defer errs.CloseInto(&err, old.Close)
 	s.runs = nil
 	if s.file, err = newTempFile(s.config, s.halt); err != nil {
 		return err

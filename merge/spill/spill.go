@@ -29,7 +29,8 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )
@@ -100,7 +101,7 @@ func DistinctBy[T, K any](src rf.Reducible[T], key func(T) (K, error), opts ...O
 // first element of each group. An rf.Using or rf.ToFile in r commits as each group ends.
 func GroupBy[T any, K comparable, R any](src rf.Reducible[T], key func(T) (K, error), r rf.Reducer[T, R], opts ...Option) source.Source[lo.Entry[K, R]] {
 	const fn = "spill.GroupBy"
-	each := run.ReducerOf[T, R](fn, r)
+	each := reducers.Of[T, R](fn, r)
 	return over(newInput(newConfig(fn, opts), src, key), func(s *sorted[T]) func() (lo.Entry[K, R], bool, error) {
 		var current []byte
 		return func() (group lo.Entry[K, R], ok bool, err error) {
@@ -109,7 +110,7 @@ func GroupBy[T any, K comparable, R any](src rf.Reducible[T], key func(T) (K, er
 			}
 			current = append(current[:0], s.head.key...)
 			acc := each.Start(s.halt)
-			defer run.CloseInto(&err, acc.Close)
+			defer errs.CloseInto(&err, acc.Close)
 			for first := true; ok && bytes.Equal(s.head.key, current); first = false {
 				if acc.Err() == nil || first {
 					v, err := s.element(s.head.value)
@@ -119,7 +120,7 @@ func GroupBy[T any, K comparable, R any](src rf.Reducible[T], key func(T) (K, er
 					if err != nil {
 						return group, false, err
 					}
-					if run.Failed(acc.Step(v)) {
+					if errs.Failed(acc.Step(v)) {
 						break
 					}
 				}
@@ -128,7 +129,7 @@ func GroupBy[T any, K comparable, R any](src rf.Reducible[T], key func(T) (K, er
 				}
 			}
 			if group.Value, err = acc.Result(); err != nil {
-				return group, false, run.InGroup(group.Key, err)
+				return group, false, errs.InGroup(group.Key, err)
 			}
 			return group, true, nil
 		}

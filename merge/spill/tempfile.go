@@ -7,14 +7,14 @@ import (
 	"math"
 	"os"
 
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/halting"
 )
 
 // A tempFile is a file with no name, which is appended to through a buffer and read in spans. Every
 // read and write looks for a cancellation.
 type tempFile struct {
 	config  config
-	halt    *run.Halt
+	halt    *halting.Signal
 	file    *os.File
 	written int64
 	buf     []byte // that is yet to be written
@@ -23,7 +23,7 @@ type tempFile struct {
 
 const writeBuffer = 128 << 10
 
-func newTempFile(c config, halt *run.Halt) (*tempFile, error) {
+func newTempFile(c config, halt *halting.Signal) (*tempFile, error) {
 	c.dir = cmp.Or(c.dir, os.TempDir())
 	f := &tempFile{config: c, halt: halt}
 	var err error

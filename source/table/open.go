@@ -9,8 +9,8 @@ import (
 
 	"github.com/transduce/transduce/internal/csvlayout"
 	"github.com/transduce/transduce/internal/csvscan"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/source"
 )
 
@@ -73,7 +73,7 @@ func (c *config) accept(layout *csvlayout.Layout) (*header, error) {
 	}
 	cols := columnsOf(layout.Names)
 	if err := c.check(cols); err != nil {
-		return nil, run.Place(err, func(err error) *source.Error {
+		return nil, errs.Place(err, func(err error) *source.Error {
 			return &source.Error{Name: c.input.Name, Line: layout.Line, Record: layout.Record, Err: err}
 		})
 	}
@@ -97,14 +97,14 @@ func (c *config) openWhole(ctx context.Context) (r *reader, err error) {
 	}
 	r = &reader{ctx: ctx, config: c, end: math.MaxInt64, release: stream.Close}
 	r.scanner = csvscan.NewScanner(stream, c.dialect, csvscan.Position{Line: 1})
-	run.CloseOnPanic(func() {
+	errs.CloseOnPanic(func() {
 		var layout *csvlayout.Layout
 		if layout, err = csvlayout.Read(r.scanner, c.layout); err == nil {
 			r.header, err = c.accept(layout)
 		}
 	}, stream.Close)
 	if err != nil {
-		return nil, run.WithClose(c.inFile(err), stream.Close())
+		return nil, errs.WithClose(c.inFile(err), stream.Close())
 	}
 	return r, nil
 }
@@ -134,7 +134,7 @@ func (c *config) split(n int) (_ *splitFile, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer run.CloseInto(&err, f.Close)
+	defer errs.CloseInto(&err, f.Close)
 	top := f.Section(plain.Start, min(plain.Size, splitHeaderBytes))
 	if plain.Size > splitHeaderBytes {
 		top = io.MultiReader(top, failingReader{errFarHeader})
@@ -167,7 +167,7 @@ func (s *splitFile) open(ctx context.Context, i int) (*reader, error) {
 	}
 	scanner, end, err := s.parts.Open(f, i)
 	if err != nil {
-		return nil, run.WithClose(s.config.inFile(err), f.Close())
+		return nil, errs.WithClose(s.config.inFile(err), f.Close())
 	}
 	start := scanner.Position().Offset
 	r := &reader{ctx: ctx, config: s.config, header: s.header, scanner: scanner, end: end}
@@ -179,7 +179,7 @@ func (s *splitFile) open(ctx context.Context, i int) (*reader, error) {
 		return ok
 	}
 	r.release = func() (err error) {
-		defer run.CloseInto(&err, f.Close)
+		defer errs.CloseInto(&err, f.Close)
 		s.plain.Advance(scanner.Position().Offset - start)
 		return nil
 	}
@@ -194,7 +194,7 @@ func (c *config) locate(e *csvscan.Error) *source.Error {
 // inFile gives err, if it is a failure, the name of the input, and its line if it
 // is the scanner's.
 func (c *config) inFile(err error) error {
-	return run.Place(err, func(err error) *source.Error {
+	return errs.Place(err, func(err error) *source.Error {
 		if e, ok := err.(*csvscan.Error); ok {
 			return c.locate(e)
 		}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/transduce/transduce/internal/csvlayout"
 	"github.com/transduce/transduce/internal/csvscan"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/source"
 )
 
@@ -170,7 +170,7 @@ func (r *reader) reject(bad *source.Error) error {
 	if r.config.onError == nil {
 		return bad
 	}
-	return run.Place(r.config.onError(bad), func(err error) *source.Error {
+	return errs.Place(r.config.onError(bad), func(err error) *source.Error {
 		return &source.Error{Name: bad.Name, Line: bad.Line, Record: bad.Record, Err: err}
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/transduce/transduce/internal/cell"
 	"github.com/transduce/transduce/internal/csvlayout"
 	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/rf"
 )
@@ -124,10 +125,10 @@ func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 
 // writing returns the reducer whose runs each make a writer for step.
 func writing[T any](name string, w io.Writer, c writeConfig, step func(*writer, T) error) rf.Reducer[T, int] {
-	return run.Pack[rf.Reducer[T, int]](run.Leaf[T, *writer, int]{
+	return run.Pack[rf.Reducer[T, int]](reducers.Leaf[T, *writer, int]{
 		Name: name,
 		Init: func() *writer { return newWriter(w, c) },
-		Step: func(writers *run.Slots[*writer]) func(T) error {
+		Step: func(writers *reducers.Slots[*writer]) func(T) error {
 			return func(v T) error { return step(*writers.Current(), v) }
 		},
 		Result: func(out **writer) (int, error) { return (*out).rows, (*out).flush() },

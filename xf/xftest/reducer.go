@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/rf"
 )
@@ -18,7 +20,7 @@ import (
 // It catches state shared between runs, a combine that is not associative, and
 // an initial value that is not neutral. For floats, pass cmpopts.EquateApprox.
 func CheckReducer[T, R any](r rf.Reducer[T, R], input []T, opts ...cmp.Option) error {
-	traits := run.ReducerOf[T, R]("xftest.CheckReducer", r).Traits()
+	traits := reducers.Of[T, R]("xftest.CheckReducer", r).Traits()
 	c := &reducerCheck[T, R]{judge: newJudge(opts), r: r, input: input}
 	checks := []func() error{c.twice, c.interleaved, c.cut}
 	if traits.Serial == nil {
@@ -51,7 +53,7 @@ func outcomeOf[T, R any](acc *rf.Accumulator[T, R]) outcome[R] {
 // fill returns a run that has been given input. It keeps its own errors.
 func (c *reducerCheck[T, R]) fill(input []T) *rf.Accumulator[T, R] {
 	acc := c.r.Start()
-	run.CloseOnPanic(func() { _ = run.Inlet[T]{Step: acc.Step}.StepAll(nil, input) }, acc.Close)
+	errs.CloseOnPanic(func() { _ = run.Inlet[T]{Step: acc.Step}.StepAll(nil, input) }, acc.Close)
 	return acc
 }
 

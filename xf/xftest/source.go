@@ -8,7 +8,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )
@@ -35,7 +37,7 @@ type sourceCheck[T any] struct {
 // pull reads c to its end or to limit elements, and closes it.
 func pull[T any](c source.Cursor[T], limit int) *tape[T] {
 	out := newTape[T](limit, rf.ErrStop)
-	defer run.CloseInto(&out.err, c.Close)
+	defer errs.CloseInto(&out.err, c.Close)
 	for len(out.values) != limit && pullOne(c, out) {
 	}
 	return out
@@ -55,7 +57,7 @@ func (c *sourceCheck[T]) whole() *tape[T] { return newTape[T](len(c.want)+1, rf.
 func (c *sourceCheck[T]) gives(out *tape[T], problem string) error {
 	if errors.Is(out.err, source.ErrConsumed) {
 		return fmt.Errorf("it cannot be checked, because that takes many runs; open its input anew for each, as source.Opener does: %w", out.err)
-	} else if run.Failed(out.err) {
+	} else if errs.Failed(out.err) {
 		return fmt.Errorf("%s: it fails: %w", problem, out.err)
 	}
 	return stdcmp.Or(out.unchanged(), same(c.judge, c.want, out.values, problem))
@@ -76,8 +78,8 @@ func (c *sourceCheck[T]) twice() error {
 
 func (c *sourceCheck[T]) interleaved() (err error) {
 	a, b := c.src.Pull(), c.src.Pull()
-	defer run.CloseInto(&err, a.Close)
-	defer run.CloseInto(&err, b.Close)
+	defer errs.CloseInto(&err, a.Close)
+	defer errs.CloseInto(&err, b.Close)
 	outA, outB := c.whole(), c.whole()
 	for range len(c.want) + 1 {
 		pullOne(a, outA)
@@ -89,11 +91,11 @@ func (c *sourceCheck[T]) interleaved() (err error) {
 
 // staysEnded reads the cursor itself, where Pull would keep its promises for it.
 func (c *sourceCheck[T]) staysEnded() (err error) {
-	cursor, err := run.PullableOf[T](rf.Reducible[T](c.src), c.src.Pull).Open(nil)
+	cursor, err := sources.PullableOf[T](rf.Reducible[T](c.src), c.src.Pull).Open(nil)
 	if err != nil {
-		return run.Failure(err)
+		return errs.Failure(err)
 	}
-	defer run.CloseInto(&err, cursor.Close)
+	defer errs.CloseInto(&err, cursor.Close)
 	for i := range len(c.want) + 3 {
 		v, ok, err := cursor.Next()
 		if err == rf.ErrStop {
@@ -129,14 +131,14 @@ func (c *sourceCheck[T]) cut() error {
 
 func (c *sourceCheck[T]) split() error {
 	for _, n := range []int{0, 1, 2, 3, 7, 2*len(c.want) + 1} {
-		parts, err := run.PartsOf(run.SourceOf[T](rf.Reducible[T](c.src)), n)
+		parts, err := sources.PartsOf(sources.Of[T](rf.Reducible[T](c.src)), n)
 		if err != nil {
 			return fmt.Errorf("its Split(%d) fails: %w", n, err)
 		} else if n > 0 && len(parts) > n {
 			return fmt.Errorf("its Split(%d) gives %d parts; give at most as many as are asked for", n, len(parts))
 		}
 		out := c.whole()
-		out.err = run.InTurn(parts)(nil, run.Inlet[T]{Step: out.step})
+		out.err = sources.InTurn(parts)(nil, run.Inlet[T]{Step: out.step})
 		if err := c.gives(out, fmt.Sprintf("the parts of Split(%d) differ from a serial run; they must be consecutive and cover it all", n)); err != nil {
 			return err
 		}

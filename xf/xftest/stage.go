@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
@@ -37,7 +38,7 @@ type stageCheck[A, B any] struct {
 // A stageRun is one run of the stage, with everything that it does recorded.
 type stageRun[A, B any] struct {
 	*tape[B]
-	stages  run.Run
+	stages  run.Hooks
 	inlet   run.Inlet[A]
 	misuse  error
 	flushed int // how many outputs came from the flush
@@ -46,20 +47,20 @@ type stageRun[A, B any] struct {
 func (c *stageCheck[A, B]) start(out *tape[B]) *stageRun[A, B] {
 	r := &stageRun[A, B]{tape: out}
 	r.stages.OnMisuse = func(problem string) { r.misuse = stdcmp.Or(r.misuse, errors.New(problem)) }
-	run.CloseOnPanic(func() { r.inlet = c.stage.Bind(&r.stages, run.Inlet[B]{Step: out.step}) }, r.stages.Close)
+	errs.CloseOnPanic(func() { r.inlet = c.stage.Bind(&r.stages, run.Inlet[B]{Step: out.step}) }, r.stages.Close)
 	r.err = c.stage.Err
 	return r
 }
 
 func (r *stageRun[A, B]) feed(input ...A) {
 	if r.err == nil {
-		run.CloseOnPanic(func() { r.err = r.inlet.StepAll(nil, input) }, r.stages.Close)
+		errs.CloseOnPanic(func() { r.err = r.inlet.StepAll(nil, input) }, r.stages.Close)
 	}
 }
 
 func (r *stageRun[A, B]) finish() {
-	defer run.CloseInto(&r.err, r.stages.Close)
-	if !run.Failed(r.err) {
+	defer errs.CloseInto(&r.err, r.stages.Close)
+	if !errs.Failed(r.err) {
 		before := len(r.values)
 		r.err = stdcmp.Or(r.stages.Flush(), r.err)
 		r.flushed = len(r.values) - before
@@ -68,7 +69,7 @@ func (r *stageRun[A, B]) finish() {
 
 // fault returns what is wrong with a run that nothing interfered with.
 func (r *stageRun[A, B]) fault() error {
-	if run.Failed(r.err) {
+	if errs.Failed(r.err) {
 		return fmt.Errorf("it fails on the input given: %w", r.err)
 	}
 	return stdcmp.Or(r.misuse, r.unchanged())

@@ -1,4 +1,5 @@
-package run
+// Package errs holds the errors that end a run, and the rules for combining them.
+package errs
 
 import (
 	"errors"
@@ -82,21 +83,21 @@ func Unplaced(err error) error {
 	if !Failed(err) {
 		return err
 	}
-	return &unplaced{Unmarked(err)}
+	return &unplaced{ForUser(err)}
 }
 
-// Unmarked removes the mark of Unplaced or OfPart, from an error on its way to a user.
-func Unmarked(err error) error {
+// ForUser removes the mark of Unplaced or FromInner, from an error on its way to a user.
+func ForUser(err error) error {
 	switch mark := err.(type) {
 	case *unplaced:
 		return mark.error
-	case *ofPart:
+	case *fromInner:
 		return mark.error
 	}
 	return err
 }
 
-func isUnplaced(err error) bool {
+func IsUnplaced(err error) bool {
 	_, ok := errors.AsType[*unplaced](err)
 	return ok
 }
@@ -104,7 +105,7 @@ func isUnplaced(err error) bool {
 // Place returns place(err) if err is a failure that still needs a position.
 // One that holds an E has a position already, and the innermost wins.
 func Place[E error](err error, place func(error) E) error {
-	if !Failed(err) || isUnplaced(err) {
+	if !Failed(err) || IsUnplaced(err) {
 		return err
 	}
 	if _, ok := errors.AsType[E](err); ok {
@@ -119,29 +120,29 @@ type GroupError struct {
 	err error
 }
 
-// ofPart marks an ErrEmpty as that of a part of a reducer, which may itself have had elements.
-type ofPart struct{ error }
+// fromInner marks an ErrEmpty as that of a part of a reducer, which may itself have had elements.
+type fromInner struct{ error }
 
-func (p *ofPart) Unwrap() error { return p.error }
+func (p *fromInner) Unwrap() error { return p.error }
 
-// OfPart returns the failure of one field or stage of a reducer as that of the whole, which
+// FromInner returns the failure of one field or stage of a reducer as that of the whole, which
 // rf.OrElse then does not take for empty.
-func OfPart(err error) error {
-	if errors.Is(err, ErrEmpty) && !IsOfPart(err) {
-		return &ofPart{Unmarked(err)}
+func FromInner(err error) error {
+	if errors.Is(err, ErrEmpty) && !IsFromInner(err) {
+		return &fromInner{ForUser(err)}
 	}
 	return err
 }
 
-// IsOfPart reports whether err is the failure of a field, a stage or a group.
-func IsOfPart(err error) bool {
+// IsFromInner reports whether err is the failure of a field, a stage or a group.
+func IsFromInner(err error) bool {
 	_, ofGroup := errors.AsType[*GroupError](err)
-	_, marked := errors.AsType[*ofPart](err)
+	_, marked := errors.AsType[*fromInner](err)
 	return ofGroup || marked
 }
 
 // InGroup returns err as the failure of the group with the given key.
-func InGroup[K any](key K, err error) error { return &GroupError{fmt.Sprint(key), Unmarked(err)} }
+func InGroup[K any](key K, err error) error { return &GroupError{fmt.Sprint(key), ForUser(err)} }
 
 func (e *GroupError) Unwrap() error { return e.err }
 
@@ -150,4 +151,17 @@ func (e *GroupError) Error() string {
 		return fmt.Sprintf("group %s: %v; put rf.OrElse around that reducer to give such a group a value", e.key, e.err)
 	}
 	return fmt.Sprintf("group %s: %v", e.key, e.err)
+}
+
+// CloseOnPanic calls start, and calls release if start panics or calls Goexit. It
+// is for a constructor whose caller cannot yet have deferred a close.
+func CloseOnPanic(start func(), release func() error) {
+	started := false
+	defer func() {
+		if !started {
+			_ = release() // the panic outranks it
+		}
+	}()
+	start()
+	started = true
 }

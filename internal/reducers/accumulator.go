@@ -1,23 +1,30 @@
-package run
+package reducers
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
+)
 
 // An Accumulator is one run of a reducer, with the rules of a run around it.
 type Accumulator[T, R any] struct {
 	states States[T, R] // with one slot; nil once closed
 	slot   int          // always 0
-	inlet  Inlet[T]
-	serial *Obstacle
+	inlet  run.Inlet[T]
+	serial *run.Obstacle
 	err    error // the first stop or failure
 	// stepping is set during a Step, and so stays set after a panic in one.
 	stepping bool
 }
 
 // Start begins a run.
-func (r Reducer[T, R]) Start(halt *Halt) *Accumulator[T, R] {
+func (r Reducer[T, R]) Start(halt *halting.Signal) *Accumulator[T, R] {
 	a := &Accumulator[T, R]{serial: r.traits.Serial, err: r.traits.Err}
 	a.states = r.start(halt, &a.slot)
-	CloseOnPanic(func() {
+	errs.CloseOnPanic(func() {
 		if a.inlet = a.states.Inlet(); a.err == nil {
 			a.err = a.states.Add()
 		}
@@ -52,7 +59,7 @@ func (a *Accumulator[T, R]) Step(v T) error {
 }
 
 // Fill adds everything that push has, and keeps its outcome as Step would.
-func (a *Accumulator[T, R]) Fill(halt *Halt, push Pusher[T]) {
+func (a *Accumulator[T, R]) Fill(halt *halting.Signal, push sources.Pusher[T]) {
 	if a.err == nil {
 		a.err = push(halt, a.inlet)
 	}
@@ -63,18 +70,18 @@ var onlySlot = Targets{0}
 // Merge absorbs and closes right. The outcome is what it would have been had a
 // been stepped with right's elements.
 func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
-	defer func() { a.err = WithClose(a.err, right.Close()); err = a.err }()
+	defer func() { a.err = errs.WithClose(a.err, right.Close()); err = a.err }()
 	a.noticePanic()
 	right.noticePanic()
 	switch {
 	case a.err != nil:
 	case a.serial != nil:
 		a.err = a.serial
-	case Failed(right.err):
+	case errs.Failed(right.err):
 		a.err = right.err
 	default:
 		stop := right.err
-		if a.err = a.states.Merge(right.states, onlySlot, func(int) { stop = ErrStop }); a.err == nil {
+		if a.err = a.states.Merge(right.states, onlySlot, func(int) { stop = errs.ErrStop }); a.err == nil {
 			a.err = stop
 		}
 	}
@@ -85,12 +92,12 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
 func (a *Accumulator[T, R]) Result() (result R, err error) {
 	ok := false
 	defer func() {
-		if err = WithClose(Unmarked(err), a.close(ok)); err != nil {
+		if err = errs.WithClose(errs.ForUser(err), a.close(ok)); err != nil {
 			var zero R
 			result = zero
 		}
 	}()
-	if a.noticePanic(); Failed(a.err) {
+	if a.noticePanic(); errs.Failed(a.err) {
 		return result, a.err
 	}
 	result, err = a.states.Result(0)
@@ -107,8 +114,8 @@ func (a *Accumulator[T, R]) close(ok bool) error {
 		return nil
 	}
 	a.states = nil
-	if !Failed(a.err) {
-		a.err = ErrEnded
+	if !errs.Failed(a.err) {
+		a.err = errs.ErrEnded
 	}
 	return states.Close(ok)
 }

@@ -1,11 +1,17 @@
-package run
+// Package reducers is how a reducer and its running state are represented.
+package reducers
 
-import "github.com/transduce/transduce/internal/arg"
+import (
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
+)
 
 // A Reducer is the recipe for States.
 type Reducer[T, R any] struct {
-	traits      Traits
-	start       func(halt *Halt, at *int) States[T, R]
+	traits      run.Traits
+	start       func(halt *halting.Signal, at *int) States[T, R]
 	withCombine func(func(left, right R) R) Reducer[T, R]
 }
 
@@ -21,13 +27,13 @@ type States[T, R any] interface {
 	Add() error
 	// Inlet is called once. It steps the slot whose number is then in the variable
 	// that start was given.
-	Inlet() Inlet[T]
+	Inlet() run.Inlet[T]
 	// Merge absorbs the states of the same reducer whose elements came later. It
 	// calls stop for a slot that the two together have stopped.
 	Merge(right States[T, R], into Targets, stop func(slot int)) error
-	// Carry passes all that the slots hold through c, which copies it to or from bytes.
+	// Serialize passes all that the slots hold through c, which copies it to or from bytes.
 	// In the second case there are no slots yet, and it makes the given number.
-	Carry(c Carrier, slots int)
+	Serialize(c StateCodec, slots int)
 	Result(slot int) (R, error)
 	// Close releases every slot. It is called once. If ok, the whole run has its
 	// result.
@@ -38,21 +44,21 @@ type States[T, R any] interface {
 // absorbs it. That is the next free one for a new group, and -1 if it is ignored.
 type Targets []int
 
-// NewReducer returns the reducer whose runs begin with start.
-func NewReducer[T, R any](traits Traits, start func(halt *Halt, at *int) States[T, R]) Reducer[T, R] {
+// New returns the reducer whose runs begin with start.
+func New[T, R any](traits run.Traits, start func(halt *halting.Signal, at *int) States[T, R]) Reducer[T, R] {
 	return Reducer[T, R]{traits: traits, start: start}
 }
 
-// ReducerOf returns the reducer in b, which was passed to fn. It panics if there
+// Of returns the reducer in b, which was passed to fn. It panics if there
 // is none.
-func ReducerOf[T, R any, B Boxed[Reducer[T, R]]](fn string, b B) Reducer[T, R] {
-	r := b.unbox()
+func Of[T, R any, B run.Boxed[Reducer[T, R]]](fn string, b B) Reducer[T, R] {
+	r := run.Unbox[Reducer[T, R]](b)
 	arg.Check(r.start != nil, fn, "zero-value reducer; make one with a function of package rf")
 	return r
 }
 
 // Traits returns what is known of r before it runs.
-func (r Reducer[T, R]) Traits() Traits { return r.traits }
+func (r Reducer[T, R]) Traits() run.Traits { return r.traits }
 
 // Combinable returns r with the implementation of its WithCombine.
 func Combinable[T, R any](r Reducer[T, R], with func(func(left, right R) R) Reducer[T, R]) Reducer[T, R] {
@@ -70,29 +76,29 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) (Reducer[T, R]
 
 // States returns states of r with no slot yet, for a reducer that wraps r and
 // passes on all its stops.
-func (r Reducer[T, R]) States(halt *Halt, at *int) States[T, R] { return r.start(halt, at) }
+func (r Reducer[T, R]) States(halt *halting.Signal, at *int) States[T, R] { return r.start(halt, at) }
 
-// RunsOf is r.States for a reducer that goes on after r has stopped.
-func RunsOf[T, R any](r Reducer[T, R], halt *Halt, at *int) Runs[T, R] {
-	return Runs[T, R]{States: r.start(halt, at)}
+// NewStoppable is r.States for a reducer that goes on after r has stopped.
+func NewStoppable[T, R any](r Reducer[T, R], halt *halting.Signal, at *int) Stoppable[T, R] {
+	return Stoppable[T, R]{States: r.start(halt, at)}
 }
 
 // Reduce runs r over all of src. It is the body of every serial driver.
-func Reduce[T, R any](halt *Halt, src Source[T], r Reducer[T, R]) (R, error) {
+func Reduce[T, R any](halt *halting.Signal, src sources.Source[T], r Reducer[T, R]) (R, error) {
 	acc := r.Start(halt.With(src.Contexts...))
 	defer func() { _ = acc.Close() }() // for a panic; Result closes otherwise
 	acc.Fill(halt, src.Push)
 	return acc.Result()
 }
 
-// Runs is States with a note of the slots that have stopped.
-type Runs[T, R any] struct {
+// Stoppable is States with a note of the slots that have stopped.
+type Stoppable[T, R any] struct {
 	States[T, R]
 	Stops
 }
 
 // Absorb merges right into r, passing over the slots of r that have stopped.
-func (r *Runs[T, R]) Absorb(right *Runs[T, R], into Targets) error {
+func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], into Targets) error {
 	if len(r.stopped) > 0 {
 		wanted := make(Targets, len(into))
 		for i, slot := range into {
@@ -113,10 +119,10 @@ func (r *Runs[T, R]) Absorb(right *Runs[T, R], into Targets) error {
 	return nil
 }
 
-// Carry is that of the States, and carries the stops too.
-func (r *Runs[T, R]) Carry(c Carrier, slots int) {
-	r.States.Carry(c, slots)
-	r.carry(c, slots)
+// Serialize is that of the States, and carries the stops too.
+func (r *Stoppable[T, R]) Serialize(c StateCodec, slots int) {
+	r.States.Serialize(c, slots)
+	r.serialize(c, slots)
 }
 
 // Stops is a set of slots. It takes no memory while it is empty, as it usually is.
@@ -133,15 +139,15 @@ func (s *Stops) Stop(slot int) {
 	s.stopped[slot] = true
 }
 
-// Twin returns right, the argument of a Merge, as the type S of the receiver.
-func Twin[S States[T, R], T, R any](right States[T, R]) S {
-	twin, ok := right.(S)
-	CheckTwins(ok)
-	return twin
+// SameType returns right, the argument of a Merge, as the type S of the receiver.
+func SameType[S States[T, R], T, R any](right States[T, R]) S {
+	other, ok := right.(S)
+	CheckSame(ok)
+	return other
 }
 
-// CheckTwins panics unless ok, which tells whether the two sides of a Merge are
+// CheckSame panics unless ok, which tells whether the two sides of a Merge are
 // runs of the same reducer.
-func CheckTwins(ok bool) {
+func CheckSame(ok bool) {
 	arg.Check(ok, "rf.Accumulator.Merge", "the accumulators come from different reducers")
 }

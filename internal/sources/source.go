@@ -1,8 +1,13 @@
-package run
+// Package sources is how a source, its cursors and its parts are represented.
+package sources
 
 import (
 	"context"
 	"slices"
+
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/run"
 )
 
 // A Source is the one shape of every source: the ways in which it can be read.
@@ -20,25 +25,25 @@ type Source[T any] struct {
 	// may be nil.
 	Until func(ctx context.Context) Source[T]
 	// Contexts cancel the whole of a run that reads the source, and not only the
-	// reading. A driver adds them to the Halt of the stages and the reducer.
+	// reading. A driver adds them to the Signal of the stages and the reducer.
 	Contexts []context.Context
 }
 
 // An Opener opens a source for one run. The cursor checks halt wherever it may
 // pass over input, or block, without giving an element.
-type Opener[T any] func(halt *Halt) (Cursor[T], error)
+type Opener[T any] func(halt *halting.Signal) (Cursor[T], error)
 
 // A Pusher steps with each element of a source, and nothing after an error. It
 // checks halt between elements, even those that a stage inside it drops. It
 // returns ErrStop for a stop of its own too.
-type Pusher[T any] func(halt *Halt, in Inlet[T]) error
+type Pusher[T any] func(halt *halting.Signal, in run.Inlet[T]) error
 
 // Opened returns the source that is pushed by draining what open gives.
 func Opened[T any](open Opener[T]) Source[T] { return Source[T]{Open: open, Push: Drain(open)} }
 
 // Through returns the source that pushes the elements of src through s. It
 // splits if src does and s is stateless.
-func Through[A, B any](src Source[A], s Stage[A, B]) Source[B] {
+func Through[A, B any](src Source[A], s run.Stage[A, B]) Source[B] {
 	out := Source[B]{Push: PushThrough(src.Push, s, src.Contexts), Exclusive: src.Exclusive, Contexts: src.Contexts}
 	out.Until = func(ctx context.Context) Source[B] { return Through(EndingWith(ctx, src), s) }
 	if src.Split != nil && s.Serial == nil {
@@ -50,24 +55,24 @@ func Through[A, B any](src Source[A], s Stage[A, B]) Source[B] {
 // PushThrough returns the Pusher that sends the elements of push through s, with
 // the Contexts of their source. This is the one place where a pushed run is
 // bound, flushed and closed.
-func PushThrough[A, B any](push Pusher[A], s Stage[A, B], contexts []context.Context) Pusher[B] {
-	return func(halt *Halt, in Inlet[B]) (err error) {
+func PushThrough[A, B any](push Pusher[A], s run.Stage[A, B], contexts []context.Context) Pusher[B] {
+	return func(halt *halting.Signal, in run.Inlet[B]) (err error) {
 		if s.Err != nil {
 			return s.Err
 		}
-		r := &Run{Halt: halt.With(contexts...)}
+		r := &run.Hooks{Halt: halt.With(contexts...)}
 		if err := r.Halt.Check(); err != nil {
 			return err
 		}
-		defer CloseInto(&err, r.Close)
-		if err = r.catchUp(push(halt, s.Bind(r, in))); Failed(err) {
+		defer errs.CloseInto(&err, r.Close)
+		if err = r.DrainReadAhead(push(halt, s.Bind(r, in))); errs.Failed(err) {
 			return err
 		}
 		if flushErr := r.Flush(); flushErr != nil {
 			return flushErr
 		}
-		if r.flushStopped {
-			return ErrStop
+		if r.FlushStopped {
+			return errs.ErrStop
 		}
 		return err
 	}
@@ -87,5 +92,5 @@ func SharedContexts[T any](srcs ...Source[T]) (shared []context.Context) {
 
 // Intersect returns the contexts of a that end together with one of b.
 func Intersect(a, b []context.Context) []context.Context {
-	return slices.DeleteFunc(slices.Clone(a), func(ctx context.Context) bool { return !endsWith(b, ctx) })
+	return slices.DeleteFunc(slices.Clone(a), func(ctx context.Context) bool { return !halting.EndsWith(b, ctx) })
 }

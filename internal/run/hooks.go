@@ -1,15 +1,18 @@
-// Package run is how a run is represented: stages, reducers and sources bound
-// to plain func calls, with the flushes and closes that they owe.
-//
-// The public recipe types each hold one of the types here, in a Box.
+// Package run binds stages to plain func calls, and keeps the flushes and closes
+// that they owe.
 package run
 
-import "slices"
+import (
+	"slices"
 
-// A Run is what one binding of a chain of stages owes at its end.
-type Run struct {
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+)
+
+// Hooks are what one binding of a chain of stages owes at its end.
+type Hooks struct {
 	// Halt cuts the run short. It may be nil.
-	Halt *Halt
+	Halt *halting.Signal
 	// OnMisuse, if set, hears of a stage that breaks the rules in a way that
 	// the run would otherwise mend without a word.
 	OnMisuse func(problem string)
@@ -19,16 +22,16 @@ type Run struct {
 	readAhead       []readAhead // in the same order
 	// stopOwed is set while a failure has taken the place of a stop; see Stop.
 	stopOwed bool
-	// flushStopped is set once a flush has ended in a stop, which the run must
+	// FlushStopped is set once a flush has ended in a stop, which the run must
 	// then hand back to its source's caller.
-	flushStopped bool
+	FlushStopped bool
 }
 
 // OnFlush registers the flush of the stage being bound.
-func (r *Run) OnFlush(flush func() error) { r.flushes = append(r.flushes, flush) }
+func (r *Hooks) OnFlush(flush func() error) { r.flushes = append(r.flushes, flush) }
 
 // OnClose registers the close of the stage being bound.
-func (r *Run) OnClose(release func() error) { r.closes = append(r.closes, release) }
+func (r *Hooks) OnClose(release func() error) { r.closes = append(r.closes, release) }
 
 // A readAhead is a stage that holds inputs whose outputs a serial run would have emitted.
 type readAhead struct {
@@ -38,25 +41,25 @@ type readAhead struct {
 
 // OnUpstreamFailure registers how the stage being bound emits what it has read ahead. That
 // must do nothing if the failure was its own or came through it. Call it after OnFlush.
-func (r *Run) OnUpstreamFailure(emit func() error) {
+func (r *Hooks) OnUpstreamFailure(emit func() error) {
 	r.readAhead = append(r.readAhead, readAhead{emit, len(r.flushes)})
 }
 
-// catchUp returns the outcome that a serial run would have had, given that of the source.
-func (r *Run) catchUp(err error) error {
+// DrainReadAhead returns the outcome that a serial run would have had, given that of the source.
+func (r *Hooks) DrainReadAhead(err error) error {
 	for _, stage := range slices.Backward(r.readAhead) {
-		if !Failed(err) || r.Halt.Check() != nil {
+		if !errs.Failed(err) || r.Halt.Check() != nil {
 			break
 		}
 		if earlier := stage.emit(); earlier != nil {
-			err, r.flushes = Unplaced(earlier), r.flushes[:stage.flushes]
+			err, r.flushes = errs.Unplaced(earlier), r.flushes[:stage.flushes]
 		}
 	}
 	return err
 }
 
 // Misuse reports a broken rule to OnMisuse.
-func (r *Run) Misuse(problem string) {
+func (r *Hooks) Misuse(problem string) {
 	if r.OnMisuse != nil {
 		r.OnMisuse(problem)
 	}
@@ -65,32 +68,32 @@ func (r *Run) Misuse(problem string) {
 // Stop returns the outcome of a stage that has emitted its last element, given
 // the result of that emit. A failure takes the place of the stop, which is then
 // owed in case the failure is caught.
-func (r *Run) Stop(emitted error) error {
-	if Failed(emitted) {
+func (r *Hooks) Stop(emitted error) error {
+	if errs.Failed(emitted) {
 		r.stopOwed = true
 		return emitted
 	}
-	return ErrStop
+	return errs.ErrStop
 }
 
 // Stopped reports whether a step that returned err has stopped, even if a
 // failure hides that.
-func (r *Run) Stopped(err error) bool {
-	return err == ErrStop || err != nil && r.stopOwed
+func (r *Hooks) Stopped(err error) bool {
+	return err == errs.ErrStop || err != nil && r.stopOwed
 }
 
-// Resume returns the outcome of a step whose failure was caught: nil, or the
+// TakeOwedStop returns the outcome of a step whose failure was caught: nil, or the
 // stop that the failure hid.
-func (r *Run) Resume() error {
+func (r *Hooks) TakeOwedStop() error {
 	if r.stopOwed {
 		r.stopOwed = false
-		return ErrStop
+		return errs.ErrStop
 	}
 	return nil
 }
 
 // FlushNext flushes the first stage that is not yet flushed, if there is one.
-func (r *Run) FlushNext() (flushed bool, err error) {
+func (r *Hooks) FlushNext() (flushed bool, err error) {
 	last := len(r.flushes) - 1
 	if last < 0 {
 		return false, nil
@@ -98,12 +101,12 @@ func (r *Run) FlushNext() (flushed bool, err error) {
 	flush := r.flushes[last]
 	r.flushes = r.flushes[:last]
 	err = flush()
-	r.flushStopped = r.flushStopped || err == ErrStop
-	return true, Failure(err)
+	r.FlushStopped = r.FlushStopped || err == errs.ErrStop
+	return true, errs.Failure(err)
 }
 
 // Flush flushes the stages, first to last, until one fails.
-func (r *Run) Flush() error {
+func (r *Hooks) Flush() error {
 	for {
 		if err := r.Halt.Check(); err != nil {
 			return err
@@ -115,34 +118,21 @@ func (r *Run) Flush() error {
 }
 
 // Close releases the stages, first to last. It is idempotent.
-func (r *Run) Close() error {
+func (r *Hooks) Close() error {
 	closes := r.closes
 	r.flushes, r.closes = nil, nil
 	slices.Reverse(closes)
-	return CloseAll(len(closes), func(i int) error { return closes[i]() })
-}
-
-// CloseOnPanic calls start, and calls release if start panics or calls Goexit. It
-// is for a constructor whose caller cannot yet have deferred a close.
-func CloseOnPanic(start func(), release func() error) {
-	started := false
-	defer func() {
-		if !started {
-			_ = release() // the panic outranks it
-		}
-	}()
-	start()
-	started = true
+	return errs.CloseAll(len(closes), func(i int) error { return closes[i]() })
 }
 
 // Loop runs stages for a range loop. It calls push, which binds and steps them, and sets broke if the loop
 // ends early. It then flushes and closes them, and panics with any failure, unless the loop has ended.
-func Loop(push func(r *Run, broke *bool) error) {
+func Loop(push func(r *Hooks, broke *bool) error) {
 	var broke bool
 	err := func() (err error) {
-		r := new(Run)
-		defer CloseInto(&err, r.Close)
-		if err = Failure(push(r, &broke)); err == nil {
+		r := new(Hooks)
+		defer errs.CloseInto(&err, r.Close)
+		if err = errs.Failure(push(r, &broke)); err == nil {
 			err = r.Flush()
 		}
 		return err

@@ -1,4 +1,10 @@
-package run
+package sources
+
+import (
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/run"
+)
 
 // A Part is a run of consecutive elements of a source. If it stops, the parts
 // after it do not count.
@@ -23,7 +29,7 @@ func PartsOf[T any](s Source[T], n int) ([]Part[T], error) {
 		return []Part[T]{{Push: s.Push}}, nil
 	}
 	parts, err := s.Split(n)
-	if err == ErrStop { // as a handler of a file's header may return
+	if err == errs.ErrStop { // as a handler of a file's header may return
 		return []Part[T]{Ended[T](err)}, nil
 	}
 	return parts, err
@@ -31,7 +37,7 @@ func PartsOf[T any](s Source[T], n int) ([]Part[T], error) {
 
 // Ended returns the part that has no elements, and ends with err.
 func Ended[T any](err error) Part[T] {
-	return Part[T]{Push: func(*Halt, Inlet[T]) error { return err }}
+	return Part[T]{Push: func(*halting.Signal, run.Inlet[T]) error { return err }}
 }
 
 // MapParts returns the Split that gives wrap of each part of src.
@@ -51,7 +57,7 @@ func MapParts[A, B any](src Source[A], wrap func(Pusher[A]) Pusher[B]) func(n in
 
 // InTurn returns the Pusher of parts, one after another.
 func InTurn[T any](parts []Part[T]) Pusher[T] {
-	return func(halt *Halt, in Inlet[T]) (err error) {
+	return func(halt *halting.Signal, in run.Inlet[T]) (err error) {
 		for i := 0; i < len(parts) && err == nil; i++ {
 			if part := parts[i]; part.Dropped == nil || !part.Dropped() {
 				err = part.Push(halt, in)

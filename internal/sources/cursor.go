@@ -1,4 +1,10 @@
-package run
+package sources
+
+import (
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/run"
+)
 
 // A Cursor is an open source. It is a struct of funcs, and not an interface,
 // because a method of a generic type behind an interface costs two calls.
@@ -18,7 +24,7 @@ type Cursor[T any] struct {
 
 // Blame lets c add its position to err, if that is a failure.
 func (c *Cursor[T]) Blame(err error) error {
-	if c.OnBlame == nil || !Failed(err) {
+	if c.OnBlame == nil || !errs.Failed(err) {
 		return err
 	}
 	return c.OnBlame(err)
@@ -50,7 +56,7 @@ type UserCursor[T any] interface {
 
 // Adopt returns a cursor that reads c for a run under halt. If c is a
 // source.Blamer, it is asked only about failures that are not Unplaced.
-func Adopt[T any](halt *Halt, c UserCursor[T]) Cursor[T] {
+func Adopt[T any](halt *halting.Signal, c UserCursor[T]) Cursor[T] {
 	// Without any(), Go 1.26 and 1.27 fail these assertions for a c that generic
 	// code has converted from a source.Cursor.
 	if own, ok := any(c).(*Pulled[T]); ok {
@@ -60,8 +66,8 @@ func Adopt[T any](halt *Halt, c UserCursor[T]) Cursor[T] {
 	adopted := Cursor[T]{Next: c.Next, OnClose: c.Close}
 	if blamer, ok := any(c).(interface{ Blame(error) error }); ok {
 		adopted.OnBlame = func(err error) error {
-			if !isUnplaced(err) {
-				if placed := blamer.Blame(err); Failed(placed) {
+			if !errs.IsUnplaced(err) {
+				if placed := blamer.Blame(err); errs.Failed(placed) {
 					return placed
 				}
 			}
@@ -74,21 +80,21 @@ func Adopt[T any](halt *Halt, c UserCursor[T]) Cursor[T] {
 // Drain returns the Pusher that opens a cursor, steps with each of its elements
 // and closes it.
 func Drain[T any](open Opener[T]) Pusher[T] {
-	return func(halt *Halt, in Inlet[T]) (err error) {
+	return func(halt *halting.Signal, in run.Inlet[T]) (err error) {
 		c, err := open(halt)
 		if err != nil {
-			return halt.Explain(err)
+			return halt.CauseOf(err)
 		}
-		defer CloseInto(&err, c.Close)
+		defer errs.CloseInto(&err, c.Close)
 		return c.drain(halt, in.Step)
 	}
 }
 
-func (c *Cursor[T]) drain(halt *Halt, step func(T) error) error {
+func (c *Cursor[T]) drain(halt *halting.Signal, step func(T) error) error {
 	for next := c.Next; ; {
 		v, ok, err := next()
 		if !ok || err != nil {
-			return halt.Explain(err)
+			return halt.CauseOf(err)
 		}
 		if err := step(v); err != nil {
 			return c.Blame(err)

@@ -1,4 +1,10 @@
-package run
+package sources
+
+import (
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/run"
+)
 
 // Reducible is rf.Reducible, which this package cannot import. The type
 // parameters named P stand for that.
@@ -7,7 +13,7 @@ type Reducible[T any] interface {
 }
 
 // A Handle is a Source as users see it: an rf.Reducible and an rf.Splitter.
-// SourceOf is the way back.
+// Of is the way back.
 type Handle[T any, P Reducible[T]] struct {
 	src    Source[T]
 	isPart bool
@@ -21,15 +27,15 @@ func (h *Handle[T, P]) source() Source[T] { return h.src }
 // Reduce pushes every element to step, and returns step's error or a failure. A
 // stop that began inside the source is no more than its end, except in a part.
 func (h *Handle[T, P]) Reduce(step func(T) error) error {
-	gate := NewGate(nil, step)
-	err := h.src.Push(nil, Inlet[T]{Step: gate.Step})
+	gate := run.NewGate(nil, step)
+	err := h.src.Push(nil, run.Inlet[T]{Step: gate.Step})
 	switch {
-	case isUnplaced(gate.Err):
+	case errs.IsUnplaced(gate.Err):
 		return err // step belongs to an outer run, which needs its mark back
 	case gate.Err == nil && !h.isPart:
-		err = Failure(err)
+		err = errs.Failure(err)
 	}
-	return Unmarked(err)
+	return errs.ForUser(err)
 }
 
 // Split returns at most n parts. An rf.Splitter has no way to say that a part may
@@ -37,7 +43,7 @@ func (h *Handle[T, P]) Reduce(step func(T) error) error {
 func (h *Handle[T, P]) Split(n int) ([]P, error) {
 	parts, err := PartsOf(h.src, n)
 	if err != nil {
-		return nil, Unmarked(err)
+		return nil, errs.ForUser(err)
 	}
 	var handles []P
 	for len(parts) > 0 {
@@ -51,15 +57,15 @@ func (h *Handle[T, P]) Split(n int) ([]P, error) {
 	return handles, nil
 }
 
-// SourceOf returns the shape of src. For a type of a user's own, that is made of
+// Of returns the shape of src. For a type of a user's own, that is made of
 // its Reduce, behind a Gate, and its Split. Such a type can embed only an
 // interface of ours, which does not promote the method that is sought here.
-func SourceOf[T any, P Reducible[T]](src P) Source[T] {
+func Of[T any, P Reducible[T]](src P) Source[T] {
 	if own, ok := any(src).(interface{ source() Source[T] }); ok {
 		return own.source()
 	}
-	foreign := Source[T]{Push: func(halt *Halt, in Inlet[T]) error {
-		gate := NewGate(halt, in.Step)
+	foreign := Source[T]{Push: func(halt *halting.Signal, in run.Inlet[T]) error {
+		gate := run.NewGate(halt, in.Step)
 		return gate.Outcome(src.Reduce(gate.Step))
 	}}
 	if splitter, ok := any(src).(interface{ Split(int) ([]P, error) }); ok {
@@ -67,7 +73,7 @@ func SourceOf[T any, P Reducible[T]](src P) Source[T] {
 			reducibles, err := splitter.Split(max(n, 0))
 			parts := make([]Part[T], len(reducibles))
 			for i, r := range reducibles {
-				parts[i].Push = SourceOf[T](r).Push
+				parts[i].Push = Of[T](r).Push
 			}
 			return parts, err
 		}
@@ -75,11 +81,11 @@ func SourceOf[T any, P Reducible[T]](src P) Source[T] {
 	return foreign
 }
 
-// PullableOf is SourceOf for a source.Source, whose method Pull is given.
+// PullableOf is Of for a source.Source, whose method Pull is given.
 func PullableOf[T any, P Reducible[T], C UserCursor[T]](src P, pull func() C) Source[T] {
-	s := SourceOf[T](src)
+	s := Of[T](src)
 	if s.Open == nil {
-		s.Open = func(halt *Halt) (Cursor[T], error) { return Adopt[T](halt, pull()), nil }
+		s.Open = func(halt *halting.Signal) (Cursor[T], error) { return Adopt[T](halt, pull()), nil }
 	}
 	return s
 }

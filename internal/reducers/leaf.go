@@ -1,4 +1,9 @@
-package run
+package reducers
+
+import (
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/run"
+)
 
 // A Leaf describes a reducer that wraps no other. It keeps an S for each run, and
 // has nothing to close.
@@ -10,8 +15,8 @@ type Leaf[T, S, R any] struct {
 	Step   func(*Slots[S]) func(T) error
 	Merge  func(left, right *S) // nil if it cannot combine
 	Result func(*S) (R, error)
-	// Carry passes one state through c. If it is nil, the state is one Value.
-	Carry func(c Carrier, state *S)
+	// Serialize passes one state through c. If it is nil, the state is one Value.
+	Serialize func(c StateCodec, state *S)
 }
 
 // Slots are the states of a Leaf.
@@ -25,11 +30,11 @@ func (s *Slots[S]) Current() *S { return &s.all[*s.at] }
 
 // Reducer returns the reducer that l describes.
 func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
-	traits := Traits{Name: l.Name, Keyed: l.Keyed}
+	traits := run.Traits{Name: l.Name, Keyed: l.Keyed}
 	if l.Merge == nil {
-		traits.Serial = &Obstacle{Name: l.Name, Reducer: true}
+		traits.Serial = &run.Obstacle{Name: l.Name, Reducer: true}
 	}
-	return NewReducer(traits, func(_ *Halt, at *int) States[T, R] {
+	return New(traits, func(_ *halting.Signal, at *int) States[T, R] {
 		s := &leafStates[T, S, R]{leaf: &l, slots: Slots[S]{at: at}}
 		s.slots.all = s.first[:0]
 		return s
@@ -47,32 +52,32 @@ func (s *leafStates[T, S, R]) Add() error {
 	if s.leaf.Init != nil {
 		state = s.leaf.Init()
 	}
-	s.slots.all = append(Roomy(s.slots.all), state)
+	s.slots.all = append(Grow(s.slots.all), state)
 	return nil
 }
 
-func (s *leafStates[T, S, R]) Inlet() Inlet[T] { return Inlet[T]{Step: s.leaf.Step(&s.slots)} }
+func (s *leafStates[T, S, R]) Inlet() run.Inlet[T] { return run.Inlet[T]{Step: s.leaf.Step(&s.slots)} }
 
 func (s *leafStates[T, S, R]) Merge(right States[T, R], into Targets, _ func(int)) error {
-	twin := Twin[*leafStates[T, S, R]](right)
-	CheckTwins(twin.leaf.Name == s.leaf.Name)
+	other := SameType[*leafStates[T, S, R]](right)
+	CheckSame(other.leaf.Name == s.leaf.Name)
 	for i, slot := range into {
 		if slot == len(s.slots.all) {
-			s.slots.all = append(Roomy(s.slots.all), twin.slots.all[i])
+			s.slots.all = append(Grow(s.slots.all), other.slots.all[i])
 		} else if slot >= 0 {
-			s.leaf.Merge(&s.slots.all[slot], &twin.slots.all[i])
+			s.leaf.Merge(&s.slots.all[slot], &other.slots.all[i])
 		}
 	}
 	return nil
 }
 
-func (s *leafStates[T, S, R]) Carry(c Carrier, slots int) {
+func (s *leafStates[T, S, R]) Serialize(c StateCodec, slots int) {
 	if c.Label(s.leaf.Name); c.Reading() {
 		s.slots.all = make([]S, slots)
 	}
 	for i := range s.slots.all {
-		if s.leaf.Carry != nil {
-			s.leaf.Carry(c, &s.slots.all[i])
+		if s.leaf.Serialize != nil {
+			s.leaf.Serialize(c, &s.slots.all[i])
 		} else {
 			c.Value(&s.slots.all[i])
 		}
@@ -86,9 +91,9 @@ func (s *leafStates[T, S, R]) Close(bool) error {
 	return nil
 }
 
-// Roomy returns s with room for one more. It doubles a full slice, where append
+// Grow returns s with room for one more. It doubles a full slice, where append
 // would add a quarter, and leave four times its size as garbage.
-func Roomy[S any](s []S) []S {
+func Grow[S any](s []S) []S {
 	if len(s) < cap(s) {
 		return s
 	}

@@ -1,11 +1,15 @@
-package run
+package reducers
 
-// A Carrier copies the states of a reducer to bytes or from them. One method of States
+import (
+	"github.com/transduce/transduce/internal/errs"
+)
+
+// A StateCodec copies the states of a reducer to bytes or from them. One method of States
 // describes both directions, so the two cannot disagree. The order of its calls, with their
 // labels and types, is part of the stored format.
 //
-// After a failure, which it keeps, a Carrier reads only zeros.
-type Carrier interface {
+// After a failure, which it keeps, a StateCodec reads only zeros.
+type StateCodec interface {
 	// Reading reports whether the states are being filled.
 	Reading() bool
 	// Label adds to the shape of the reducer, and nothing to the bytes.
@@ -20,7 +24,7 @@ type Carrier interface {
 	Check(ok bool)
 }
 
-func (s *Stops) carry(c Carrier, slots int) {
+func (s *Stops) serialize(c StateCodec, slots int) {
 	c.Value(&s.stopped)
 	c.Check(len(s.stopped) <= slots)
 }
@@ -28,25 +32,25 @@ func (s *Stops) carry(c Carrier, slots int) {
 // Failure returns the failure of a, if it has failed or ended.
 func (a *Accumulator[T, R]) Failure() error {
 	a.noticePanic()
-	return Failure(a.err)
+	return errs.Failure(a.err)
 }
 
-// Carry passes the state of a through c.
-func (a *Accumulator[T, R]) Carry(c Carrier) {
-	stopped := a.err == ErrStop
+// Serialize passes the state of a through c.
+func (a *Accumulator[T, R]) Serialize(c StateCodec) {
+	stopped := a.err == errs.ErrStop
 	if c.Value(&stopped); stopped {
-		a.err = ErrStop
+		a.err = errs.ErrStop
 	}
-	a.states.Carry(c, 1)
+	a.states.Serialize(c, 1)
 }
 
-// Resume begins a run with the state that c reads. r must be able to combine.
-func Resume[T, R any](r *Reducer[T, R], c Carrier) *Accumulator[T, R] {
+// Restore begins a run with the state that c reads. r must be able to combine.
+func Restore[T, R any](r *Reducer[T, R], c StateCodec) *Accumulator[T, R] {
 	a := new(Accumulator[T, R])
 	a.states = r.start(nil, &a.slot)
-	CloseOnPanic(func() {
+	errs.CloseOnPanic(func() {
 		a.inlet = a.states.Inlet()
-		a.Carry(c)
+		a.Serialize(c)
 	}, a.Close)
 	return a
 }

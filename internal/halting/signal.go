@@ -1,19 +1,22 @@
-package run
+// Package halting tells a run when to give up, and its sources when to stop reading.
+package halting
 
 import (
 	"context"
 	"errors"
 	"slices"
 	"sync/atomic"
+
+	"github.com/transduce/transduce/internal/errs"
 )
 
-// A Halt tells a run when to give up. It joins the contexts that the run is
-// under: the driver's, a source's, and that of one part of a fold. The nil Halt
+// A Signal tells a run when to give up. It joins the contexts that the run is
+// under: the driver's, a source's, and that of one part of a fold. The nil Signal
 // never fires.
 //
 // A loop polls it, with Quiet and then Check. Code that blocks waits on its
 // Context.
-type Halt struct {
+type Signal struct {
 	contexts []context.Context // all of them, the outermost first
 	watched  []context.Context // those that can end, with no two that end together
 	// alert is set if Check may give an error. It stays set under a user's
@@ -21,8 +24,8 @@ type Halt struct {
 	alert atomic.Bool
 }
 
-// With returns a Halt that also fires when one of contexts ends.
-func (h *Halt) With(contexts ...context.Context) *Halt {
+// With returns a Signal that also fires when one of contexts ends.
+func (h *Signal) With(contexts ...context.Context) *Signal {
 	for _, ctx := range contexts {
 		h = h.join(ctx)
 		h.alert.Store(len(h.watched) > 0)
@@ -30,12 +33,12 @@ func (h *Halt) With(contexts ...context.Context) *Halt {
 	return h
 }
 
-// Watch returns the Halt that follows ctx.
-func Watch(ctx context.Context) *Halt { return (*Halt)(nil).With(ctx) }
+// Watch returns the Signal that follows ctx.
+func Watch(ctx context.Context) *Signal { return (*Signal)(nil).With(ctx) }
 
-// Child returns a Halt that fires when h does, or when fire is called. It holds
+// Child returns a Signal that fires when h does, or when fire is called. It holds
 // nothing that must be released.
-func (h *Halt) Child() (child *Halt, fire func()) {
+func (h *Signal) Child() (child *Signal, fire func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	child = h.join(ctx)
 	child.alert.Store(h.CanFire())
@@ -45,48 +48,48 @@ func (h *Halt) Child() (child *Halt, fire func()) {
 	}
 }
 
-func (h *Halt) join(ctx context.Context) *Halt {
-	joined := new(Halt)
+func (h *Signal) join(ctx context.Context) *Signal {
+	joined := new(Signal)
 	if h != nil {
 		joined.contexts, joined.watched = slices.Clip(h.contexts), slices.Clip(h.watched)
 	}
 	joined.contexts = append(joined.contexts, ctx)
-	if ctx.Done() != nil && !endsWith(joined.watched, ctx) {
+	if ctx.Done() != nil && !EndsWith(joined.watched, ctx) {
 		joined.watched = append(joined.watched, ctx)
 	}
 	return joined
 }
 
-// endsWith reports whether one of contexts has the Done channel of ctx. The
+// EndsWith reports whether one of contexts has the Done channel of ctx. The
 // contexts themselves may be of types that cannot be compared.
-func endsWith(contexts []context.Context, ctx context.Context) bool {
+func EndsWith(contexts []context.Context, ctx context.Context) bool {
 	return slices.ContainsFunc(contexts, func(other context.Context) bool { return other.Done() == ctx.Done() })
 }
 
 // CanFire reports whether h is worth polling.
-func (h *Halt) CanFire() bool { return h != nil && len(h.watched) > 0 }
+func (h *Signal) CanFire() bool { return h != nil && len(h.watched) > 0 }
 
 // Quiet reports that Check would surely return nil. Unlike Check, it is small
 // enough to be inlined, so loops ask it first.
-func (h *Halt) Quiet() bool { return h == nil || !h.alert.Load() }
+func (h *Signal) Quiet() bool { return h == nil || !h.alert.Load() }
 
 // Check returns the error of the first context that has ended, marked as
 // belonging to no line.
-func (h *Halt) Check() error {
+func (h *Signal) Check() error {
 	if h.Quiet() {
 		return nil
 	}
 	for _, ctx := range h.watched {
 		if err := ctx.Err(); err != nil {
-			return &unplaced{err}
+			return errs.Unplaced(err)
 		}
 	}
 	return nil
 }
 
-// Explain returns h's own error in place of a failure that only echoes it. A
+// CauseOf returns h's own error in place of a failure that only echoes it. A
 // read that is interrupted reports a derived context's error, at some line.
-func (h *Halt) Explain(err error) error {
+func (h *Signal) CauseOf(err error) error {
 	if !h.Quiet() && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
 		if cause := h.Check(); cause != nil {
 			return cause
@@ -97,7 +100,7 @@ func (h *Halt) Explain(err error) error {
 
 // Context returns a context that has the values of all of h's, and ends when h
 // fires or end is called, which it must be.
-func (h *Halt) Context() (ctx context.Context, end func()) {
+func (h *Signal) Context() (ctx context.Context, end func()) {
 	if h == nil {
 		return context.WithCancel(context.Background())
 	}
@@ -106,7 +109,7 @@ func (h *Halt) Context() (ctx context.Context, end func()) {
 
 // Bound is Context for a source with a context of its own, whose values and
 // deadline come first.
-func (h *Halt) Bound(own context.Context) (ctx context.Context, end func()) {
+func (h *Signal) Bound(own context.Context) (ctx context.Context, end func()) {
 	if h == nil {
 		return context.WithCancel(own)
 	}

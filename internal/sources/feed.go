@@ -1,4 +1,9 @@
-package run
+package sources
+
+import (
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+)
 
 // A Feed keeps the promises of a source.Cursor on behalf of a Cursor: it opens at
 // the first Next, closes at the end or on a failure, and then stays there. To
@@ -9,12 +14,14 @@ type Feed[T any] struct {
 	taken  int       // of items
 	open   Opener[T] // nil once called, or closed
 	cursor Cursor[T] // zero unless open
-	halt   *Halt
+	halt   *halting.Signal
 	err    error
 }
 
 // NewFeed returns a feed of s that checks halt before each element.
-func NewFeed[T any](s Source[T], halt *Halt) *Feed[T] { return &Feed[T]{open: s.Open, halt: halt} }
+func NewFeed[T any](s Source[T], halt *halting.Signal) *Feed[T] {
+	return &Feed[T]{open: s.Open, halt: halt}
+}
 
 // Ready is Next for an element that is at hand. It is small enough to be inlined.
 func (f *Feed[T]) Ready() (v T, ok bool) {
@@ -41,7 +48,7 @@ func (f *Feed[T]) Next() (v T, ok bool, err error) {
 	if ok && err == nil {
 		return v, true, nil
 	}
-	f.err = Unmarked(WithClose(Failure(f.halt.Explain(err)), f.Close()))
+	f.err = errs.ForUser(errs.WithClose(errs.Failure(f.halt.CauseOf(err)), f.Close()))
 	var zero T
 	return zero, false, f.err
 }
@@ -55,7 +62,7 @@ func (f *Feed[T]) start() {
 		cursor, err = open(halt)
 	}
 	if err != nil {
-		f.err = Unmarked(Failure(halt.Explain(err)))
+		f.err = errs.ForUser(errs.Failure(halt.CauseOf(err)))
 		return
 	}
 	switch f.cursor = cursor; {
@@ -75,7 +82,7 @@ func (f *Feed[T]) start() {
 
 // watch gives a halt to a feed that has none, unless it has been opened. Its
 // reader then polls between elements, which is all that can still be done.
-func (f *Feed[T]) watch(halt *Halt) {
+func (f *Feed[T]) watch(halt *halting.Signal) {
 	if f.open != nil && f.halt == nil {
 		f.halt = halt
 	}

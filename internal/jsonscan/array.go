@@ -1,15 +1,18 @@
-package lines
+// Package jsonscan finds the elements of a JSON array in a stream of bytes.
+package jsonscan
 
 import (
 	"bytes"
 	"errors"
 	"io"
+
+	"github.com/transduce/transduce/internal/lines"
 )
 
 // An ArrayScanner cuts one JSON array into its elements, by brackets and quotes
 // alone. Whether each is valid is for its decoder to say.
 type ArrayScanner struct {
-	buf   Buffer
+	buf   lines.Buffer
 	limit int
 	state arrayState
 	line  int // of the first unconsumed byte
@@ -37,10 +40,10 @@ var (
 
 // NewArrayScanner returns a scanner over r, for elements of at most limit bytes.
 func NewArrayScanner(r io.Reader, limit int) *ArrayScanner {
-	return &ArrayScanner{buf: NewBuffer(r, limit), limit: limit, line: 1}
+	return &ArrayScanner{buf: lines.NewBuffer(r, limit), limit: limit, line: 1}
 }
 
-// Next is [Scanner.Next] for an element, and also gives the line on which that begins.
+// Next is [lines.Scanner.Next] for an element, and also gives the line on which that begins.
 func (s *ArrayScanner) Next() (element []byte, line int, err error) {
 	for s.state == inLongElement {
 		if size, ended := s.findEnd(0); ended {
@@ -81,10 +84,10 @@ func (s *ArrayScanner) element() ([]byte, error) {
 		size, ended = s.findEnd(size)
 		text := bytes.TrimRight(s.buf.Data[s.buf.Pos:][:size], space)
 		switch {
-		case len(text) > s.limit || size > s.limit+readSize/2:
+		case len(text) > s.limit || size > s.limit+lines.ReadSize/2:
 			s.consume(size)
 			s.state = inLongElement
-			return Head(text), TooLong(s.limit)
+			return lines.Head(text), lines.TooLong(s.limit)
 		case ended:
 			s.endElement(size)
 			return text, nil

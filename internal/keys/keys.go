@@ -1,4 +1,5 @@
-package rf
+// Package keys numbers distinct keys, for the reducers that group by key.
+package keys
 
 import (
 	"hash/maphash"
@@ -8,18 +9,19 @@ import (
 	"strings"
 
 	"github.com/transduce/transduce/internal/mem"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/reducers"
 )
 
-// A keyKind is what is worked out once about a type of key.
-type keyKind struct {
+// A Kind is what is worked out once about a type of key.
+type Kind struct {
 	isString bool
 	strings  []uintptr // the offsets of the strings in a key
 }
 
-func kindOf[K comparable]() *keyKind {
+// KindOf returns the Kind of K.
+func KindOf[K comparable]() *Kind {
 	t := reflect.TypeFor[K]()
-	return &keyKind{t.Kind() == reflect.String, stringsIn(t, 0)}
+	return &Kind{t.Kind() == reflect.String, stringsIn(t, 0)}
 }
 
 func stringsIn(t reflect.Type, at uintptr) (offsets []uintptr) {
@@ -38,11 +40,11 @@ func stringsIn(t reflect.Type, at uintptr) (offsets []uintptr) {
 	return offsets
 }
 
-// keys numbers distinct keys from 0, in the order in which they first appear.
+// A Table numbers distinct keys from 0, in the order in which they first appear.
 // Keys are equal as those of a map are.
-type keys[K comparable] struct {
-	kind *keyKind
-	all  []K
+type Table[K comparable] struct {
+	Kind *Kind
+	All  []K // by number
 	// Strings go in a table of our own, which is twice as fast as a map for short
 	// ones. All else, and the first few strings, go in the map.
 	table   *stringTable
@@ -52,65 +54,65 @@ type keys[K comparable] struct {
 // fewKeys is how many strings are kept with no table, so that small sets are small.
 const fewKeys = 4
 
-// number returns the number of key, and whether it is new. A new key's strings are
+// Number returns the number of key, and whether it is new. A new key's strings are
 // copied, so that it does not keep alive the row or block that it was cut from.
-func (k *keys[K]) number(key K) (n int, isNew bool) {
+func (k *Table[K]) Number(key K) (n int, isNew bool) {
 	if k.table != nil {
-		n = k.table.number(*mem.As[string](mem.To(&key)), *mem.As[[]string](mem.To(&k.all)))
+		n = k.table.number(*mem.As[string](mem.To(&key)), *mem.As[[]string](mem.To(&k.All)))
 	} else {
 		n = k.lookUp(key)
 	}
-	if n < len(k.all) {
+	if n < len(k.All) {
 		return n, false
 	}
 	k.add(key)
 	return n, true
 }
 
-func (k *keys[K]) lookUp(key K) int {
+func (k *Table[K]) lookUp(key K) int {
 	if n, ok := k.numbers[key]; ok {
 		return n
 	}
-	return len(k.all)
+	return len(k.All)
 }
 
-func (k *keys[K]) add(key K) {
-	for _, offset := range k.kind.strings {
+func (k *Table[K]) add(key K) {
+	for _, offset := range k.Kind.strings {
 		s := mem.As[string](mem.To(&key).Add(offset))
 		*s = strings.Clone(*s)
 	}
-	k.all = append(run.Roomy(k.all), key)
+	k.All = append(reducers.Grow(k.All), key)
 	switch {
 	case k.table != nil:
-	case k.kind.isString && len(k.all) > fewKeys:
-		k.table, k.numbers = newStringTable(*mem.As[[]string](mem.To(&k.all))), nil
+	case k.Kind.isString && len(k.All) > fewKeys:
+		k.table, k.numbers = newStringTable(*mem.As[[]string](mem.To(&k.All))), nil
 	case k.numbers == nil:
 		k.numbers = map[K]int{key: 0}
 	default:
-		k.numbers[key] = len(k.all) - 1
+		k.numbers[key] = len(k.All) - 1
 	}
 }
 
-// absorb adds the keys of right, and returns their numbers here.
-func (k *keys[K]) absorb(right *keys[K]) run.Targets {
-	into := make(run.Targets, len(right.all))
-	for i, key := range right.all {
-		into[i], _ = k.number(key)
+// Absorb adds the keys of right, and returns their numbers here.
+func (k *Table[K]) Absorb(right *Table[K]) reducers.Targets {
+	into := make(reducers.Targets, len(right.All))
+	for i, key := range right.All {
+		into[i], _ = k.Number(key)
 	}
 	return into
 }
 
-// carry passes the keys through c, in order.
-func (k *keys[K]) carry(c run.Carrier) {
+// Serialize passes the keys through c, in order.
+func (k *Table[K]) Serialize(c reducers.StateCodec) {
 	key := new(K)
-	for i := range c.Count(len(k.all)) {
+	for i := range c.Count(len(k.All)) {
 		if c.Reading() {
 			*key = *new(K)
 			c.Key(key)
-			_, isNew := k.number(*key)
+			_, isNew := k.Number(*key)
 			c.Check(isNew)
 		} else {
-			c.Key(&k.all[i])
+			c.Key(&k.All[i])
 		}
 	}
 }
