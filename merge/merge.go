@@ -11,11 +11,10 @@ import (
 	"context"
 	"io"
 
-	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/public"
 	"github.com/transduce/transduce/internal/sources"
-	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )
 
@@ -30,28 +29,22 @@ type Pair[A, B any] struct {
 // merged returns the merge whose runs each call start, for their Next and for the
 // feeds to close.
 func merged[T any](contexts []context.Context, start func(*halting.Signal) (func() (T, bool, error), []io.Closer)) source.Source[T] {
-	shape := sources.Opened(func(halt *halting.Signal) (sources.Cursor[T], error) {
+	return public.Source(sources.Opened(func(halt *halting.Signal) (sources.Cursor[T], error) {
 		next, inputs := start(halt)
 		return sources.Cursor[T]{Next: next, OnClose: func() error {
 			return errs.CloseAll(len(inputs), func(i int) error { return inputs[i].Close() })
 		}}, nil
-	})
-	shape.Contexts = contexts
-	return source.FromPush[T](sources.NewHandle[T, rf.Reducible[T]](shape)) // which keeps its Open
-}
-
-func shapeOf[T any](fn string, src source.Source[T]) sources.Source[T] {
-	arg.Check(src != nil, fn, "nil source")
-	return sources.PullableOf[T](rf.Reducible[T](src), src.Pull)
+	}, contexts...))
 }
 
 // ofTwo returns the merge whose runs each call start for their Next.
 func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
 	start func(*sources.Feed[A], *sources.Feed[B]) func() (T, bool, error),
 ) source.Source[T] {
-	first, second := shapeOf(fn, a), shapeOf(fn, b)
+	first, second := public.Shape(fn, a), public.Shape(fn, b)
 	return merged(sources.Intersect(first.Contexts, second.Contexts), func(halt *halting.Signal) (func() (T, bool, error), []io.Closer) {
 		left, right := sources.NewFeed(first, halt), sources.NewFeed(second, halt)
+		left.Paired, right.Paired = true, true
 		return start(left, right), []io.Closer{left, right}
 	})
 }
@@ -60,7 +53,7 @@ func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
 func ofMany[T any](fn string, srcs []source.Source[T], start func([]*sources.Feed[T]) func() (T, bool, error)) source.Source[T] {
 	shapes := make([]sources.Source[T], len(srcs))
 	for i, src := range srcs {
-		shapes[i] = shapeOf(fn, src)
+		shapes[i] = public.Shape(fn, src)
 	}
 	return merged(sources.SharedContexts(shapes...), func(halt *halting.Signal) (func() (T, bool, error), []io.Closer) {
 		feeds, inputs := make([]*sources.Feed[T], len(shapes)), make([]io.Closer, len(shapes))

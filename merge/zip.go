@@ -63,6 +63,9 @@ func nextOfBoth[A, B any](left *sources.Feed[A], right *sources.Feed[B]) (pair P
 func Lockstep[T any](f func(T, T) T, srcs ...source.Source[T]) source.Source[T] {
 	arg.Func(f != nil, "merge.Lockstep")
 	return ofMany("merge.Lockstep", srcs, func(inputs []*sources.Feed[T]) func() (T, bool, error) {
+		for _, input := range inputs {
+			input.Paired = true
+		}
 		return func() (joined T, some bool, err error) {
 			alive := inputs[:0]
 			for _, input := range inputs {

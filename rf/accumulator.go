@@ -2,7 +2,6 @@ package rf
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/reducers"
 )
 
@@ -22,14 +21,14 @@ func (r Reducer[T, R]) Start() *Accumulator[T, R] {
 
 // Step adds v. Once it has returned [ErrStop] or a failure, it adds nothing
 // more and returns the same again.
-func (a *Accumulator[T, R]) Step(v T) error { return errs.ForUser(a.acc.Step(v)) }
+func (a *Accumulator[T, R]) Step(v T) error { return a.acc.Step(v) }
 
 // Merge adds what right has gathered, as if its elements had come after a's,
 // and closes right. It returns what Step would have, or xf.ErrNotParallel if
 // the reducer cannot combine. Both must be runs of the same reducer.
 func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) error {
 	arg.Check(right != nil && right != a, "rf.Accumulator.Merge", "right must be another accumulator")
-	return errs.ForUser(a.acc.Merge(right.acc))
+	return a.acc.Merge(right.acc)
 }
 
 // MarshalBinary returns what a has gathered so far, for [Reducer.Resume] in another process
@@ -41,7 +40,7 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) error {
 // an offset that package table has read.
 func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 	if err := a.acc.Failure(); err != nil {
-		return nil, errs.ForUser(err)
+		return nil, err
 	}
 	data, err := save(a.reducer.Traits(), a.describe, a.acc.Serialize)
 	return data, inFunc("rf.Accumulator.MarshalBinary", err)

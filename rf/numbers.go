@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/reducers"
 )
 
@@ -74,7 +75,7 @@ func Mean[T number]() Reducer[T, float64] {
 		},
 		Result: func(a *average) (float64, error) {
 			if a.n == 0 {
-				return 0, errEmpty("rf.Mean")
+				return 0, errs.Empty("rf.Mean")
 			}
 			return a.mean(), nil
 		},
@@ -191,7 +192,7 @@ func (m *moments[T]) absorb(other *moments[T]) {
 
 func (m *moments[T]) summary() (Summary[T], error) {
 	if m.average.n == 0 {
-		return Summary[T]{}, errEmpty("rf.Stats")
+		return Summary[T]{}, errs.Empty("rf.Stats")
 	}
 	variance := m.squares / float64(m.average.n)
 	if !isFinite(float64(m.min)) || !isFinite(float64(m.max)) {
@@ -214,7 +215,7 @@ func Quantile[T number](q float64) Reducer[T, float64] {
 	return collecting("rf.Quantile", func(all *[]T) (float64, error) {
 		sorted := *all
 		if len(sorted) == 0 {
-			return 0, errEmpty("rf.Quantile")
+			return 0, errs.Empty("rf.Quantile")
 		}
 		slices.Sort(sorted) // with any NaN first
 		rank, fraction := math.Modf(q * float64(len(sorted)-1))

@@ -8,6 +8,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/reducers"
 )
 
@@ -39,7 +40,7 @@ func pick[T any](name string, choose func(held, next T) T, after error) Reducer[
 		},
 		Result: func(c *choice) (T, error) {
 			if !c.ok {
-				return c.held, errEmpty(name)
+				return c.held, errs.Empty(name)
 			}
 			return c.held, nil
 		},

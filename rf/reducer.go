@@ -11,10 +11,9 @@
 package rf
 
 import (
-	"fmt"
-
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
@@ -28,8 +27,6 @@ var ErrStop = errs.ErrStop
 // ErrEmpty is the failure of a reducer, such as [First] or [Mean], that has no
 // result for no elements. [OrElse] gives it one.
 var ErrEmpty = errs.ErrEmpty
-
-func errEmpty(name string) error { return fmt.Errorf("%s: %w", name, ErrEmpty) }
 
 // A Reducible pushes its elements, in order, to a step.
 type Reducible[T any] interface {
@@ -125,5 +122,5 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] 
 // failure the result is the zero value.
 func Reduce[T, R any](src Reducible[T], r Reducer[T, R]) (R, error) {
 	arg.Check(src != nil, "rf.Reduce", "nil source")
-	return reducers.Reduce(nil, sources.Of[T](src), r.valid("rf.Reduce"))
+	return reducers.Reduce(halting.New(), sources.Of[T](src), r.valid("rf.Reduce"))
 }

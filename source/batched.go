@@ -1,10 +1,11 @@
 package source
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/pool"
 )
 
 // Batched returns the elements of src in batches of at most size, each a new slice. A batch is given when it
@@ -16,16 +17,17 @@ import (
 // xf.PartitionAll does the same with no goroutine.
 func Batched[T any](src Source[T], size int, maxWait time.Duration) Source[[]T] {
 	checkBatching("source.Batched", size, maxWait)
-	return wrap(wrapping(shapeOf("source.Batched", src), func(src sources.Source[T]) sources.Source[[]T] {
-		return inBackground(src, func(b *background[T]) func() ([]T, bool, error) {
-			c := &batcher[T]{background: b, size: size, maxWait: maxWait, timer: time.NewTimer(maxWait), full: make(chan []T)}
-			c.timer.Stop()
-			b.read(c.fill, func(end ending) {
+	return wrap(inBackground(shapeOf("source.Batched", src), func(b *background[T]) (next[[]T], func()) {
+		c := &batcher[T]{background: b, size: size, maxWait: maxWait, timer: time.NewTimer(maxWait), full: make(chan []T)}
+		c.timer.Stop()
+		var reader sync.WaitGroup
+		reader.Go(func() {
+			pool.Catch(func() error { return cmp.Or(b.read(c.fill), b.ctx.Err()) }, func(end pool.Outcome) {
 				c.end = end
 				close(c.full)
 			})
-			return c.next
 		})
+		return c.next, reader.Wait
 	}))
 }
 
@@ -35,7 +37,7 @@ type batcher[T any] struct {
 	size    int
 	maxWait time.Duration
 	full    chan []T // is closed once end is set
-	end     ending
+	end     pool.Outcome
 
 	mu      sync.Mutex
 	filling []T
@@ -43,20 +45,16 @@ type batcher[T any] struct {
 	timer   *time.Timer // fires then
 }
 
-func (c *batcher[T]) fill() error {
-	for {
-		v, ok, err := c.feed.Next()
-		if !ok {
-			return err
-		}
-		if full := c.add(v); full != nil {
-			select {
-			case c.full <- full:
-			case <-c.ctx.Done():
-				return c.halt.Check()
-			}
+// fill adds v, and reports whether the run goes on.
+func (c *batcher[T]) fill(v T) bool {
+	if full := c.add(v); full != nil {
+		select {
+		case c.full <- full:
+		case <-c.ctx.Done():
+			return false
 		}
 	}
+	return true
 }
 
 // add returns the batch if v fills it.
@@ -93,7 +91,7 @@ func (c *batcher[T]) next() (batch []T, ok bool, err error) {
 		case batch, ok = <-c.full:
 			if !ok {
 				if batch = c.take(true); batch == nil {
-					return nil, false, c.halt.CauseOf(c.end.outcome())
+					return nil, false, c.halt.CauseOf(c.end.Get())
 				}
 			}
 		}

@@ -1,9 +1,10 @@
 package source
 
 import (
-	"context"
+	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
@@ -32,13 +33,6 @@ func concat[T any](inputs []sources.Source[T]) sources.Source[T] {
 		Push:     pushInTurn(inputs),
 		Contexts: sources.SharedContexts(inputs...),
 	}
-	whole.Until = func(ctx context.Context) sources.Source[T] {
-		ending := make([]sources.Source[T], len(inputs))
-		for i, input := range inputs {
-			ending[i] = pullable(sources.EndingWith(ctx, input))
-		}
-		return concat(ending)
-	}
 	// The inputs from the first that never splits to the last become one.
 	first, last := len(inputs), -1
 	for i, input := range inputs {
@@ -50,7 +44,7 @@ func concat[T any](inputs []sources.Source[T]) sources.Source[T] {
 	if first < last {
 		units = slices.Concat(inputs[:first], []sources.Source[T]{{Push: pushInTurn(inputs[first : last+1])}}, inputs[last+1:])
 	}
-	whole.Split = func(n int) ([]sources.Part[T], error) { return splitInputs(units, n), nil }
+	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) { return splitInputs(units, req), nil }
 	whole.Exclusive = last >= 0
 	return whole
 }
@@ -97,40 +91,43 @@ func pushNested[T any](push sources.Pusher[T], halt *halting.Signal, in run.Inle
 // enoughInputs is how many inputs keep the cores busy without being split.
 const enoughInputs = 64
 
-// splitInputs returns at most n parts, or as many as suits if n <= 0.
-func splitInputs[T any](inputs []sources.Source[T], n int) (parts []sources.Part[T]) {
-	count := uint64(len(inputs))
-	if n <= 0 && count >= enoughInputs {
+// splitInputs returns the parts of a Concat. It splits each input when its turn comes.
+func splitInputs[T any](inputs []sources.Source[T], req sources.Request) iter.Seq[sources.Part[T]] {
+	count, n := uint64(len(inputs)), req.N
+	// Only a fold can drop the rest of one input, so a user gets no part smaller than that.
+	if n <= 0 && count >= enoughInputs || req.Halt == nil && (n <= 0 || n > len(inputs)) {
 		n = min(len(inputs), sources.MaxParts)
 	}
 	if 0 < n && n <= len(inputs) {
-		for i := range n {
-			parts = append(parts, sources.Part[T]{Push: pushInTurn(inputs[sources.Cut(count, n, i):sources.Cut(count, n, i+1)])})
-		}
-		return parts
+		return sources.NumberedParts(n, func(i int) sources.Pusher[T] {
+			return pushInTurn(inputs[sources.Cut(count, n, i):sources.Cut(count, n, i+1)])
+		})
 	}
-	for i, input := range inputs {
-		share := n
-		if n > 0 {
-			share = int(sources.Cut(uint64(n), len(inputs), i+1) - sources.Cut(uint64(n), len(inputs), i))
+	return func(yield func(sources.Part[T]) bool) {
+		for i, input := range inputs {
+			if n > 0 {
+				req.N = int(sources.Cut(uint64(n), len(inputs), i+1) - sources.Cut(uint64(n), len(inputs), i))
+			}
+			for part := range confineStops(partsOf(input, req)) {
+				if !yield(part) {
+					return
+				}
+			}
 		}
-		parts = append(parts, confineStops(partsOf(input, share))...)
 	}
-	return parts
 }
 
-// partsOf splits input. If that fails or panics, the result is a part that does
-// so, since a serial run would first have read the inputs before this one.
-func partsOf[T any](input sources.Source[T], n int) (parts []sources.Part[T]) {
+// partsOf splits input. If that fails or panics, the result is a part that does so, since
+// a serial run might not have come to this input.
+func partsOf[T any](input sources.Source[T], req sources.Request) (parts iter.Seq[sources.Part[T]]) {
 	var splitting sync.WaitGroup
-	var err error
 	splitting.Go(func() { // on a goroutine, for Goexit to end
-		pool.Capture(func() { parts, err = sources.PartsOf(input, n) }, func(crash *pool.Crash) {
-			if crash != nil || err != nil {
-				parts = []sources.Part[T]{{Push: func(*halting.Signal, run.Inlet[T]) error {
-					crash.Raise()
-					return err
-				}}}
+		pool.Catch(func() (err error) {
+			parts, err = sources.PartsOf(input, req)
+			return err
+		}, func(outcome pool.Outcome) {
+			if outcome.Failed() {
+				parts = sources.OnePart(func(*halting.Signal, run.Inlet[T]) error { return outcome.Get() })
 			}
 		})
 	})
@@ -140,30 +137,31 @@ func partsOf[T any](input sources.Source[T], n int) (parts []sources.Part[T]) {
 
 // confineStops makes a stop that begins in one of parts drop the rest of those,
 // and not end the run.
-func confineStops[T any](parts []sources.Part[T]) []sources.Part[T] {
-	var mu sync.Mutex
-	var stops []int // the parts that have stopped
-	isDropped := func(i int) bool { return parts[i].Dropped != nil && parts[i].Dropped() }
-	confined := make([]sources.Part[T], len(parts))
-	for i, part := range parts {
-		confined[i].Push = func(halt *halting.Signal, in run.Inlet[T]) error {
-			stopped, err := pushNested(part.Push, halt, in)
-			if stopped {
-				mu.Lock()
-				defer mu.Unlock()
-				stops = append(stops, i)
+func confineStops[T any](parts iter.Seq[sources.Part[T]]) iter.Seq[sources.Part[T]] {
+	return func(yield func(sources.Part[T]) bool) {
+		var lastStopped *bool // whether the latest part that counts has stopped
+		var ended atomic.Bool // one has, so no more need be made
+		isFirst := true
+		for part := range parts {
+			stopped := false
+			confined := sources.Part[T]{Push: func(halt *halting.Signal, in run.Inlet[T]) (err error) {
+				stopped, err = pushNested(part.Push, halt, in)
+				return err
+			}}
+			if isFirst {
+				lastStopped, isFirst = &stopped, false
+			} else {
+				confined.Dropped = func() bool {
+					if ended.Store(*lastStopped); *lastStopped || part.Dropped != nil && part.Dropped() {
+						return true
+					}
+					lastStopped = &stopped
+					return false
+				}
 			}
-			return err
-		}
-		if i == 0 {
-			continue
-		}
-		confined[i].Dropped = func() bool {
-			mu.Lock()
-			defer mu.Unlock()
-			// The stop of a part that an inner Concat has dropped does not count.
-			return isDropped(i) || slices.ContainsFunc(stops, func(stop int) bool { return stop < i && !isDropped(stop) })
+			if ended.Load() || !yield(confined) {
+				return
+			}
 		}
 	}
-	return confined
 }

@@ -2,12 +2,10 @@ package source
 
 import (
 	"context"
-	"math"
-	"sync/atomic"
+	"iter"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/pool"
-	"github.com/transduce/transduce/internal/sources"
 )
 
 // Concurrent returns f of each element of src, called on the given number of goroutines. Each result is
@@ -26,127 +24,27 @@ func Concurrent[A, B any](src Source[A], workers int, f func(context.Context, A)
 	const fn = "source.Concurrent"
 	arg.AtLeast(1, workers, fn, "workers")
 	arg.Func(f != nil, fn)
-	return wrap(wrapping(shapeOf(fn, src), func(src sources.Source[A]) sources.Source[B] {
-		return inBackground(src, func(b *background[A]) func() (B, bool, error) {
-			c := &concurrent[A, B]{background: b, calls: make([]call[A, B], 2*workers), queue: make(chan *call[A, B], 2*workers), room: make(chan struct{}, 2*workers)}
-			c.wanted.Store(math.MaxInt64)
-			for i := range c.calls {
-				c.calls[i].done = make(chan struct{}, 1)
-			}
-			for range workers {
-				b.crew.Go(func() { c.work(f) })
-			}
-			b.read(c.dispatch, c.finish)
-			return c.next
-		})
-	}))
-}
-
-// concurrent is one run of Concurrent.
-type concurrent[A, B any] struct {
-	*background[A]
-	calls  []call[A, B] // a ring, by position
-	queue  chan *call[A, B]
-	room   chan struct{} // has a token for each call that is in use
-	wanted atomic.Int64  // the position from which no call needs to be made
-	sent   int64         // is the reader's
-	given  int64         // is the consumer's
-}
-
-type call[A, B any] struct {
-	position int64
-	in       A
-	out      B
-	ending   // unless out is a result
-	done     chan struct{}
-}
-
-// reserve waits until there is a call to use.
-func (c *concurrent[A, B]) reserve() bool {
-	select {
-	case c.room <- struct{}{}:
-		return true
-	default:
+	type call struct {
+		in  A
+		out B
 	}
-	select {
-	case c.room <- struct{}{}:
-		return true
-	case <-c.ctx.Done():
-		return false
-	}
-}
-
-// dispatch hands out the elements, and takes none from the source until it has room for that.
-func (c *concurrent[A, B]) dispatch() error {
-	for ; c.reserve(); c.sent++ {
-		v, ok, err := c.feed.Next()
-		if !ok {
+	return wrap(inBackground(shapeOf(fn, src), func(b *background[A]) (next[B], func()) {
+		work := func(j *pool.Job[call]) (err error) {
+			if err = b.ctx.Err(); err == nil {
+				j.Value.out, err = f(b.ctx, j.Value.in)
+			}
 			return err
 		}
-		next := &c.calls[c.sent%int64(len(c.calls))]
-		next.position, next.in = c.sent, v
-		c.queue <- next
-	}
-	c.sent = -1
-	return nil
-}
-
-// finish puts the end of the source in the call that was reserved for its next element.
-func (c *concurrent[A, B]) finish(end ending) {
-	if close(c.queue); c.sent >= 0 {
-		last := &c.calls[c.sent%int64(len(c.calls))]
-		last.ending = end
-		last.done <- struct{}{}
-	}
-}
-
-func (c *concurrent[A, B]) work(f func(context.Context, A) (B, error)) {
-	var current *call[A, B]
-	fail := func(end ending) {
-		for old := c.wanted.Load(); current.position < old; old = c.wanted.Load() {
-			c.wanted.CompareAndSwap(old, current.position)
-		}
-		c.stopReading()
-		current.ending = end
-		current.done <- struct{}{}
-	}
-	pool.Capture(func() {
-		for current = range c.queue {
-			if current.position > c.wanted.Load() || c.ctx.Err() != nil {
-				continue // and nobody will wait for it
-			}
-			var err error
-			if current.out, err = f(c.ctx, current.in); err != nil {
-				fail(ending{true, err, nil})
-			} else {
-				current.done <- struct{}{}
-			}
-		}
-	}, func(crash *pool.Crash) {
-		if crash != nil {
-			fail(ending{true, nil, crash})
-		}
-	})
-}
-
-func (c *concurrent[A, B]) next() (v B, ok bool, err error) {
-	oldest := &c.calls[c.given%int64(len(c.calls))]
-	select {
-	case <-oldest.done:
-	default:
-		select {
-		case <-oldest.done:
-		case <-c.ctx.Done():
-			return v, false, c.halt.Check()
-		}
-	}
-	if oldest.ended {
-		oldest.done <- struct{}{} // so that it stays at its end
-		return v, false, c.halt.CauseOf(oldest.outcome())
-	}
-	v = oldest.out
-	*oldest = call[A, B]{done: oldest.done}
-	c.given++
-	<-c.room
-	return v, true, nil
+		calls := pool.New(pool.Config[call]{
+			Workers: workers, Capacity: 2 * workers,
+			NewWorker: func() func(*pool.Job[call]) error { return work },
+			OnGiveUp:  func(iter.Seq[*call]) { b.stopReading() },
+		})
+		calls.AddFrom(func(add func(call) bool) error { return b.read(func(a A) bool { return add(call{in: a}) }) })
+		return func() (B, bool, error) {
+			done, ok, outcome := calls.Take()
+			err := b.halt.CauseOf(outcome.Get())
+			return done.out, ok && err == nil, err
+		}, calls.Close
+	}))
 }

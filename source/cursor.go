@@ -53,14 +53,14 @@ type next[T any] = func() (T, bool, error)
 
 // generate returns the source whose runs each call start for their Next.
 func generate[T any](start func() next[T]) sources.Source[T] {
-	return sources.Opened(func(*halting.Signal) (sources.Cursor[T], error) { return sources.Cursor[T]{Next: start()}, nil })
+	return sources.Opened(sources.Leaf(func(*halting.Signal) (sources.Cursor[T], error) { return sources.Cursor[T]{Next: start()}, nil }))
 }
 
 // withRunContext returns the opener that gives open a context, as NewContext
 // describes it.
 func withRunContext[T any](open func(context.Context, *halting.Signal) (sources.Cursor[T], error)) sources.Opener[T] {
 	return func(halt *halting.Signal) (cursor sources.Cursor[T], err error) {
-		ctx, end := halt.Context()
+		ctx, end := halt.ReadContext()
 		defer func() {
 			if cursor.Next == nil {
 				end()

@@ -32,6 +32,15 @@ func (e *Error) Error() string {
 // Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }
 
+func init() {
+	errs.WithoutPosition = func(err error) error {
+		if placed, ok := err.(*Error); ok && placed.Line > 0 {
+			return placed.Err
+		}
+		return err
+	}
+}
+
 // inFile gives err, if it is a failure, the name of an input and no line.
 func inFile(name string, err error) error {
 	return errs.Place(err, func(err error) *Error { return &Error{Name: name, Err: err} })

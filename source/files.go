@@ -1,9 +1,9 @@
 package source
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,8 +40,8 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 		inputs := make([]sources.Source[T], len(paths))
 		for i, path := range paths {
 			file := shapeOf(fn, read(File(path)))
-			split := func(n int) ([]sources.Part[T], error) { return sources.PartsOf(file, n) }
-			inputs[i] = sources.Source[T]{Open: file.Open, Push: file.Push, Split: split, Until: file.Until} // with a file of its own, none is Exclusive
+			split := func(req sources.Request) (iter.Seq[sources.Part[T]], error) { return sources.PartsOf(file, req) }
+			inputs[i] = sources.Source[T]{Open: file.Open, Push: file.Push, Split: split} // with a file of its own, none is Exclusive
 		}
 		return concat(inputs), inFile(pattern, err)
 	}))
@@ -64,18 +64,12 @@ func foundLate[T any](find func() (sources.Source[T], error)) sources.Source[T] 
 			}
 			return all.Push(halt, in)
 		},
-		Split: func(n int) ([]sources.Part[T], error) {
+		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 			all, err := find()
 			if err != nil {
 				return nil, err
 			}
-			return all.Split(n)
-		},
-		Until: func(ctx context.Context) sources.Source[T] {
-			return foundLate(func() (sources.Source[T], error) {
-				all, err := find()
-				return sources.EndingWith(ctx, all), err
-			})
+			return all.Split(req)
 		},
 	}
 }

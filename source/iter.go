@@ -46,7 +46,7 @@ func FromSeq[T any](seq iter.Seq[T]) Source[T] {
 // FromSeq2 is [FromSeq] for a sequence with errors, the first of which ends it.
 func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 	arg.Func(seq != nil, "source.FromSeq2")
-	return wrap(pullable(sources.Source[T]{Push: func(halt *halting.Signal, in run.Inlet[T]) error {
+	return wrap(pullable(sources.Source[T]{Push: sources.PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error {
 		for v, err := range seq {
 			if err == nil {
 				err = in.Step(v)
@@ -59,7 +59,7 @@ func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 			}
 		}
 		return nil
-	}}))
+	})}))
 }
 
 // suspend returns a cursor over push, which waits inside its step for each call.
@@ -77,7 +77,7 @@ func suspend[T any](halt *halting.Signal, push sources.Pusher[T]) sources.Cursor
 	finish := func() (err error) {
 		stop()
 		err, outcome = outcome, nil
-		return errs.ForUser(errs.Failure(err))
+		return errs.Failure(err)
 	}
 	return sources.Cursor[T]{
 		OnClose: finish,

@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
@@ -17,9 +16,9 @@ import (
 func Chan[T any](ctx context.Context, ch <-chan T) Source[T] {
 	arg.Check(ctx != nil && ch != nil, "source.Chan", "nil context or channel")
 	claim := once()
-	return wrap(waiting(ctx, nil, func(w *waiter) (next[T], error) {
+	return waiting(ctx, func(w *waiter) (next[T], error) {
 		return func() (T, bool, error) { return receive(w, ch, nil) }, claim()
-	}))
+	})
 }
 
 // Batches is [Chan] in batches of at most size, each a new slice. A batch is
@@ -30,7 +29,7 @@ func Batches[T any](ctx context.Context, ch <-chan T, size int, maxWait time.Dur
 	arg.Check(ctx != nil && ch != nil, "source.Batches", "nil context or channel")
 	checkBatching("source.Batches", size, maxWait)
 	claim := once()
-	return wrap(waiting(ctx, nil, func(w *waiter) (next[[]T], error) {
+	return waiting(ctx, func(w *waiter) (next[[]T], error) {
 		return func() ([]T, bool, error) {
 			var batch []T
 			var deadline <-chan time.Time
@@ -45,7 +44,7 @@ func Batches[T any](ctx context.Context, ch <-chan T, size int, maxWait time.Dur
 			}
 			return batch, true, nil
 		}, claim()
-	}))
+	})
 }
 
 func checkBatching(fn string, size int, maxWait time.Duration) {
@@ -55,41 +54,36 @@ func checkBatching(fn string, size int, maxWait time.Duration) {
 
 // A waiter is what a source with a context of its own waits on in one run.
 type waiter struct {
-	ctx context.Context // ends when any of the three below does, perhaps a little later
-	own context.Context
-	// until has the contexts of Until, whose end is that of the source.
-	halt, until *halting.Signal
+	ctx  context.Context // ends when own or halt does, perhaps a little later
+	own  context.Context
+	halt *halting.Signal
 }
 
 // check reports whether the source may wait for more, and otherwise gives its failure, if it has one.
 func (w *waiter) check() (more bool, err error) {
 	ownErr := w.own.Err() // first, since it may be the same context as one of the others
-	if err := w.halt.Check(); err != nil || w.until.Check() != nil {
+	if err := w.halt.Check(); err != nil || w.halt.Ended() {
 		return false, err
 	}
 	return ownErr == nil, ownErr
 }
 
 // waiting returns the source whose runs each call start for their Next.
-func waiting[T any](own context.Context, until []context.Context, start func(*waiter) (next[T], error)) sources.Source[T] {
-	src := sources.Opened(func(halt *halting.Signal) (c sources.Cursor[T], err error) {
-		w, end := &waiter{own, own, halt, (*halting.Signal)(nil).With(until...)}, func() {}
-		if both := halt.With(until...); both != nil {
-			w.ctx, end = both.Bound(own)
+func waiting[T any](own context.Context, start func(*waiter) (next[T], error)) Source[T] {
+	return opened(func(halt *halting.Signal) (c sources.Cursor[T], err error) {
+		w, release := &waiter{own, own, halt}, func() {}
+		if halt.HasContext() {
+			w.ctx, release = halt.ReadContext(own)
 		}
 		if c.Next, err = start(w); err != nil {
-			end()
+			release()
 		}
-		c.OnClose = func() error {
-			end()
+		c.SeesEnd, c.OnClose = true, func() error {
+			release()
 			return nil
 		}
 		return c, err
 	})
-	src.Until = func(ctx context.Context) sources.Source[T] {
-		return waiting(own, append(slices.Clip(until), ctx), start)
-	}
-	return src
 }
 
 // receive waits for an element. There is none if ch is closed or deadline fires.
@@ -117,7 +111,7 @@ func receive[T any](w *waiter, ch <-chan T, deadline <-chan time.Time) (v T, ok 
 // that fetch gets is ctx, which in a run that has another also ends with that run.
 func Pages[T any, Token comparable](ctx context.Context, fetch func(ctx context.Context, token Token) (items []T, next Token, err error)) Source[T] {
 	arg.Check(ctx != nil && fetch != nil, "source.Pages", "nil context or func")
-	return wrap(waiting(ctx, nil, func(w *waiter) (next[T], error) {
+	return waiting(ctx, func(w *waiter) (next[T], error) {
 		var items []T
 		var token, none Token
 		last := false
@@ -139,5 +133,5 @@ func Pages[T any, Token comparable](ctx context.Context, fetch func(ctx context.
 				last = token == none
 			}
 		}, nil
-	}))
+	})
 }

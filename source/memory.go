@@ -1,6 +1,8 @@
 package source
 
 import (
+	"iter"
+
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
@@ -15,30 +17,30 @@ func Of[T any](vs ...T) Source[T] { return Slice(vs) }
 // Slice returns the elements of s, which is not copied and must not change
 // during a run. It splits.
 func Slice[T any](s []T) Source[T] {
-	return wrap(sources.Source[T]{
-		Open:  func(*halting.Signal) (sources.Cursor[T], error) { return sources.Items(s), nil },
-		Push:  pushSlice(s),
-		Split: splitEvenly(uint64(len(s)), func(from, to uint64) sources.Pusher[T] { return pushSlice(s[from:to]) }),
+	open := func(*halting.Signal) (sources.Cursor[T], error) { return sources.Items(s), nil }
+	return inMemory(sources.Leaf(open), uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
+		return sources.PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error { return in.StepAll(halt, s[from:to]) })
 	})
 }
 
-func pushSlice[T any](s []T) sources.Pusher[T] {
-	return func(halt *halting.Signal, in run.Inlet[T]) error { return in.StepAll(halt, s) }
-}
-
-// splitEvenly returns the Split of a source with size elements.
-func splitEvenly[T any](size uint64, part func(from, to uint64) sources.Pusher[T]) func(int) ([]sources.Part[T], error) {
-	return func(n int) ([]sources.Part[T], error) {
-		if n <= 0 {
-			// Elements may be slow, so even a few get a part each.
-			n = int(min(max(size>>16, 64), 4096))
-		}
-		parts := make([]sources.Part[T], max(min(uint64(n), size, sources.MaxParts), 1))
-		for i := range parts {
-			parts[i].Push = part(sources.Cut(size, len(parts), i), sources.Cut(size, len(parts), i+1))
-		}
-		return parts, nil
-	}
+// inMemory returns the source of size elements that are all at hand, any span of which part pushes.
+func inMemory[T any](open sources.Opener[T], size uint64, part func(from, to uint64) sources.Pusher[T]) Source[T] {
+	push := part(0, size)
+	return wrap(sources.Source[T]{
+		Open: func(halt *halting.Signal) (sources.Cursor[T], error) { return open(halt.InMemory()) },
+		Push: func(halt *halting.Signal, in run.Inlet[T]) error { return push(halt.InMemory(), in) },
+		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
+			n := req.N
+			if n <= 0 {
+				// Elements may be slow, so even a few get a part each.
+				n = int(min(max(size>>16, 64), 4096))
+			}
+			n = int(max(min(uint64(n), size, sources.MaxParts), 1))
+			return sources.NumberedParts(n, func(i int) sources.Pusher[T] {
+				return part(sources.Cut(size, n, i), sources.Cut(size, n, i+1))
+			}), nil
+		},
+	})
 }
 
 type integer interface {
@@ -49,12 +51,10 @@ type integer interface {
 // to is not above from. It splits.
 func Range[T integer](from, to T) Source[T] {
 	to = max(from, to)
-	r := count(from, to)
 	// Both the size and the bounds are right even where they wrap around.
-	r.Split = splitEvenly(uint64(to)-uint64(from), func(start, end uint64) sources.Pusher[T] {
+	return inMemory(count(from, to).Open, uint64(to)-uint64(from), func(start, end uint64) sources.Pusher[T] {
 		return count(from+T(start), from+T(end)).Push
 	})
-	return wrap(r)
 }
 
 func count[T integer](from, to T) sources.Source[T] {
@@ -73,9 +73,9 @@ func count[T integer](from, to T) sources.Source[T] {
 // Entries returns the keys and values of m, in no particular order. Each run
 // copies them as it starts.
 func Entries[K comparable, V any](m map[K]V) Source[lo.Entry[K, V]] {
-	return opened(func(*halting.Signal) (sources.Cursor[lo.Entry[K, V]], error) {
-		return sources.Items(lo.Entries(m)), nil
-	})
+	return wrap(sources.Opened(func(halt *halting.Signal) (sources.Cursor[lo.Entry[K, V]], error) {
+		return shapeOf("source.Entries", Slice(lo.Entries(m))).Open(halt)
+	}))
 }
 
 // Repeat returns v without end. Limit it with xf.Take.

@@ -37,16 +37,23 @@ func Query[T any](ctx context.Context, db interface {
 	return opened(func(halt *halting.Signal) (c sources.Cursor[T], err error) {
 		ctx, cancel := ctx, func() {}
 		if mayCancel {
-			ctx, cancel = halt.Bound(ctx)
+			ctx, cancel = halt.ReadContext(ctx)
+		}
+		// Each driver has its own words for a query that was cancelled.
+		unlessEnded := func(err error) error {
+			if err != nil && ctx.Err() != nil && halt.Ended() {
+				return ctx.Err()
+			}
+			return err
 		}
 		rows, err := db.QueryContext(ctx, query, args...)
 		if err != nil {
-			cancel()
-			return c, err
+			defer cancel()
+			return c, unlessEnded(err)
 		}
 		c.Next = func() (v T, ok bool, err error) {
 			if !rows.Next() {
-				return v, false, rows.Err()
+				return v, false, unlessEnded(rows.Err())
 			}
 			v, err = scan(rows)
 			return v, err == nil, err

@@ -17,6 +17,8 @@ import (
 	"iter"
 	"sync/atomic"
 
+	"github.com/samber/lo"
+
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
@@ -87,16 +89,13 @@ func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Sou
 	arg.Func(split != nil, fn)
 	whole := shapeOf(fn, src)
 	whole.Exclusive = false
-	whole.Split = func(n int) ([]sources.Part[T], error) {
-		srcs, err := split(n)
-		if len(srcs) == 0 || err != nil {
-			return []sources.Part[T]{{Push: whole.Push}}, err
+	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
+		parts, err := split(req.N)
+		if len(parts) == 0 {
+			return sources.OnePart(whole.Push), err
 		}
-		parts := make([]sources.Part[T], len(srcs))
-		for i, part := range srcs {
-			parts[i].Push = shapeOf(fn, part).Push
-		}
-		return parts, nil
+		shapes := lo.Map(parts, func(part Source[T], _ int) sources.Source[T] { return shapeOf(fn, part) })
+		return sources.NumberedParts(len(parts), func(i int) sources.Pusher[T] { return shapes[i].Push }), err
 	}
 	return wrap(whole)
 }
@@ -110,13 +109,12 @@ func wrap[T any](shape sources.Source[T]) Source[T] {
 	return &source[T]{*sources.NewHandle[T, rf.Reducible[T]](shape)}
 }
 
-// opened returns the source that is read through what open gives.
-func opened[T any](open sources.Opener[T]) Source[T] { return wrap(sources.Opened(open)) }
+// opened returns the leaf source that is read through what open gives.
+func opened[T any](open sources.Opener[T]) Source[T] { return wrap(sources.Opened(sources.Leaf(open))) }
 
 // shapeOf returns the insides of src, which was passed to fn.
 func shapeOf[T any](fn string, src Source[T]) sources.Source[T] {
-	arg.Check(src != nil, fn, "nil source")
-	return sources.PullableOf[T](rf.Reducible[T](src), src.Pull)
+	return sources.OfPullable[T, rf.Reducible[T]](fn, src)
 }
 
 func (s *source[T]) sealed() {}
@@ -129,7 +127,7 @@ func (s *source[T]) Pull() Cursor[T] { return sources.Pull(s.shape()) }
 // break a close error has nowhere to go.
 func (s *source[T]) loop(yield func(T) bool) error {
 	broke := false
-	err := s.shape().Push(nil, run.Inlet[T]{Step: func(v T) error {
+	err := s.shape().Push(halting.New(), run.Inlet[T]{Step: func(v T) error {
 		if broke = !yield(v); broke {
 			return rf.ErrStop
 		}
@@ -138,7 +136,7 @@ func (s *source[T]) loop(yield func(T) bool) error {
 	if broke {
 		return nil
 	}
-	return errs.ForUser(errs.Failure(err))
+	return errs.Failure(err)
 }
 
 func (s *source[T]) All() iter.Seq2[T, error] {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/xf"
 )
 
@@ -19,13 +21,12 @@ import (
 // Compose with xf.CompPull, or see [FromPush].
 func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 	stage := run.StageOf("source.Through", t)
-	return wrap(wrapping(shapeOf("source.Through", src), func(upstream sources.Source[A]) sources.Source[B] {
-		out := sources.Through(upstream, stage)
-		out.Open = func(halt *halting.Signal) (sources.Cursor[B], error) {
-			return pullThrough(halt.With(upstream.Contexts...), sources.NewFeed(upstream, halt), stage), nil
-		}
-		return out
-	}))
+	upstream := shapeOf("source.Through", src)
+	out := sources.Through(upstream, stage)
+	out.Open = func(halt *halting.Signal) (sources.Cursor[B], error) {
+		return pullThrough(halt.With(upstream.Contexts...), sources.NewFeed(upstream, halt), stage), nil
+	}
+	return wrap(out)
 }
 
 // pullThrough pulls by pushing: it steps the stage, bound just as a driver binds
@@ -79,20 +80,18 @@ func pullThrough[A, B any](halt *halting.Signal, upstream *sources.Feed[A], stag
 // the run, so it cancels only while it is being read. It splits if src does.
 func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
-	return wrap(wrapping(shapeOf("source.WithContext", src), func(inner sources.Source[T]) sources.Source[T] { return cancelledBy(ctx, inner) }))
-}
-
-func cancelledBy[T any](ctx context.Context, inner sources.Source[T]) sources.Source[T] {
-	cancelled := halting.Watch(ctx)
+	inner := shapeOf("source.WithContext", src)
 	watch := func(push sources.Pusher[T]) sources.Pusher[T] {
 		return func(halt *halting.Signal, in run.Inlet[T]) error {
-			if err := cancelled.Check(); err != nil {
+			halt = halt.With(ctx)
+			if err := halt.Check(); err != nil {
 				return err
 			}
-			if err := push(halt.With(ctx), in); err != nil {
-				return err
+			err := push(halt, in)
+			if err == nil || err == rf.ErrStop && halt.Ended() {
+				return cmp.Or(halt.Check(), err)
 			}
-			return cancelled.Check()
+			return err
 		}
 	}
 	out := inner
@@ -101,15 +100,16 @@ func cancelledBy[T any](ctx context.Context, inner sources.Source[T]) sources.So
 		out.Split = sources.MapParts(inner, watch)
 	}
 	out.Open = func(halt *halting.Signal) (sources.Cursor[T], error) {
-		feed := sources.NewFeed(inner, halt.With(ctx))
+		halt = halt.With(ctx)
+		feed := sources.NewFeed(inner, halt)
 		c := feed.Cursor()
 		c.Next = func() (v T, ok bool, err error) {
 			if v, ok, err = feed.Next(); !ok && err == nil {
-				err = cancelled.Check()
+				err = halt.Check()
 			}
 			return v, ok, err
 		}
 		return c, nil
 	}
-	return out
+	return wrap(out)
 }

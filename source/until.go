@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 )
 
@@ -13,20 +15,16 @@ import (
 // still fails at once. What is still in a channel's buffer has not been received, and stays there. The
 // bytes that a [Reader] has buffered beyond the last element are dropped.
 //
-// It reaches through [Through], [Concat], [Files], [Concurrent] and [Batched], which give what they hold. A merge
-// or a sort ends where it is, so put Until on its inputs. It cannot interrupt a Read that blocks, and
-// does not split.
+// It reaches the innermost sources inside src, so [Concurrent], [Batched], merge.Sorted and a sort give
+// all that they hold. A zip or a merge.Join ends with the first input that does, so that no element is
+// taken for one without a match. A source inside xf.MapcatSource ends too, unless it is a [Slice] or a [Range].
+// Until cannot interrupt a Read that blocks, and does not split.
 func Until[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil, "source.Until", "nil context")
-	return wrap(pullable(sources.EndingWith(ctx, shapeOf("source.Until", src))))
-}
-
-// wrapping returns build(src), for a build that holds elements of src. Until is applied to src, so that
-// those still come out.
-func wrapping[A, B any](src sources.Source[A], build func(sources.Source[A]) sources.Source[B]) sources.Source[B] {
-	out := build(src)
-	out.Until = func(ctx context.Context) sources.Source[B] {
-		return wrapping(pullable(sources.EndingWith(ctx, src)), build)
-	}
-	return out
+	inner := shapeOf("source.Until", src)
+	return wrap(sources.Source[T]{
+		Open:     func(halt *halting.Signal) (sources.Cursor[T], error) { return inner.Open(halt.Until(ctx)) },
+		Push:     func(halt *halting.Signal, in run.Inlet[T]) error { return inner.Push(halt.Until(ctx), in) },
+		Contexts: inner.Contexts,
+	})
 }

@@ -169,6 +169,7 @@ func Catch[A, B any](t Pullable[A, B], handle func(A, error) error) Pullable[A, 
 			if err = handle(a, err); errs.Failed(err) {
 				return err
 			}
+			r.Halt.Caught()
 			return cmp.Or(r.TakeOwedStop(), err)
 		}}
 	}})

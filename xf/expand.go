@@ -50,12 +50,13 @@ func MapcatSource[A, B any, S rf.Reducible[B]](f func(A) S) Expanding[A, B] {
 	arg.Func(f != nil, "xf.MapcatSource")
 	return expander(stateless("MapcatSource"), func(r *run.Hooks, emit func(B) error) Sink[A] {
 		var downstream error
+		halt := r.Halt.InExpansion()
 		in := run.Inlet[B]{Step: func(b B) error {
 			downstream = emit(b)
 			return downstream
 		}}
 		return Sink[A]{Step: func(a A) error {
-			if err := sources.Of[B](rf.Reducible[B](f(a))).Push(r.Halt, in); errs.Failed(err) {
+			if err := sources.Of[B](rf.Reducible[B](f(a))).Push(halt, in); errs.Failed(err) {
 				return err
 			}
 			return downstream

@@ -70,15 +70,8 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 	from := sources.Of[A](src)
 	halt := halting.Watch(ctx).With(from.Contexts...)
 	if err := halt.Check(); err != nil {
-		return result, errs.ForUser(err)
+		return result, err
 	}
-	parts, err := sources.PartsOf(sources.Through(from, stage), config.parts)
-	if err != nil {
-		return result, errs.ForUser(err)
-	}
-	if len(parts) == 0 {
-		return reducer.Start(halt).Result()
-	}
-	f := &folding[B, R]{reducer: reducer, halt: halt, parts: parts}
-	return f.fold(min(config.workers, len(parts)))
+	f := &folding[B, R]{reducer: reducer, halt: halt}
+	return f.fold(sources.Through(from, stage), config)
 }

@@ -1,6 +1,8 @@
 package xf
 
 import (
+	"iter"
+	"slices"
 	"sync"
 
 	"github.com/transduce/transduce/internal/errs"
@@ -15,12 +17,8 @@ import (
 type folding[T, R any] struct {
 	reducer reducers.Reducer[T, R]
 	halt    *halting.Signal
-	queue   chan *foldPart[T, R]
-	crew    sync.WaitGroup
-
-	mu      sync.Mutex
-	parts   []sources.Part[T] // that are still to be handed out
-	pending []*foldPart[T, R] // handed out and not yet merged, oldest first
+	pool    *pool.Pool[*foldPart[T, R]]
+	total   *reducers.Accumulator[T, R] // nil before the first part
 }
 
 type foldPart[T, R any] struct {
@@ -28,107 +26,86 @@ type foldPart[T, R any] struct {
 	halt    *halting.Signal
 	abandon func() // fires halt
 	acc     *reducers.Accumulator[T, R]
-	crash   *pool.Crash
-	done    chan struct{}
+	dropped bool // is the caller's
 }
 
-func (f *folding[T, R]) fold(workers int) (R, error) {
-	var total *reducers.Accumulator[T, R]
-	f.queue = make(chan *foldPart[T, R], 2*workers)
-	dismiss := sync.OnceFunc(f.dismiss)
-	defer func() { _ = closeIfStarted(total) }() // for a panic; Result closes otherwise
-	defer dismiss()
-	for range workers {
-		f.hire()
+func (f *folding[T, R]) fold(src sources.Source[T], config foldConfig) (result R, err error) {
+	reading, stopReading := f.halt.Child()
+	parts, err := sources.PartsOf(src, sources.Request{N: config.parts, Halt: reading})
+	if err != nil {
+		return result, err
 	}
-	for total == nil || total.Err() == nil {
-		oldest := f.handOut()
-		if oldest == nil {
-			break
-		}
-		dropped := oldest.Dropped != nil && oldest.Dropped()
-		if dropped {
-			oldest.abandon()
-		}
-		if <-oldest.done; !dropped {
-			oldest.crash.Raise()
-		}
-		f.mu.Lock()
-		f.pending[0], f.pending = nil, f.pending[1:]
-		f.mu.Unlock()
-		switch {
-		case dropped:
-			_ = closeIfStarted(oldest.acc) // a serial run would not have come to it
-		case total == nil:
-			total = oldest.acc
-		default:
-			_ = total.Merge(oldest.acc) // total keeps the outcome
-		}
-	}
-	dismiss()
-	return total.Result()
-}
-
-// handOut queues as many parts as may be pending, and returns the oldest of
-// those, or nil at the end.
-func (f *folding[T, R]) handOut() *foldPart[T, R] {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for len(f.parts) > 0 && len(f.pending) < cap(f.queue) {
-		part := &foldPart[T, R]{Part: f.parts[0], done: make(chan struct{})}
-		part.halt, part.abandon = f.halt.Child()
-		f.parts, f.pending = f.parts[1:], append(f.pending, part)
-		f.queue <- part
-	}
-	if len(f.pending) == 0 {
+	workers := min(config.workers, sources.MaxParts)
+	f.pool = pool.New(pool.Config[*foldPart[T, R]]{
+		Workers: workers, Capacity: 2 * workers, HandsOver: true,
+		NewWorker: func() func(*pool.Job[*foldPart[T, R]]) error { return f.fill },
+		OnGiveUp: func(parts iter.Seq[**foldPart[T, R]]) {
+			stopReading()
+			for part := range parts {
+				(*part).abandon()
+			}
+		},
+	})
+	stopWorkers := sync.OnceFunc(f.stopWorkers)
+	defer func() { _ = closeIfStarted(f.total) }() // for a panic; Result closes otherwise
+	defer stopWorkers()
+	f.pool.AddFrom(func(add func(*foldPart[T, R]) bool) error {
+		parts(func(p sources.Part[T]) bool {
+			part := &foldPart[T, R]{Part: p}
+			part.halt, part.abandon = f.halt.Child()
+			return add(part)
+		})
 		return nil
+	})
+	for f.mergeOldest() {
 	}
-	return f.pending[0]
+	if stopWorkers(); f.total == nil {
+		f.total = f.reducer.Start(f.halt)
+	}
+	return f.total.Result()
 }
 
 // fill runs one part, on a worker.
-func (f *folding[T, R]) fill(part *foldPart[T, R]) {
-	pool.Capture(func() {
-		part.acc = f.reducer.Start(part.halt)
-		part.acc.Fill(part.halt, part.Push)
-	}, func(crash *pool.Crash) {
-		part.crash = crash
-		// A part that may yet be dropped has not ended the run.
-		if part.Dropped == nil && (crash != nil || part.acc.Err() != nil) {
-			f.abandonAfter(part)
-		} else if crash.EndsGoroutine() {
-			f.hire()
-		}
-		close(part.done)
-	})
-}
-
-// hire starts a worker.
-func (f *folding[T, R]) hire() {
-	f.crew.Go(func() {
-		for part := range f.queue {
-			f.fill(part)
-		}
-	})
-}
-
-// abandonAfter gives up every part that comes after last, or all if that is nil.
-func (f *folding[T, R]) abandonAfter(last *foldPart[T, R]) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.parts = nil
-	for i := len(f.pending) - 1; i >= 0 && f.pending[i] != last; i-- {
-		f.pending[i].abandon()
+func (f *folding[T, R]) fill(job *pool.Job[*foldPart[T, R]]) error {
+	part := job.Value
+	if job.Optional = part.Dropped != nil; job.Optional {
+		f.pool.HandOver(job, func() {
+			if part.dropped = part.Dropped(); part.dropped {
+				part.abandon()
+			}
+		})
 	}
+	part.acc = f.reducer.Start(part.halt)
+	part.acc.Fill(part.halt, part.Push)
+	return part.acc.Err()
 }
 
-// dismiss ends the workers, and closes the parts that were not merged.
-func (f *folding[T, R]) dismiss() {
-	f.abandonAfter(nil)
-	close(f.queue)
-	f.crew.Wait()
+// mergeOldest waits for the next part and merges it. It reports whether the fold goes on.
+func (f *folding[T, R]) mergeOldest() bool {
+	part, ok, outcome := f.pool.Take()
+	if !ok {
+		_ = outcome.Get() // for a panic; a failure to split is a part
+		return false
+	}
+	if part.dropped {
+		_ = closeIfStarted(part.acc) // a serial run would not have come to it
+		return true
+	}
+	errs.CloseOnPanic(func() { _ = outcome.Get() }, func() error { return closeIfStarted(part.acc) }) // acc has the error
+	if f.total == nil {
+		f.total = part.acc
+	} else {
+		_ = f.total.Merge(part.acc) // total keeps the outcome
+	}
+	return f.total.Err() == nil
+}
+
+// stopWorkers ends the workers, and closes the parts that were not merged.
+func (f *folding[T, R]) stopWorkers() {
+	f.pool.Close()
+	left := slices.Collect(f.pool.Left())
 	// A serial run would not have come to these parts, so their errors do not count.
-	_ = errs.CloseAll(len(f.pending), func(i int) error { return closeIfStarted(f.pending[i].acc) })
+	_ = errs.CloseAll(len(left), func(i int) error { return closeIfStarted((*left[i]).acc) })
 }
 
 func closeIfStarted[T, R any](acc *reducers.Accumulator[T, R]) error {

@@ -1,12 +1,8 @@
 package xf
 
 import (
+	"cmp"
 	"fmt"
-	"math"
-	"math/bits"
-	"runtime"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
@@ -46,8 +42,7 @@ func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 		traits.Err = fmt.Errorf("xf.Parallel: %w", inner.Serial)
 	}
 	return asExpanding(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
-		p := &parallel[A, B]{stage: inner, halt: r.Halt, next: run.NewGate(r.Halt, next.Step), size: workers, ahead: leastAhead}
-		p.wanted.Store(math.MaxInt64)
+		p := &parallel[A, B]{stage: inner, halt: r.Halt, next: run.NewGate(r.Halt, next.Step), workers: workers, ahead: leastAhead}
 		r.OnFlush(p.flush)
 		r.OnUpstreamFailure(p.emitAll)
 		r.OnClose(p.close)
@@ -57,87 +52,88 @@ func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 
 // parallel is one run of Parallel.
 type parallel[A, B any] struct {
-	stage run.Stage[A, B]
-	halt  *halting.Signal
-	next  *run.Gate[B]
-	size  int // how many workers there are to be
+	stage   run.Stage[A, B]
+	halt    *halting.Signal
+	next    *run.Gate[B]
+	workers int
 
-	workers []*run.Hooks // the run of the stage that each has
-	crew    sync.WaitGroup
-	queue   *jobQueue     // nil before the first element
-	jobs    []job[A, B]   // a ring, by position, whose size is a power of two
-	wake    chan struct{} // tells the caller that the job it awaits is done
-	wanted  atomic.Int64  // the position from which no job needs to be done
-	_       [64]byte      // keeps what the caller writes off the cache line that workers read
-
-	// The jobs from emitted up to sent are pending.
-	emitted, sent int64
-	ahead         int  // the limit on pending, for each worker
-	ended         bool // by a stop or a failure, here or downstream
+	pool  *pool.Pool[parallelJob[A, B]] // nil before the first element
+	hooks []*run.Hooks                  // of the stage that each worker has bound
+	ahead int                           // the limit on the jobs in the pool, for each worker
+	ended bool                          // by a stop or a failure, here or downstream
 }
 
-func (p *parallel[A, B]) step(a A) error {
-	for len(p.workers) < p.size {
-		p.hire()
-	}
-	p.job(p.sent).in = a
-	p.sent++
-	p.queue.add()
+// A parallelJob is one element, and what the stage has made of it.
+type parallelJob[A, B any] struct {
+	in  A
+	out run.Slot[B]
+}
 
-	if p.isFull() {
+func (p *parallel[A, B]) capacity() int { return max(leastAhead*p.workers, 2*mostAhead) }
+
+func (p *parallel[A, B]) isFull() bool { return p.pool.Len() >= min(p.ahead*p.workers, p.capacity()) }
+
+func (p *parallel[A, B]) step(a A) error {
+	if p.pool == nil {
+		p.pool = pool.New(pool.Config[parallelJob[A, B]]{Workers: p.workers, Capacity: p.capacity(), NewWorker: p.newWorker})
+	}
+	if p.pool.Add(parallelJob[A, B]{in: a}); p.isFull() {
 		p.makeRoom()
 	}
-	for p.isFull() || p.emitted < p.sent && p.job(p.emitted).state.Load() == done {
+	for p.isFull() || p.pool.Ready() {
 		if err := p.emitOldest(); err != nil {
-			return errs.Unplaced(err)
+			return p.halt.Unplaced(err)
 		}
 	}
 	return nil
 }
 
-func (p *parallel[A, B]) job(position int64) *job[A, B] {
-	return &p.jobs[position&int64(len(p.jobs)-1)]
+// newWorker binds the stage for one more worker.
+func (p *parallel[A, B]) newWorker() func(*pool.Job[parallelJob[A, B]]) error {
+	w := new(struct {
+		hooks run.Hooks
+		out   run.Slot[B]
+		_     [64]byte // keeps the next worker off this cache line
+	})
+	p.hooks = append(p.hooks, &w.hooks)
+	step := p.stage.Bind(&w.hooks, w.out.Inlet()).Step
+	halt, _ := p.halt.Child() // as it is on another goroutine
+	return func(j *pool.Job[parallelJob[A, B]]) (err error) {
+		if w.out.Full = false; !halt.Quiet() {
+			err = halt.Check()
+		}
+		if err == nil {
+			err = step(j.Value.in)
+		}
+		j.Value.out = w.out
+		return err
+	}
 }
 
-func (p *parallel[A, B]) isFull() bool {
-	return int(p.sent-p.emitted) >= min(p.ahead*p.size, len(p.jobs))
-}
-
-// makeRoom waits for some of the pending jobs, and sets how far to read ahead by how long they take.
+// makeRoom waits for some of the jobs, and sets how far to read ahead by how long they take.
 func (p *parallel[A, B]) makeRoom() {
 	count := 1
 	if p.ahead > leastAhead {
-		count = int(p.sent-p.emitted) / 2
+		count = p.pool.Len() / 2
 	}
 	began := time.Now()
-	p.await(p.job(p.emitted + int64(count) - 1))
-	each := max(time.Since(began)*time.Duration(min(p.size, count))/time.Duration(count), 1)
+	p.pool.Await(count - 1)
+	each := max(time.Since(began)*time.Duration(min(p.workers, count))/time.Duration(count), 1)
 	p.ahead = int(max(leastAhead, min(int64(aheadTime/each), 2*int64(p.ahead), mostAhead)))
 }
 
-func (p *parallel[A, B]) await(j *job[A, B]) {
-	if j.state.Load() != done && j.state.CompareAndSwap(queued, awaited) {
-		<-p.wake
-	}
-}
-
 func (p *parallel[A, B]) emitOldest() error {
-	j := p.job(p.emitted)
-	p.await(j)
-	j.crash.Raise()
-	out, err := j.out, j.err
-	*j = job[A, B]{}
-	if p.emitted++; out.Full && !errs.Failed(err) {
-		if emitted := p.next.Step(out.Value); emitted != nil {
-			err = emitted
-		}
+	job, _, outcome := p.pool.Take()
+	err := outcome.Get()
+	if job.out.Full && !errs.Failed(err) {
+		err = cmp.Or(p.next.Step(job.out.Value), err)
 	}
 	p.ended = err != nil
 	return err
 }
 
 func (p *parallel[A, B]) emitAll() (err error) {
-	for !p.ended && p.emitted < p.sent {
+	for !p.ended && p.pool != nil && p.pool.Len() > 0 {
 		err = p.emitOldest()
 	}
 	return err
@@ -147,9 +143,9 @@ func (p *parallel[A, B]) flush() error {
 	if err := p.emitAll(); p.next.Err != nil || errs.Failed(err) {
 		return err
 	}
-	p.dismiss()
-	for _, stages := range p.workers {
-		if err := stages.Flush(); err != nil {
+	p.stopWorkers()
+	for _, hooks := range p.hooks {
+		if err := hooks.Flush(); err != nil {
 			return err
 		}
 	}
@@ -157,66 +153,12 @@ func (p *parallel[A, B]) flush() error {
 }
 
 func (p *parallel[A, B]) close() error {
-	p.dismiss()
-	return errs.CloseAll(len(p.workers), func(i int) error { return p.workers[i].Close() })
+	p.stopWorkers()
+	return errs.CloseAll(len(p.hooks), func(i int) error { return p.hooks[i].Close() })
 }
 
-// dismiss ends the workers and waits for them.
-func (p *parallel[A, B]) dismiss() {
-	if p.wanted.Store(0); p.queue != nil {
-		p.queue.close()
-	}
-	p.crew.Wait()
-}
-
-// hire binds the stage for one more worker, and starts that.
-func (p *parallel[A, B]) hire() {
-	if p.queue == nil {
-		p.queue, p.wake = newJobQueue(p.size), make(chan struct{}, 1)
-		p.jobs = make([]job[A, B], 1<<bits.Len(uint(max(leastAhead*p.size, 2*mostAhead)-1)))
-	}
-	w := new(struct {
-		stages run.Hooks
-		out    run.Slot[B]
-		_      [64]byte // keeps the next worker off this cache line
-	})
-	p.workers = append(p.workers, &w.stages)
-	step, worker := p.stage.Bind(&w.stages, w.out.Inlet()).Step, len(p.workers)-1
-	var work func()
-	work = func() {
-		var position int64
-		pool.Capture(func() {
-			for ; ; p.finish(position) {
-				var ok bool
-				if position, ok = p.queue.next(worker); !ok {
-					return
-				}
-				if j := p.job(position); position < p.wanted.Load() {
-					if w.out.Full, j.err = false, p.halt.Check(); j.err == nil {
-						j.err = step(j.in)
-					}
-					j.out = w.out
-				}
-			}
-		}, func(crash *pool.Crash) {
-			if crash != nil {
-				p.job(position).crash = crash
-				p.finish(position)
-				p.crew.Go(work) // to pass over the later jobs, one of which the caller may await
-			}
-		})
-	}
-	p.crew.Go(work)
-}
-
-// finish marks a job as done, and gives up the jobs after one that has ended the run.
-func (p *parallel[A, B]) finish(position int64) {
-	j := p.job(position)
-	for old := p.wanted.Load(); (j.err != nil || j.crash != nil) && position+1 < old; old = p.wanted.Load() {
-		p.wanted.CompareAndSwap(old, position+1)
-	}
-	if j.state.Swap(done) == awaited {
-		p.wake <- struct{}{}
-		runtime.Gosched() // or, with every core busy, the caller would not add jobs until none was left
+func (p *parallel[A, B]) stopWorkers() {
+	if p.pool != nil {
+		p.pool.Close()
 	}
 }

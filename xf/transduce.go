@@ -16,7 +16,7 @@ import (
 // zero value. Everything that the run opened is closed when Transduce returns
 // or panics.
 func Transduce[A, B, R any](src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
-	return transduce("xf.Transduce", nil, src, t, r)
+	return transduce("xf.Transduce", halting.New(), src, t, r)
 }
 
 // TransduceContext is [Transduce] that fails with ctx's error once ctx is done.
@@ -30,7 +30,7 @@ func TransduceContext[A, B, R any](ctx context.Context, src rf.Reducible[A], t T
 
 // Into is [Transduce] into a slice.
 func Into[A, B any](src rf.Reducible[A], t Transducer[A, B]) ([]B, error) {
-	return transduce("xf.Into", nil, src, t, rf.Collect[B]())
+	return transduce("xf.Into", halting.New(), src, t, rf.Collect[B]())
 }
 
 func transduce[A, B, R any](fn string, halt *halting.Signal, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {

@@ -10,54 +10,79 @@ import (
 	"github.com/transduce/transduce/internal/errs"
 )
 
-// A Signal tells a run when to give up. It joins the contexts that the run is
-// under: the driver's, a source's, and that of one part of a fold. The nil Signal
-// never fires.
+// A Signal joins the contexts that a run is under. Those of the driver, of source.WithContext and of
+// one part of a fold cancel it: a loop polls for that, with Quiet and then Check, and code that blocks
+// waits on a Context. Those of source.Until only end its input, which leaf sources see by Ended.
 //
-// A loop polls it, with Quiet and then Check. Code that blocks waits on its
-// Context.
+// The nil Signal never fires.
 type Signal struct {
-	contexts []context.Context // all of them, the outermost first
-	watched  []context.Context // those that can end, with no two that end together
+	contexts []context.Context // that cancel, the outermost first
+	watched  []context.Context // those of them that can end, with no two that end together
+	ends     []context.Context // of Until, the outermost first
+	// outerEnds is how many of the ends lie outside the expansion that is being read.
+	outerEnds int
 	// alert is set if Check may give an error. It stays set under a user's
 	// context, whose end nothing would tell us of in time for the next element.
-	alert atomic.Bool
+	alert    atomic.Bool
+	unplaced *atomic.Bool // shared by all that one goroutine's failures pass through
+}
+
+// New returns the Signal of a run that is under no context yet.
+func New() *Signal {
+	root := new(struct {
+		Signal
+		unplaced atomic.Bool
+	})
+	root.Signal.unplaced = &root.unplaced
+	return &root.Signal
+}
+
+// Watch returns the Signal that follows ctx.
+func Watch(ctx context.Context) *Signal { return New().With(ctx) }
+
+func (h *Signal) derive() *Signal {
+	if h == nil {
+		return New()
+	}
+	derived := &Signal{
+		contexts: slices.Clip(h.contexts), watched: slices.Clip(h.watched),
+		ends: slices.Clip(h.ends), outerEnds: h.outerEnds, unplaced: h.unplaced,
+	}
+	derived.alert.Store(h.CanFire())
+	return derived
+}
+
+func (h *Signal) add(ctx context.Context) {
+	h.contexts = append(h.contexts, ctx)
+	if ctx.Done() != nil && !EndsWith(h.watched, ctx) {
+		h.watched = append(h.watched, ctx)
+	}
 }
 
 // With returns a Signal that also fires when one of contexts ends.
 func (h *Signal) With(contexts ...context.Context) *Signal {
-	for _, ctx := range contexts {
-		h = h.join(ctx)
-		h.alert.Store(len(h.watched) > 0)
+	if len(contexts) == 0 {
+		return h
 	}
-	return h
+	joined := h.derive()
+	for _, ctx := range contexts {
+		joined.add(ctx)
+	}
+	joined.alert.Store(joined.CanFire())
+	return joined
 }
 
-// Watch returns the Signal that follows ctx.
-func Watch(ctx context.Context) *Signal { return (*Signal)(nil).With(ctx) }
-
-// Child returns a Signal that fires when h does, or when fire is called. It holds
-// nothing that must be released.
-func (h *Signal) Child() (child *Signal, fire func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	child = h.join(ctx)
-	child.alert.Store(h.CanFire())
+// Child returns the Signal for work on another goroutine. It fires when h does, and with
+// errs.ErrAbandoned when abandon is called. It holds nothing that must be released.
+func (h *Signal) Child() (child *Signal, abandon func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	child = h.derive()
+	child.add(ctx)
+	child.unplaced = new(atomic.Bool)
 	return child, func() {
 		child.alert.Store(true) // first, so that whoever the context wakes gets an error from Check
-		cancel()
+		cancel(errs.ErrAbandoned)
 	}
-}
-
-func (h *Signal) join(ctx context.Context) *Signal {
-	joined := new(Signal)
-	if h != nil {
-		joined.contexts, joined.watched = slices.Clip(h.contexts), slices.Clip(h.watched)
-	}
-	joined.contexts = append(joined.contexts, ctx)
-	if ctx.Done() != nil && !EndsWith(joined.watched, ctx) {
-		joined.watched = append(joined.watched, ctx)
-	}
-	return joined
 }
 
 // EndsWith reports whether one of contexts has the Done channel of ctx. The
@@ -73,15 +98,18 @@ func (h *Signal) CanFire() bool { return h != nil && len(h.watched) > 0 }
 // enough to be inlined, so loops ask it first.
 func (h *Signal) Quiet() bool { return h == nil || !h.alert.Load() }
 
-// Check returns the error of the first context that has ended, marked as
-// belonging to no line.
+// Check returns the error of the first context that has ended, or errs.ErrAbandoned if that is
+// its cause. Neither belongs to a line.
 func (h *Signal) Check() error {
 	if h.Quiet() {
 		return nil
 	}
 	for _, ctx := range h.watched {
 		if err := ctx.Err(); err != nil {
-			return errs.Unplaced(err)
+			if context.Cause(ctx) == errs.ErrAbandoned {
+				err = errs.ErrAbandoned
+			}
+			return h.Unplaced(err)
 		}
 	}
 	return nil
@@ -90,7 +118,7 @@ func (h *Signal) Check() error {
 // CauseOf returns h's own error in place of a failure that only echoes it. A
 // read that is interrupted reports a derived context's error, at some line.
 func (h *Signal) CauseOf(err error) error {
-	if !h.Quiet() && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
+	if !h.Quiet() && isInterruption(err) {
 		if cause := h.Check(); cause != nil {
 			return cause
 		}
@@ -98,48 +126,25 @@ func (h *Signal) CauseOf(err error) error {
 	return err
 }
 
-// Context returns a context that has the values of all of h's, and ends when h
-// fires or end is called, which it must be.
-func (h *Signal) Context() (ctx context.Context, end func()) {
-	if h == nil {
-		return context.WithCancel(context.Background())
-	}
-	return h.Bound(h.contexts[0])
+func isInterruption(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
-// Bound is Context for a source with a context of its own, whose values and
-// deadline come first.
-func (h *Signal) Bound(own context.Context) (ctx context.Context, end func()) {
-	if h == nil {
-		return context.WithCancel(own)
+// Unplaced returns err. If that is a failure, it notes that it has nothing to do with the line last
+// read, so that no source adds a position to it. The error itself stays as users compare it.
+func (h *Signal) Unplaced(err error) error {
+	if h != nil && errs.Failed(err) {
+		h.unplaced.Store(true)
 	}
-	ctx, cancel := context.WithCancel(withValues{own, h.contexts})
-	var stops []func() bool
-	for _, other := range h.watched {
-		if other.Err() != nil {
-			cancel() // AfterFunc would do so a little later
-		} else if other.Done() != own.Done() {
-			stops = append(stops, context.AfterFunc(other, cancel))
-		}
-	}
-	return ctx, func() {
-		for _, stop := range stops {
-			stop()
-		}
-		cancel()
-	}
+	return err
 }
 
-// withValues is a context that falls back on the values of others.
-type withValues struct {
-	context.Context
-	others []context.Context
-}
+// IsUnplaced reports whether the failure that is on its way back to the source must get no position.
+func (h *Signal) IsUnplaced() bool { return h != nil && h.unplaced.Load() }
 
-func (c withValues) Value(key any) any {
-	value := c.Context.Value(key)
-	for i := 0; value == nil && i < len(c.others); i++ {
-		value = c.others[i].Value(key)
+// Caught notes that the last failure went no further.
+func (h *Signal) Caught() {
+	if h.IsUnplaced() {
+		h.unplaced.Store(false)
 	}
-	return value
 }

@@ -28,7 +28,7 @@ func (d *drawer) merge(depth int) input {
 			return source.Through(merge.Zip(srcs[0], srcs[1]), xf.Map(func(p lo.Tuple2[int, int]) int { return mix(p.A, p.B) }))
 		}, zip)
 	}, func() input {
-		return combined("Lockstep", d.inputs(depth), func(srcs ...ints) ints { return merge.Lockstep(mix, srcs...) }, lockstep)
+		return paired("Lockstep", d.inputs(depth), func(srcs ...ints) ints { return merge.Lockstep(mix, srcs...) }, lockstep)
 	}, func() input {
 		return combined("Interleave", d.inputs(depth), merge.Interleave[int], interleave)
 	}, func() input {
@@ -37,7 +37,7 @@ func (d *drawer) merge(depth int) input {
 		}, sorted)
 	}, func() input {
 		kind := []merge.Kind{merge.Inner, merge.Left, merge.Right, merge.Full}[d.evenly(4)]
-		return combined(fmt.Sprintf("Join[kind %d]", kind), d.mostlySorted(two()), func(srcs ...ints) ints {
+		return paired(fmt.Sprintf("Join[kind %d]", kind), d.mostlySorted(two()), func(srcs ...ints) ints {
 			return source.Through(merge.Join(kind, srcs[0], srcs[1], key, key), xf.Map(func(p merge.Pair[int, int]) int {
 				return mix(lo.Ternary(p.HasLeft, p.Left, absent), lo.Ternary(p.HasRight, p.Right, absent))
 			}))

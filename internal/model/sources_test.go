@@ -27,7 +27,7 @@ type input struct {
 
 func (d *drawer) input(depth int) input {
 	if depth == 0 {
-		return oneOf(d, func() input { return d.splittable(d.values()) }, d.rangeOfInts, d.cursor)
+		return oneOf(d, func() input { return d.splittable(d.values()) }, d.rangeOfInts, d.cursor, d.waitingLeaf)
 	}
 	inner := func() input { return d.input(depth - 1) }
 	return oneOf(d,
@@ -40,6 +40,10 @@ func (d *drawer) input(depth int) input {
 		func() input { return d.concatWithStop(depth - 1) },
 		func() input { return withContext(inner(), d.value()) },
 		func() input { return overCursor(inner()) },
+		func() input { return d.live()(inner()) },
+		func() input { return d.live()(fromPush(inner(), d.chain(anyKind, 1))) },
+		func() input { return d.until(depth - 1) },
+		func() input { return d.until(depth - 1) },
 		func() input { return d.merge(depth - 1) },
 		func() input { return d.merge(depth - 1) },
 	)
@@ -50,7 +54,7 @@ func (d *drawer) inputs(depth int) []input {
 }
 
 func leaf(name string, values []int, fault error, build func(*world) ints) input {
-	return input{name, build, func(*choices) stream { return streamOf(values, fault) }}
+	return input{name, build, unlessEnded(func(*choices) stream { return streamOf(values, fault) })}
 }
 
 // splittable draws a slice or a file with the given values.
@@ -111,7 +115,17 @@ func overCursor(in input) input {
 	return input{"New(Pull of " + in.name + ")", func(w *world) ints {
 		src := in.build(w)
 		return source.New(func() (source.Cursor[int], error) { return src.Pull(), nil })
-	}, in.model}
+	}, unlessEnded(in.model)}
+}
+
+// unlessEnded returns the model of a source that is not opened once an Until has ended.
+func unlessEnded(model func(*choices) stream) func(*choices) stream {
+	return func(c *choices) stream {
+		if c.inputEnded {
+			return streamOf(nil, nil)
+		}
+		return model(c)
+	}
 }
 
 // withContext returns in under a context that is cancelled as value passes.

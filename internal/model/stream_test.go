@@ -103,6 +103,8 @@ func (sc scope) apply(in stream, step, flush rule) stream {
 type choices struct {
 	answers, counts []int
 	asked           int
+	// inputEnded is set inside an Until that has ended before the run.
+	inputEnded bool
 }
 
 // choose returns a number from 0 to n-1.

@@ -12,35 +12,6 @@ type Crash struct {
 	stack []byte
 }
 
-// Capture calls work and then done, with the Crash if work did not return.
-// After a Goexit the goroutine ends when done returns.
-func Capture(work func(), done func(*Crash)) {
-	returned := false
-	defer func() {
-		if returned {
-			done(nil)
-			return
-		}
-		done(&Crash{recover(), debug.Stack()})
-	}()
-	work()
-	returned = true
-}
-
-// EndsGoroutine reports whether c is a Goexit.
-func (c *Crash) EndsGoroutine() bool { return c != nil && c.value == nil }
-
-// Raise repeats the crash on the calling goroutine, if c is not nil.
-func (c *Crash) Raise() {
-	if c == nil {
-		return
-	}
-	if c.EndsGoroutine() {
-		runtime.Goexit()
-	}
-	panic(c)
-}
-
 func (c *Crash) Error() string {
 	return fmt.Sprintf("%v\n\nraised on a worker:\n%s", c.value, c.stack)
 }
@@ -50,3 +21,39 @@ func (c *Crash) Unwrap() error {
 	err, _ := c.value.(error)
 	return err
 }
+
+// An Outcome is how some work on another goroutine has ended.
+type Outcome struct {
+	err   error
+	crash *Crash
+}
+
+// Get returns the work's error, or repeats its crash on the calling goroutine.
+func (o Outcome) Get() error {
+	switch {
+	case o.crash == nil:
+	case o.crash.value == nil:
+		runtime.Goexit()
+	default:
+		panic(o.crash)
+	}
+	return o.err
+}
+
+// Catch calls work, and then done with its outcome. After a Goexit the goroutine
+// ends when done returns.
+func Catch(work func() error, done func(Outcome)) {
+	var err error
+	returned := false
+	defer func() {
+		if returned {
+			done(Outcome{err: err})
+		} else {
+			done(Outcome{crash: &Crash{recover(), debug.Stack()}})
+		}
+	}()
+	err, returned = work(), true
+}
+
+// Failed reports whether the work returned an error, or did not return.
+func (o Outcome) Failed() bool { return o.err != nil || o.crash != nil }

@@ -92,7 +92,7 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
 func (a *Accumulator[T, R]) Result() (result R, err error) {
 	ok := false
 	defer func() {
-		if err = errs.WithClose(errs.ForUser(err), a.close(ok)); err != nil {
+		if err = errs.WithClose(err, a.close(ok)); err != nil {
 			var zero R
 			result = zero
 		}

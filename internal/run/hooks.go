@@ -52,7 +52,7 @@ func (r *Hooks) DrainReadAhead(err error) error {
 			break
 		}
 		if earlier := stage.emit(); earlier != nil {
-			err, r.flushes = errs.Unplaced(earlier), r.flushes[:stage.flushes]
+			err, r.flushes = r.Halt.Unplaced(earlier), r.flushes[:stage.flushes]
 		}
 	}
 	return err
@@ -92,8 +92,12 @@ func (r *Hooks) TakeOwedStop() error {
 	return nil
 }
 
-// FlushNext flushes the first stage that is not yet flushed, if there is one.
+// FlushNext flushes the first stage that is not yet flushed, if there is one. It fails if
+// the run has been cancelled.
 func (r *Hooks) FlushNext() (flushed bool, err error) {
+	if err := r.Halt.Check(); err != nil {
+		return false, err
+	}
 	last := len(r.flushes) - 1
 	if last < 0 {
 		return false, nil
@@ -108,9 +112,6 @@ func (r *Hooks) FlushNext() (flushed bool, err error) {
 // Flush flushes the stages, first to last, until one fails.
 func (r *Hooks) Flush() error {
 	for {
-		if err := r.Halt.Check(); err != nil {
-			return err
-		}
 		if flushed, err := r.FlushNext(); !flushed || err != nil {
 			return err
 		}

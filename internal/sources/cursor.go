@@ -20,11 +20,13 @@ type Cursor[T any] struct {
 	OnBlame func(err error) error
 	// OnClose may be nil.
 	OnClose func() error
+	// SeesEnd is set by a leaf that may hold elements, and so looks for the end of the input itself.
+	SeesEnd bool
 }
 
-// Blame lets c add its position to err, if that is a failure.
-func (c *Cursor[T]) Blame(err error) error {
-	if c.OnBlame == nil || !errs.Failed(err) {
+// blame lets c add its position to err, if that is a failure which belongs to a line.
+func (c *Cursor[T]) blame(halt *halting.Signal, err error) error {
+	if c.OnBlame == nil || !errs.Failed(err) || halt.IsUnplaced() {
 		return err
 	}
 	return c.OnBlame(err)
@@ -54,22 +56,20 @@ type UserCursor[T any] interface {
 	Close() error
 }
 
-// Adopt returns a cursor that reads c for a run under halt. If c is a
-// source.Blamer, it is asked only about failures that are not Unplaced.
+// Adopt returns a cursor that reads c for a run under halt.
 func Adopt[T any](halt *halting.Signal, c UserCursor[T]) Cursor[T] {
 	// Without any(), Go 1.26 and 1.27 fail these assertions for a c that generic
 	// code has converted from a source.Cursor.
 	if own, ok := any(c).(*Pulled[T]); ok {
-		own.feed.watch(halt)
-		return own.feed.Cursor()
+		cursor := own.feed.Cursor()
+		cursor.SeesEnd = own.feed.watch(halt)
+		return cursor
 	}
 	adopted := Cursor[T]{Next: c.Next, OnClose: c.Close}
 	if blamer, ok := any(c).(interface{ Blame(error) error }); ok {
 		adopted.OnBlame = func(err error) error {
-			if !errs.IsUnplaced(err) {
-				if placed := blamer.Blame(err); errs.Failed(placed) {
-					return placed
-				}
+			if placed := blamer.Blame(err); errs.Failed(placed) {
+				return placed
 			}
 			return err
 		}
@@ -97,7 +97,7 @@ func (c *Cursor[T]) drain(halt *halting.Signal, step func(T) error) error {
 			return halt.CauseOf(err)
 		}
 		if err := step(v); err != nil {
-			return c.Blame(err)
+			return c.blame(halt, err)
 		}
 		if !halt.Quiet() {
 			if err := halt.Check(); err != nil {

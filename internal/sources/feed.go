@@ -16,6 +16,9 @@ type Feed[T any] struct {
 	cursor Cursor[T] // zero unless open
 	halt   *halting.Signal
 	err    error
+	// Paired is set if its elements are matched with those of another feed. An end that source.Until
+	// may have caused is then an ErrStop, since it does not show that the other's have no match.
+	Paired bool
 }
 
 // NewFeed returns a feed of s that checks halt before each element.
@@ -48,12 +51,23 @@ func (f *Feed[T]) Next() (v T, ok bool, err error) {
 	if ok && err == nil {
 		return v, true, nil
 	}
-	f.err = errs.ForUser(errs.WithClose(errs.Failure(f.halt.CauseOf(err)), f.Close()))
+	f.end(err)
 	var zero T
 	return zero, false, f.err
 }
 
+// end closes f, which has ended with err.
+func (f *Feed[T]) end(err error) {
+	f.err = errs.WithClose(errs.Failure(f.halt.CauseOf(err)), f.Close())
+	if f.err == nil && f.Paired && f.halt.Ended() {
+		f.err = errs.ErrStop
+	}
+}
+
 func (f *Feed[T]) start() {
+	if f.halt == nil {
+		f.halt = halting.New()
+	}
 	open, halt := f.open, f.halt
 	f.open = nil
 	var cursor Cursor[T]
@@ -62,7 +76,7 @@ func (f *Feed[T]) start() {
 		cursor, err = open(halt)
 	}
 	if err != nil {
-		f.err = errs.ForUser(errs.Failure(halt.CauseOf(err)))
+		f.end(err)
 		return
 	}
 	switch f.cursor = cursor; {
@@ -80,12 +94,14 @@ func (f *Feed[T]) start() {
 	}
 }
 
-// watch gives a halt to a feed that has none, unless it has been opened. Its
-// reader then polls between elements, which is all that can still be done.
-func (f *Feed[T]) watch(halt *halting.Signal) {
-	if f.open != nil && f.halt == nil {
+// watch gives a halt to a feed that has none, and reports whether it did. Once a feed has been
+// opened, its reader can only poll between elements.
+func (f *Feed[T]) watch(halt *halting.Signal) bool {
+	unopened := f.open != nil && f.halt == nil
+	if unopened {
 		f.halt = halt
 	}
+	return unopened
 }
 
 // Close releases the cursor if it is open, and keeps it from being opened.
@@ -96,7 +112,7 @@ func (f *Feed[T]) Close() error {
 }
 
 // Blame lets the cursor add its position to err, while it is open.
-func (f *Feed[T]) Blame(err error) error { return f.cursor.Blame(err) }
+func (f *Feed[T]) Blame(err error) error { return f.cursor.blame(f.halt, err) }
 
 // Cursor returns f as the cursor of a source that wraps it.
 func (f *Feed[T]) Cursor() Cursor[T] {

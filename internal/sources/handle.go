@@ -1,6 +1,9 @@
 package sources
 
 import (
+	"iter"
+
+	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
@@ -28,31 +31,21 @@ func (h *Handle[T, P]) source() Source[T] { return h.src }
 // stop that began inside the source is no more than its end, except in a part.
 func (h *Handle[T, P]) Reduce(step func(T) error) error {
 	gate := run.NewGate(nil, step)
-	err := h.src.Push(nil, run.Inlet[T]{Step: gate.Step})
-	switch {
-	case errs.IsUnplaced(gate.Err):
-		return err // step belongs to an outer run, which needs its mark back
-	case gate.Err == nil && !h.isPart:
-		err = errs.Failure(err)
+	err := h.src.Push(halting.New(), run.Inlet[T]{Step: gate.Step})
+	if gate.Err == nil && !h.isPart {
+		return errs.Failure(err)
 	}
-	return errs.ForUser(err)
+	return err
 }
 
-// Split returns at most n parts. An rf.Splitter has no way to say that a part may
-// be dropped, so such a part is joined to the one before it.
-func (h *Handle[T, P]) Split(n int) ([]P, error) {
-	parts, err := PartsOf(h.src, n)
+// Split returns at most n parts.
+func (h *Handle[T, P]) Split(n int) (handles []P, _ error) {
+	parts, err := PartsOf(h.src, Request{N: n})
 	if err != nil {
-		return nil, errs.ForUser(err)
+		return nil, err
 	}
-	var handles []P
-	for len(parts) > 0 {
-		end := 1
-		for end < len(parts) && parts[end].Dropped != nil {
-			end++
-		}
-		part := &Handle[T, P]{src: Source[T]{Push: InTurn(parts[:end])}, isPart: true}
-		handles, parts = append(handles, any(part).(P)), parts[end:]
+	for part := range parts {
+		handles = append(handles, any(&Handle[T, P]{src: Source[T]{Push: part.Push}, isPart: true}).(P))
 	}
 	return handles, nil
 }
@@ -64,28 +57,30 @@ func Of[T any, P Reducible[T]](src P) Source[T] {
 	if own, ok := any(src).(interface{ source() Source[T] }); ok {
 		return own.source()
 	}
-	foreign := Source[T]{Push: func(halt *halting.Signal, in run.Inlet[T]) error {
+	foreign := Source[T]{Push: PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error {
 		gate := run.NewGate(halt, in.Step)
-		return gate.Outcome(src.Reduce(gate.Step))
-	}}
+		err := src.Reduce(gate.Step)
+		if gate.Err != nil && halt.IsUnplaced() {
+			err = errs.WithoutPosition(err) // which a file inside src has added, in a run of its own
+		}
+		return gate.Outcome(err)
+	})}
 	if splitter, ok := any(src).(interface{ Split(int) ([]P, error) }); ok {
-		foreign.Split = func(n int) ([]Part[T], error) {
-			reducibles, err := splitter.Split(max(n, 0))
-			parts := make([]Part[T], len(reducibles))
-			for i, r := range reducibles {
-				parts[i].Push = Of[T](r).Push
-			}
-			return parts, err
+		foreign.Split = func(req Request) (iter.Seq[Part[T]], error) {
+			parts, err := splitter.Split(max(req.N, 0))
+			return NumberedParts(len(parts), func(i int) Pusher[T] { return Of[T](parts[i]).Push }), err
 		}
 	}
 	return foreign
 }
 
-// PullableOf is Of for a source.Source, whose method Pull is given.
-func PullableOf[T any, P Reducible[T], C UserCursor[T]](src P, pull func() C) Source[T] {
-	s := Of[T](src)
+// OfPullable is Of for a source.Source, which was passed to fn. It panics if that is nil.
+func OfPullable[T any, P Reducible[T], C UserCursor[T], S interface{ Pull() C }](fn string, src S) Source[T] {
+	reducible, ok := any(src).(P)
+	arg.Check(ok, fn, "nil source")
+	s := Of[T](reducible)
 	if s.Open == nil {
-		s.Open = func(halt *halting.Signal) (Cursor[T], error) { return Adopt[T](halt, pull()), nil }
+		s.Open = Leaf(func(halt *halting.Signal) (Cursor[T], error) { return Adopt[T](halt, src.Pull()), nil })
 	}
 	return s
 }

@@ -1,19 +1,31 @@
 package sources
 
 import (
+	"iter"
+
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
 )
 
-// A Part is a run of consecutive elements of a source. If it stops, the parts
-// after it do not count.
+// A Part is some consecutive elements of a source. If it stops, the parts after it do not count.
 type Part[T any] struct {
 	Push Pusher[T]
-	// Dropped is set for a part that an earlier one can drop without ending the
-	// run, as a stop inside one input of a Concat drops the rest of that input.
-	// Its answer is final once all earlier parts have ended.
+	// Dropped is set for a part that an earlier one can drop without ending the run, as a stop inside
+	// one input of a Concat drops the rest of that input. It is called once, when all earlier parts have ended.
 	Dropped func() bool
+}
+
+// A Splitter gives the parts of a source, to be ranged over once.
+type Splitter[T any] func(Request) (iter.Seq[Part[T]], error)
+
+// A Request says how to split a source.
+type Request struct {
+	// N is the most parts that there may be. If it is not positive, the source chooses.
+	N int
+	// Halt is that of the fold which reads the parts. Without one they go to a user,
+	// and each must stand alone, so none has Dropped.
+	Halt *halting.Signal
 }
 
 // MaxParts bounds the parts of any source, whatever is asked for.
@@ -24,46 +36,37 @@ const MaxParts = 1 << 16
 const LargeParts = -1
 
 // PartsOf returns the parts of s, which is its own only part if it does not split.
-func PartsOf[T any](s Source[T], n int) ([]Part[T], error) {
+func PartsOf[T any](s Source[T], req Request) (iter.Seq[Part[T]], error) {
 	if s.Split == nil {
-		return []Part[T]{{Push: s.Push}}, nil
+		return OnePart(s.Push), nil
 	}
-	parts, err := s.Split(n)
+	parts, err := s.Split(req)
 	if err == errs.ErrStop { // as a handler of a file's header may return
-		return []Part[T]{Ended[T](err)}, nil
+		return OnePart(func(*halting.Signal, run.Inlet[T]) error { return err }), nil
 	}
 	return parts, err
 }
 
-// Ended returns the part that has no elements, and ends with err.
-func Ended[T any](err error) Part[T] {
-	return Part[T]{Push: func(*halting.Signal, run.Inlet[T]) error { return err }}
-}
-
-// MapParts returns the Split that gives wrap of each part of src.
-func MapParts[A, B any](src Source[A], wrap func(Pusher[A]) Pusher[B]) func(n int) ([]Part[B], error) {
-	return func(n int) ([]Part[B], error) {
-		parts, err := PartsOf(src, n)
-		if err != nil {
-			return nil, err
+// NumberedParts returns part(0) to part(n-1).
+func NumberedParts[T any](n int, part func(i int) Pusher[T]) iter.Seq[Part[T]] {
+	return func(yield func(Part[T]) bool) {
+		for i := 0; i < n && yield(Part[T]{Push: part(i)}); i++ {
 		}
-		wrapped := make([]Part[B], len(parts))
-		for i, part := range parts {
-			wrapped[i] = Part[B]{wrap(part.Push), part.Dropped}
-		}
-		return wrapped, nil
 	}
 }
 
-// InTurn returns the Pusher of parts, one after another.
-func InTurn[T any](parts []Part[T]) Pusher[T] {
-	return func(halt *halting.Signal, in run.Inlet[T]) (err error) {
-		for i := 0; i < len(parts) && err == nil; i++ {
-			if part := parts[i]; part.Dropped == nil || !part.Dropped() {
-				err = part.Push(halt, in)
-			}
-		}
-		return err
+// OnePart returns push as the only part.
+func OnePart[T any](push Pusher[T]) iter.Seq[Part[T]] {
+	return func(yield func(Part[T]) bool) { yield(Part[T]{Push: push}) }
+}
+
+// MapParts returns the Splitter that gives wrap of each part of src.
+func MapParts[A, B any](src Source[A], wrap func(Pusher[A]) Pusher[B]) Splitter[B] {
+	return func(req Request) (iter.Seq[Part[B]], error) {
+		parts, err := PartsOf(src, req)
+		return func(yield func(Part[B]) bool) {
+			parts(func(part Part[A]) bool { return yield(Part[B]{wrap(part.Push), part.Dropped}) })
+		}, err
 	}
 }
 

@@ -15,15 +15,11 @@ type Source[T any] struct {
 	// Open is nil for a source that can only be pushed.
 	Open Opener[T]
 	Push Pusher[T]
-	// Split gives at most n parts, or as many as it likes if n <= 0. It is nil
-	// for a source that is never split.
-	Split func(n int) ([]Part[T], error)
+	// Split is nil for a source that is never split.
+	Split Splitter[T]
 	// Exclusive is set if some of the parts come from such a source. That may
 	// share a connection with another, so two are never read at the same time.
 	Exclusive bool
-	// Until is EndingWith for a source that holds elements, which must still come out. It
-	// may be nil.
-	Until func(ctx context.Context) Source[T]
 	// Contexts cancel the whole of a run that reads the source, and not only the
 	// reading. A driver adds them to the Signal of the stages and the reducer.
 	Contexts []context.Context
@@ -39,13 +35,14 @@ type Opener[T any] func(halt *halting.Signal) (Cursor[T], error)
 type Pusher[T any] func(halt *halting.Signal, in run.Inlet[T]) error
 
 // Opened returns the source that is pushed by draining what open gives.
-func Opened[T any](open Opener[T]) Source[T] { return Source[T]{Open: open, Push: Drain(open)} }
+func Opened[T any](open Opener[T], contexts ...context.Context) Source[T] {
+	return Source[T]{Open: open, Push: Drain(open), Contexts: contexts}
+}
 
 // Through returns the source that pushes the elements of src through s. It
 // splits if src does and s is stateless.
 func Through[A, B any](src Source[A], s run.Stage[A, B]) Source[B] {
 	out := Source[B]{Push: PushThrough(src.Push, s, src.Contexts), Exclusive: src.Exclusive, Contexts: src.Contexts}
-	out.Until = func(ctx context.Context) Source[B] { return Through(EndingWith(ctx, src), s) }
 	if src.Split != nil && s.Serial == nil {
 		out.Split = MapParts(src, func(part Pusher[A]) Pusher[B] { return PushThrough(part, s, src.Contexts) })
 	}

@@ -1,7 +1,6 @@
 package spill
 
 import (
-	"context"
 	"fmt"
 	"reflect"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/public"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
@@ -70,7 +70,7 @@ func (in *input[T]) open(halt *halting.Signal) (_ *sorted[T], err error) {
 		if err := in.codec.Write(w, &s.value); err != nil {
 			return fmt.Errorf("%s: %w", in.config.fn, err)
 		}
-		return errs.Unplaced(s.add(record{w.Bytes[:keySize], w.Bytes[keySize:]}))
+		return halt.Unplaced(s.add(record{w.Bytes[:keySize], w.Bytes[keySize:]}))
 	}
 	errs.CloseOnPanic(func() { err = errs.Failure(in.src.Push(halt, run.Inlet[T]{Step: step})) }, s.Close)
 	if err == nil {
@@ -93,17 +93,11 @@ func (s *sorted[T]) element(value []byte) (zero T, _ error) {
 
 // over returns the source whose runs each sort in, and then call start for their Next.
 func over[T, E any](in *input[T], start func(*sorted[T]) func() (E, bool, error)) source.Source[E] {
-	return asSource(in.src.Contexts, func(halt *halting.Signal) (sources.Cursor[E], error) {
+	return public.Source(sources.Opened(func(halt *halting.Signal) (sources.Cursor[E], error) {
 		s, err := in.open(halt)
 		if err != nil {
 			return sources.Cursor[E]{}, err
 		}
 		return sources.Cursor[E]{Next: start(s), OnClose: s.Close}, nil
-	})
-}
-
-func asSource[E any](contexts []context.Context, open sources.Opener[E]) source.Source[E] {
-	shape := sources.Opened(open)
-	shape.Contexts = contexts
-	return source.FromPush[E](sources.NewHandle[E, rf.Reducible[E]](shape)) // which keeps its Open
+	}, in.src.Contexts...))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/public"
 	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/rf"
@@ -26,7 +27,7 @@ func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible
 	arg.Check(merge.Inner <= kind && kind <= merge.Full, c.fn, "the kind must be merge.Inner, Left, Right or Full")
 	c.memory /= 2 // for each side
 	first, second := newInput(c, left, leftKey), newInput(c, right, rightKey)
-	return asSource(sources.Intersect(first.src.Contexts, second.src.Contexts), func(halt *halting.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
+	return public.Source(sources.Opened(func(halt *halting.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
 		j := &joining[A, B]{keepLeft: kind == merge.Left || kind == merge.Full, keepRight: kind == merge.Right || kind == merge.Full}
 		if j.left, err = first.open(halt); err != nil {
 			return cursor, err
@@ -39,7 +40,7 @@ func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible
 		closers := []func() error{j.left.Close, j.right.Close, j.matches.clear}
 		cursor.Next, cursor.OnClose = j.next, func() error { return errs.CloseAll(len(closers), func(i int) error { return closers[i]() }) }
 		return cursor, nil
-	})
+	}, sources.Intersect(first.src.Contexts, second.src.Contexts)...))
 }
 
 // joining is one run of a Join.

@@ -4,11 +4,13 @@ import (
 	stdcmp "cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/public"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
@@ -91,7 +93,7 @@ func (c *sourceCheck[T]) interleaved() (err error) {
 
 // staysEnded reads the cursor itself, where Pull would keep its promises for it.
 func (c *sourceCheck[T]) staysEnded() (err error) {
-	cursor, err := sources.PullableOf[T](rf.Reducible[T](c.src), c.src.Pull).Open(nil)
+	cursor, err := public.Shape("xftest.CheckSource", c.src).Open(nil)
 	if err != nil {
 		return errs.Failure(err)
 	}
@@ -131,14 +133,18 @@ func (c *sourceCheck[T]) cut() error {
 
 func (c *sourceCheck[T]) split() error {
 	for _, n := range []int{0, 1, 2, 3, 7, 2*len(c.want) + 1} {
-		parts, err := sources.PartsOf(sources.Of[T](rf.Reducible[T](c.src)), n)
+		split, err := sources.PartsOf(sources.Of[T](rf.Reducible[T](c.src)), sources.Request{N: n})
 		if err != nil {
 			return fmt.Errorf("its Split(%d) fails: %w", n, err)
-		} else if n > 0 && len(parts) > n {
+		}
+		parts := slices.Collect(split)
+		if n > 0 && len(parts) > n {
 			return fmt.Errorf("its Split(%d) gives %d parts; give at most as many as are asked for", n, len(parts))
 		}
 		out := c.whole()
-		out.err = sources.InTurn(parts)(nil, run.Inlet[T]{Step: out.step})
+		for i := 0; i < len(parts) && out.err == nil; i++ {
+			out.err = parts[i].Push(nil, run.Inlet[T]{Step: out.step})
+		}
 		if err := c.gives(out, fmt.Sprintf("the parts of Split(%d) differ from a serial run; they must be consecutive and cover it all", n)); err != nil {
 			return err
 		}

@@ -1,40 +1,22 @@
-package xf
+package pool
 
 import (
 	"sync"
 	"sync/atomic"
-
-	"github.com/transduce/transduce/internal/pool"
-	"github.com/transduce/transduce/internal/run"
 )
 
-// A job is one element of a Parallel, and what the stage has made of it.
-type job[A, B any] struct {
-	in    A
-	out   run.Slot[B]
-	err   error
-	crash *pool.Crash
-	state atomic.Int32
-}
-
-// The states of a job.
-const (
-	queued = iota
-	awaited
-	done
-)
-
-// A jobQueue hands the positions of jobs to workers. A channel would have them contend for every job, so
-// while there are many, each worker takes a share. One that runs out takes from the others' shares before it
+// A queue hands the positions of jobs to workers. A channel would have them contend for every job, so
+// while there are several for each, a worker takes a share. One that runs out takes from the others' shares before it
 // sleeps.
-type jobQueue struct {
+type queue struct {
 	added    atomic.Int64 // how many jobs there have been
 	sleepers atomic.Int32
 
+	workers int // the most that there will be
 	mu      sync.Mutex
 	arrived sync.Cond
-	shared  int64   // how many of the jobs have been put in a share
-	shares  []share // of each worker
+	shared  int64    // how many of the jobs have been put in a share
+	shares  []*share // of each worker
 	closed  bool
 }
 
@@ -50,13 +32,15 @@ func (s *share) take() (position int64, ok bool) {
 	return position, position < s.end
 }
 
-func newJobQueue(workers int) *jobQueue {
-	q := &jobQueue{shares: make([]share, workers)}
-	q.arrived.L = &q.mu
-	return q
+// newShare returns the share of one more worker.
+func (q *queue) newShare() *share {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.shares = append(q.shares, new(share))
+	return q.shares[len(q.shares)-1]
 }
 
-func (q *jobQueue) add() {
+func (q *queue) add() {
 	if q.added.Add(1); q.sleepers.Load() > 0 {
 		q.mu.Lock()
 		defer q.mu.Unlock()
@@ -67,9 +51,8 @@ func (q *jobQueue) add() {
 	}
 }
 
-// next returns a position for the given worker, or false once the queue is closed.
-func (q *jobQueue) next(worker int) (position int64, ok bool) {
-	own := &q.shares[worker]
+// next returns a position for the worker that has the given share, or false once the queue is closed.
+func (q *queue) next(own *share) (position int64, ok bool) {
 	if position, ok = own.take(); ok {
 		return position, true
 	}
@@ -78,7 +61,7 @@ func (q *jobQueue) next(worker int) (position int64, ok bool) {
 	for !q.closed {
 		if waiting := q.added.Load() - q.shared; waiting > 0 {
 			own.next.Store(q.shared)
-			q.shared += min(1+waiting/int64(2*len(q.shares)), 64)
+			q.shared += min(max(waiting/int64(2*q.workers), 1), 64)
 			own.end = q.shared
 			return own.take()
 		}
@@ -97,7 +80,7 @@ func (q *jobQueue) next(worker int) (position int64, ok bool) {
 	return 0, false
 }
 
-func (q *jobQueue) close() {
+func (q *queue) close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.closed = true
