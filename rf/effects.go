@@ -1,7 +1,7 @@
 package rf
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -48,18 +48,19 @@ func Send[T any](ctx context.Context, ch chan<- T) Reducer[T, int] {
 
 // WriteJSONLines writes every element to w as one line of JSON, and returns how
 // many. Output is buffered until the run ends, so a failed run leaves it
-// incomplete. It does not close w, and cannot combine.
+// incomplete. Each write is of whole lines, so the groups of a [GroupBy] can share w.
+// It does not close w, and cannot combine.
 func WriteJSONLines[T any](w io.Writer) Reducer[T, int] {
 	arg.Check(w != nil, "rf.WriteJSONLines", "nil writer")
 	type output struct {
-		buf *bufio.Writer
+		buf *bytes.Buffer // whole lines that are not yet written
 		enc *json.Encoder
 		n   int
 	}
 	return leaf(reducers.Leaf[T, output, int]{
 		Name: "rf.WriteJSONLines",
 		Init: func() output {
-			buf := bufio.NewWriter(w)
+			buf := new(bytes.Buffer)
 			enc := json.NewEncoder(buf)
 			enc.SetEscapeHTML(false)
 			return output{buf: buf, enc: enc}
@@ -68,9 +69,16 @@ func WriteJSONLines[T any](w io.Writer) Reducer[T, int] {
 			return func(v T) error {
 				out := all.Current()
 				out.n++
-				return out.enc.Encode(&v) // a pointer, to find a MarshalJSON on *T
+				err := out.enc.Encode(&v) // a pointer, to find a MarshalJSON on *T
+				if err == nil && out.buf.Len() >= 4<<10 {
+					_, err = out.buf.WriteTo(w)
+				}
+				return err
 			}
 		},
-		Result: func(out *output) (int, error) { return out.n, out.buf.Flush() },
+		Result: func(out *output) (int, error) {
+			_, err := out.buf.WriteTo(w)
+			return out.n, err
+		},
 	})
 }
