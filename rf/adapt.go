@@ -63,7 +63,8 @@ type adapted[T, U, R, S any] struct {
 func (a *adapted[T, U, R, S]) Add() error                 { return a.inner.Add() }
 func (a *adapted[T, U, R, S]) Inlet() run.Inlet[T]        { return a.in(a.inner.Inlet()) }
 func (a *adapted[T, U, R, S]) Result(slot int) (S, error) { return a.out(a.inner.Result(slot)) }
-func (a *adapted[T, U, R, S]) Close(ok bool) error        { return a.inner.Close(ok) }
+
+func (a *adapted[T, U, R, S]) Close(held *reducers.Resources) error { return a.inner.Close(held) }
 
 func (a *adapted[T, U, R, S]) Serialize(c reducers.StateCodec, slots int) {
 	a.inner.Serialize(c, slots)

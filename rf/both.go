@@ -77,7 +77,7 @@ type branch[T, S any] interface {
 	Add() error
 	Inlet() run.Inlet[T]
 	Serialize(c reducers.StateCodec, slots int)
-	Close(ok bool) error
+	Close(held *reducers.Resources) error
 	stops() *reducers.Stops
 	absorb(right branch[T, S], into reducers.Targets) error
 	store(slot int, s *S) error
@@ -199,6 +199,6 @@ func (s *fanned[T, S]) Result(slot int) (result S, err error) {
 	return result, errs.FromInner(err)
 }
 
-func (s *fanned[T, S]) Close(ok bool) error {
-	return errs.CloseInTurn(len(s.branches), ok, func(i int, ok bool) error { return s.branches[i].Close(ok) })
+func (s *fanned[T, S]) Close(held *reducers.Resources) error {
+	return errs.CloseAll(len(s.branches), func(i int) error { return s.branches[i].Close(held) })
 }

@@ -110,13 +110,13 @@ func (s *groupings[T, K, R]) Result(slot int) (map[K]R, error) {
 	return results, nil
 }
 
-func (s *groupings[T, K, R]) Close(ok bool) error {
+func (s *groupings[T, K, R]) Close(held *reducers.Resources) error {
 	all := s.all
 	s.all = nil
-	return errs.CloseInTurn(len(all), ok, func(i int, ok bool) error {
+	return errs.CloseAll(len(all), func(i int) error {
 		if all[i] == nil {
 			return nil
 		}
-		return all[i].runs.Close(ok)
+		return all[i].runs.Close(held)
 	})
 }

@@ -16,12 +16,22 @@ import (
 // run has its result, that of any reducer beside this one included: commit then, and
 // otherwise roll back. An error from end fails the run. Using cannot combine.
 //
-// Several are ended in order. If one fails, the later ones are not ok, but the
-// earlier ones cannot be undone. Under xf.GroupAdjacent and spill.GroupBy each group is a
-// run of its own, which commits when that group ends. To commit all groups or none, use [Route].
+// Nested ones are ended innermost first, and others in order. If one fails, the later ones
+// are not ok, but the earlier ones cannot be undone. [ToFile] renames its file in the same
+// order, with one exception, which lets a run complete all its files before it replaces
+// any: a Using that is inside a ToFile, and has none inside it, ends before the first rename.
+//
+// Under xf.GroupAdjacent and spill.GroupBy each group is a run of its own, which commits
+// when that group ends. To commit all groups or none, use [Route].
 func Using[T, R any](open func() (r Reducer[T, R], end func(ok bool) error, err error)) Reducer[T, R] {
 	arg.Func(open != nil, "rf.Using")
-	return using("rf.Using", open)
+	return using("rf.Using", func(held *reducers.Resource) (Reducer[T, R], error) {
+		r, end, err := open()
+		if err == nil {
+			held.End = end
+		}
+		return r, err
+	})
 }
 
 // Route is [GroupBy] with a reducer of its own for each key, which r makes when the
@@ -37,7 +47,7 @@ func Route[T any, K comparable, R any](key func(T) K, r func(K) Reducer[T, R]) R
 				latest = key(v)
 				return latest
 			},
-			using(fn, func() (Reducer[T, R], func(bool) error, error) { return r(latest), nil, nil }),
+			using(fn, func(*reducers.Resource) (Reducer[T, R], error) { return r(latest), nil }),
 		).valid(fn).States(halt, at)
 	}))
 }
@@ -46,7 +56,9 @@ func serial(name string) run.Traits {
 	return run.Traits{Name: name, Serial: &run.Obstacle{Name: name, Reducer: true}}
 }
 
-func using[T, R any](name string, open func() (Reducer[T, R], func(bool) error, error)) Reducer[T, R] {
+// using returns the reducer whose runs each call open. What that puts in its argument is
+// ended with the run, even if it then panics.
+func using[T, R any](name string, open func(*reducers.Resource) (Reducer[T, R], error)) Reducer[T, R] {
 	return asReducer(reducers.New(serial(name), func(halt *halting.Signal, at *int) reducers.States[T, R] {
 		return &uses[T, R]{name: name, open: open, halt: halt, at: at}
 	}))
@@ -55,29 +67,28 @@ func using[T, R any](name string, open func() (Reducer[T, R], func(bool) error, 
 // uses are the runs of a Using. Each has a reducer of its own, with one slot.
 type uses[T, R any] struct {
 	name string
-	open func() (Reducer[T, R], func(bool) error, error)
+	open func(*reducers.Resource) (Reducer[T, R], error)
 	halt *halting.Signal
 	at   *int
 	all  []*use[T, R]
 }
 
 type use[T, R any] struct {
-	end       func(ok bool) error   // may be nil
-	states    reducers.States[T, R] // nil if the reducer could not be started
-	slot      int                   // always 0
-	step      func(T) error
-	hasResult bool
+	held   reducers.Resource
+	states reducers.States[T, R] // nil if the reducer could not be started
+	slot   int                   // always 0
+	step   func(T) error
 }
 
 func (s *uses[T, R]) Add() error {
-	r, end, err := s.open()
+	u := new(use[T, R])
+	s.all = append(s.all, u)
+	r, err := s.open(&u.held)
 	if err == ErrStop {
 		return fmt.Errorf("%s: open cannot stop the run, since there would be no result: %v", s.name, err)
 	} else if err != nil {
 		return err
 	}
-	u := &use[T, R]{end: end}
-	s.all = append(s.all, u)
 	inner := r.valid(s.name)
 	if err := inner.Traits().Err; err != nil {
 		return err
@@ -99,21 +110,22 @@ func (s *uses[T, R]) Merge(reducers.States[T, R], reducers.Targets, func(int)) e
 func (s *uses[T, R]) Serialize(c reducers.StateCodec, _ int) { c.Check(false) }
 
 func (s *uses[T, R]) Result(slot int) (R, error) {
-	result, err := s.all[slot].states.Result(0)
-	s.all[slot].hasResult = err == nil
+	u := s.all[slot]
+	result, err := u.states.Result(0)
+	if err == nil && u.held.File != nil {
+		err = u.held.File.Flush()
+	}
+	u.held.HasResult = err == nil
 	return result, err
 }
 
-// Close closes the reducer of each run, and then ends its resource.
-func (s *uses[T, R]) Close(ok bool) error {
-	return errs.CloseInTurn(2*len(s.all), ok, func(i int, ok bool) error {
-		u := s.all[i/2]
-		ok = ok && u.hasResult // which it lacks if an OrElse has made up the run's
-		if i%2 == 0 && u.states != nil {
-			return u.states.Close(ok)
-		} else if i%2 == 1 && u.end != nil {
-			return u.end(ok)
+func (s *uses[T, R]) Close(held *reducers.Resources) error {
+	return errs.CloseAll(len(s.all), func(i int) error {
+		u := s.all[i]
+		defer held.Add(u.held, held.Len())
+		if u.states == nil {
+			return nil
 		}
-		return nil
+		return u.states.Close(held)
 	})
 }

@@ -118,10 +118,10 @@ func (p *piped[A, B, R]) Result(slot int) (result R, err error) {
 	return p.inner.Result(slot)
 }
 
-func (p *piped[A, B, R]) Close(ok bool) error {
-	return errs.CloseInTurn(len(p.pipes)+1, ok, func(i int, ok bool) error {
+func (p *piped[A, B, R]) Close(held *reducers.Resources) error {
+	return errs.CloseAll(len(p.pipes)+1, func(i int) error {
 		if i == len(p.pipes) {
-			return p.inner.Close(ok)
+			return p.inner.Close(held)
 		} else if p.pipes[i] == nil {
 			return nil
 		}

@@ -18,6 +18,7 @@ type Accumulator[T, R any] struct {
 	err    error // the first stop or failure
 	// stepping is set during a Step, and so stays set after a panic in one.
 	stepping bool
+	held     Resources
 }
 
 // Start begins a run.
@@ -117,5 +118,5 @@ func (a *Accumulator[T, R]) close(ok bool) error {
 	if !errs.Failed(a.err) {
 		a.err = errs.ErrEnded
 	}
-	return states.Close(ok)
+	return a.held.closeRun(ok, states)
 }

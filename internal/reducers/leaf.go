@@ -86,7 +86,7 @@ func (s *leafStates[T, S, R]) Serialize(c StateCodec, slots int) {
 
 func (s *leafStates[T, S, R]) Result(slot int) (R, error) { return s.leaf.Result(&s.slots.all[slot]) }
 
-func (s *leafStates[T, S, R]) Close(bool) error {
+func (s *leafStates[T, S, R]) Close(*Resources) error {
 	s.slots.all, s.first = nil, [1]S{}
 	return nil
 }

@@ -35,9 +35,9 @@ type States[T, R any] interface {
 	// In the second case there are no slots yet, and it makes the given number.
 	Serialize(c StateCodec, slots int)
 	Result(slot int) (R, error)
-	// Close releases every slot. It is called once. If ok, the whole run has its
-	// result.
-	Close(ok bool) error
+	// Close releases every slot. It is called once. What must commit or roll back is
+	// added to held, for the owner of the whole run to end.
+	Close(held *Resources) error
 }
 
 // Targets says, for each slot on the right of a Merge, which slot on the left

@@ -1,0 +1,175 @@
+// Package outfile replaces a file with all of its new content, or not at all.
+package outfile
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/transduce/transduce/internal/errs"
+)
+
+// A File is output on its way to a path. Its errors name that path.
+type File struct {
+	path string // as the user gave it
+	dest *destination
+	// Writes go through buf, and with a compressor then through that and compressed. A
+	// bufio.Writer keeps its first error, so a caller that ignores one cannot hide it.
+	buf, compressed *bufio.Writer
+	compressor      io.WriteCloser // nil once it is closed
+	format          formatCheck
+	unsynced        bool
+	finished        bool
+}
+
+// Create begins the output for path, which the caller must End. If compress is nil, the
+// name decides: a .gz file is compressed, and one named for another compressed format
+// takes only bytes in that format.
+func Create(path string, compress Compressor) (*File, error) {
+	f := &File{path: path, unsynced: true}
+	if compress == nil {
+		compress, f.format = byName(path)
+	}
+	var err error
+	if f.dest, err = open(path); err != nil {
+		return nil, f.named(err)
+	}
+	f.buf = bufio.NewWriter(writerFunc(f.store))
+	if compress == nil {
+		return f, nil
+	}
+	f.compressed = f.buf
+	errs.CloseOnPanic(func() { f.compressor, err = compress(f.compressed) }, f.discard)
+	if err != nil {
+		f.compressor = nil
+		return nil, f.named(errors.Join(err, f.discard()))
+	}
+	f.buf = bufio.NewWriter(f.compressor)
+	return f, nil
+}
+
+// Writer returns where the content goes. Once f has finished or ended, every write fails.
+func (f *File) Writer() io.Writer { return f.buf }
+
+type writerFunc func([]byte) (int, error)
+
+func (w writerFunc) Write(p []byte) (int, error) { return w(p) }
+
+func (f *File) store(p []byte) (int, error) {
+	if err := f.format.add(p); err != nil {
+		return 0, f.named(err)
+	}
+	f.unsynced = true
+	n, err := f.dest.file.Write(p)
+	return n, f.named(err)
+}
+
+// A writeError is a failure with the path that the user gave.
+type writeError struct{ error }
+
+func (e *writeError) Unwrap() error { return e.error }
+
+func (f *File) named(err error) error {
+	if _, has := errors.AsType[*writeError](err); has || err == nil {
+		return err
+	}
+	return &writeError{fmt.Errorf("writing %s: %w", f.path, err)}
+}
+
+// Flush writes out the buffers. A compressor may still hold some output.
+func (f *File) Flush() error {
+	err := f.buf.Flush()
+	if err == nil && f.compressed != nil {
+		err = f.compressed.Flush()
+	}
+	return f.named(err)
+}
+
+// Sync waits until what has been flushed is on the disk.
+func (f *File) Sync() error {
+	if !f.unsynced || f.dest.target == "" {
+		return nil
+	}
+	f.unsynced = false
+	return f.named(f.dest.file.Sync())
+}
+
+// Finish ends the content, and does all that can fail for want of space. After it has
+// failed, f can only be ended with ok false. After it has succeeded, it does nothing more.
+func (f *File) Finish() error {
+	if f.finished {
+		return nil
+	}
+	err := f.buf.Flush()
+	if err == nil && f.compressed != nil {
+		err = cmp.Or(f.closeCompressor(), f.compressed.Flush())
+	}
+	if err == nil {
+		err = f.format.end()
+	}
+	if err == nil {
+		err = cmp.Or(f.Sync(), f.dest.close())
+	}
+	f.finished = err == nil
+	f.refuseWrites(f.buf)
+	return f.named(err)
+}
+
+// End puts the file in place if ok, and otherwise leaves the path as it was. Call it once.
+func (f *File) End(ok bool) (err error) {
+	committed := false
+	defer func() {
+		if !committed {
+			err = errs.WithClose(err, f.named(f.discard()))
+		}
+	}()
+	if !ok {
+		return nil
+	}
+	if err = f.Finish(); err != nil || f.dest.target == "" {
+		return err
+	}
+	if err = os.Rename(f.dest.file.Name(), f.dest.target); err != nil {
+		return f.named(err)
+	}
+	committed = true
+	// The new name is not safe from a crash until its folder is synced. Windows and some
+	// file systems cannot do that, and the file is in place by now, so it is no failure.
+	folder, _ := filepath.Split(f.dest.target)
+	if dir, err := os.Open(folder + "."); err == nil {
+		_, _ = dir.Sync(), dir.Close()
+	}
+	return nil
+}
+
+// discard releases all that f holds, and removes its hidden file.
+func (f *File) discard() (err error) {
+	defer func() {
+		if _ = f.dest.close(); f.dest.target != "" {
+			err = os.Remove(f.dest.file.Name())
+		}
+	}()
+	f.refuseWrites(f.buf)
+	if f.compressor != nil {
+		f.refuseWrites(f.compressed) // so that a pipe gets no trailer, which would make cut output look whole
+		_ = f.closeCompressor()
+	}
+	return nil
+}
+
+func (f *File) closeCompressor() error {
+	compressor := f.compressor
+	f.compressor = nil
+	return compressor.Close()
+}
+
+// refuseWrites drops what buf holds, and gives it an error to keep.
+func (f *File) refuseWrites(buf *bufio.Writer) {
+	buf.Reset(writerFunc(func([]byte) (int, error) { return 0, f.named(fs.ErrClosed) }))
+	_, _ = buf.WriteByte(0), buf.Flush()
+}

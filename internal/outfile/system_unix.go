@@ -1,0 +1,80 @@
+//go:build unix
+
+package outfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+var descriptorFolder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:/dev|(/proc/\d+)(?:/task/\d+)?)/fd$`)
+})
+
+// descriptor reads a name such as /dev/fd/3, and tells whether that is of this process.
+func descriptor(path string) (fd int, own, ok bool) {
+	folder, name := filepath.Split(path)
+	fd, err := strconv.Atoi(name)
+	if err != nil {
+		return 0, false, false
+	}
+	folder, _ = filepath.EvalSymlinks(absolute(folder))
+	match := descriptorFolder().FindStringSubmatch(folder)
+	if match == nil {
+		return 0, false, false
+	}
+	self, _ := filepath.EvalSymlinks("/proc/self")
+	return fd, match[1] == "" || match[1] == self, true
+}
+
+func isDescriptor(path string) bool {
+	_, _, ok := descriptor(path)
+	return ok
+}
+
+// openDescriptor returns a file that writes where the descriptor at path does. On Linux,
+// opening the path would give one with a position of its own, at the start.
+func openDescriptor(path string) (*os.File, error) {
+	fd, own, _ := descriptor(path)
+	if !own {
+		return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fd, err := unix.Dup(fd)
+	if err != nil {
+		return nil, os.NewSyscallError("dup", err)
+	}
+	unix.CloseOnExec(fd)
+	return os.NewFile(uintptr(fd), path), nil
+}
+
+// mayWrite does not open the file, which would tell those who watch it that it was written.
+func mayWrite(path string) bool {
+	return os.Getuid() != os.Geteuid() || // Access would answer for the wrong user
+		!errors.Is(unix.Access(path, unix.W_OK), fs.ErrPermission)
+}
+
+// copyPermissions gives file the group, ACL and mode of old, which is at path. What it
+// cannot copy, it makes up for by allowing less.
+func copyPermissions(file *os.File, path string, old fs.FileInfo) {
+	mode, group := old.Mode().Perm(), old.Sys().(*syscall.Stat_t).Gid
+	info, err := file.Stat()
+	sameGroup := err == nil && info.Sys().(*syscall.Stat_t).Gid == group || file.Chown(-1, int(group)) == nil
+	acl, err := readACL(path)
+	if err != nil || acl != nil && !sameGroup || writeACL(file, acl) != nil {
+		mode &= 0o700
+	} else if !sameGroup {
+		common := mode >> 3 & mode & 0o7 // since people move between the group and the others
+		mode = mode&0o700 | common<<3 | common
+	}
+	_ = file.Chmod(mode) // some file systems have no modes
+}

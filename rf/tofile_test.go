@@ -1,0 +1,157 @@
+package rf_test
+
+import (
+	"archive/zip"
+	"compress/gzip"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/xf"
+)
+
+func TestOneFileNamedTwiceFailsBeforeAnyIsReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	testkit.NoError(t, os.MkdirAll("sub/deep", 0o700))
+	if err := errors.Join(os.Symlink("out", "link"), os.Symlink(".", "here"), os.Symlink("sub/deep", "down")); err != nil {
+		t.Skip(err)
+	}
+	spellings := []string{"out", "./out", "sub/../out", "link", "here/out", testkit.Must(filepath.Abs("out"))}
+	if filepath.Separator == '/' {
+		spellings = append(spellings, "down/../../out")
+	}
+	testkit.Rewrite(t, "other", "old")
+	for range 2 { // without the file, and then with it
+		before := names(t, ".")
+		for _, spelling := range spellings {
+			for _, r := range []counter{
+				pair(jsonTo("other"), pair(jsonTo("out"), jsonTo(spelling))),
+				routes(jsonTo("other"), jsonTo("out"), jsonTo(spelling)),
+				rf.ToFile(spelling, func(io.Writer) counter { return jsonTo("out") }),
+			} {
+				testkit.Says(t, runOn(r, 0, 1, 2), "writing "+spelling, "also writes out", "same file")
+				testkit.Equal(t, names(t, "."), before)
+				testkit.Equal(t, content("other"), "old")
+			}
+		}
+		testkit.Rewrite(t, "out", "old")
+	}
+}
+
+// Point TMPDIR at a file system of the other kind to take the other branch.
+func TestNamesAreAsDistinctAsTheFileSystemMakesThem(t *testing.T) {
+	long := strings.Repeat("x", 254)
+	for _, two := range [][2]string{{"US", "us"}, {"caf\u00e9", "cafe\u0301"}, {long + "a", long + "b"}} {
+		a := testkit.File(t, two[0], "old")
+		b := filepath.Join(filepath.Dir(a), two[1])
+		_, absent := os.Stat(b)
+		testkit.NoError(t, os.Remove(a))
+		if err := runOn(routes(jsonTo(a), jsonTo(b)), 0, 1); absent == nil {
+			testkit.Says(t, err, "same file")
+			testkit.Equal(t, names(t, filepath.Dir(a)), nil)
+		} else {
+			testkit.NoError(t, err)
+			testkit.Equal(t, content(a)+content(b), "0\n1\n")
+			testkit.Equal(t, len(names(t, filepath.Dir(a))), 2)
+		}
+	}
+}
+
+func TestWritesThatLoseNothingMayShareAFile(t *testing.T) {
+	path := testkit.File(t, "out", "old")
+	first, second := jsonTo(path).Start(), jsonTo(path).Start()
+	testkit.NoError(t, errors.Join(first.Step(1), second.Step(2), testkit.Err(first.Result()), testkit.Err(second.Result())))
+	testkit.Equal(t, content(path), "2\n")
+
+	testkit.Must(xf.Into(source.Of(1, 2, 3), xf.GroupAdjacent(odd, jsonTo(path))))
+	testkit.Equal(t, content(path), "3\n")
+
+	testkit.NoError(t, runOn(pair(jsonTo(os.DevNull), jsonTo(os.DevNull)), 1))
+
+	if err := os.Link(path, path+"2"); err != nil {
+		t.Skip(err)
+	}
+	testkit.NoError(t, runOn(routes(jsonTo(path), jsonTo(path+"2")), 0, 1))
+	testkit.Equal(t, content(path)+content(path+"2"), "0\n1\n")
+}
+
+func TestAReadOnlyFileIsRefused(t *testing.T) {
+	path := testkit.File(t, "out", "old")
+	testkit.NoError(t, os.Chmod(path, 0o444))
+	testkit.Is(t, runOn(jsonTo(path), 1), fs.ErrPermission, path, "make it writable")
+	testkit.Equal(t, content(path), "old")
+	testkit.NoError(t, os.Chmod(path, 0o644))
+	testkit.NoError(t, runOn(jsonTo(path), 1))
+	testkit.Equal(t, content(path), "1\n")
+}
+
+func TestAChangeOfFolderDuringTheRunMovesNothing(t *testing.T) {
+	start, elsewhere := t.TempDir(), t.TempDir()
+	for _, outcome := range []error{nil, testkit.ErrBoom} {
+		t.Chdir(start)
+		leave := rf.Each(func(int) error { t.Chdir(elsewhere); return outcome })
+		testkit.Same(t, runOn(pair(pair(jsonTo("a"), jsonTo("b")), leave), 1), outcome)
+		testkit.Equal(t, names(t, start), []string{"a", "b"})
+		testkit.Equal(t, names(t, elsewhere), nil)
+	}
+}
+
+func TestPlainTextIsRefusedUnderACompressedName(t *testing.T) {
+	for _, ending := range []string{".bz2", ".zst", ".xz", ".lz4", ".zip", ".XZ"} {
+		path := testkit.File(t, "x.jsonl"+ending, "old")
+		for _, n := range []int{1, 100, 100_000} {
+			testkit.Says(t, testkit.Err(rf.Reduce(source.Range(0, n), jsonTo(path))), path, "not in that format", ".gz", "rf.Using")
+			testkit.Equal(t, content(path), "old")
+			testkit.Equal(t, len(names(t, filepath.Dir(path))), 1)
+		}
+	}
+	testkit.Says(t, runOn(jsonTo(filepath.Join(t.TempDir(), "empty.bz2"))), "not in that format")
+}
+
+func TestCompressedBytesAreKeptUnderTheirName(t *testing.T) {
+	for name, data := range map[string]string{
+		"log.bz2":       content("../source/testdata/app-3.log.bz2"),
+		"empty.bz2":     "BZh9\x17rE8P\x90\x00\x00\x00\x00",
+		"frame.zst":     "\x28\xb5\x2f\xfd\x20\x00\x01\x00\x00",
+		"skippable.zst": "\x50\x2a\x4d\x18\x00\x00\x00\x00",
+		"empty.zst":     "",
+		"header.xz":     "\xfd7zXZ\x00\x00\x04\xe6\xd6\xb4\x46",
+		"header.lz4":    "\x04\x22\x4d\x18\x64\x40\xa7",
+	} {
+		path := filepath.Join(t.TempDir(), name)
+		testkit.Must(rf.Reduce(source.Slice([]byte(data)), rf.ToFile(path, func(w io.Writer) rf.Reducer[byte, int] {
+			return rf.Each(func(c byte) error {
+				return errors.Join(testkit.Err(w.Write([]byte{c})), w.(interface{ Flush() error }).Flush())
+			})
+		})))
+		testkit.Equal(t, content(path), data)
+	}
+}
+
+func TestAWriterThatAUsingClosesIsTheRemedy(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.zip")
+	testkit.NoError(t, runOn(rf.ToFile(path, func(w io.Writer) counter {
+		archive := zip.NewWriter(w)
+		return ending(rf.WriteJSONLines[int](testkit.Must(archive.Create("n"))), func(bool) error { return archive.Close() })
+	}), 1, 2))
+	archive := testkit.Must(zip.OpenReader(path))
+	testkit.Equal(t, string(testkit.Must(fs.ReadFile(archive, "n"))), "1\n2\n")
+	testkit.NoError(t, archive.Close())
+}
+
+func TestAGzipFileHoldsWhatWasWrittenEvenIfThatIsGzip(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.gz")
+	testkit.NoError(t, runOn(rf.ToFile(path, func(w io.Writer) counter {
+		z := gzip.NewWriter(w)
+		return ending(rf.WriteJSONLines[int](z), func(bool) error { return z.Close() })
+	}), 1, 2))
+	testkit.Equal(t, string(testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(strings.NewReader(content(path))))))), testkit.Gzip("1\n2\n"))
+	testkit.Says(t, testkit.Err(rf.Reduce(source.JSONLines[int](source.File(path)), rf.Count[int]())), "gzip data")
+}
