@@ -55,11 +55,13 @@ func (t trap) on(v int) error {
 	return nil
 }
 
-// A world records what one real run does. It is safe for concurrent use.
+// A world records what one real run does. It is safe for concurrent use, except for
+// its resources, which only reducers that cannot combine have.
 type world struct {
 	ledger    testkit.Ledger
 	raised    sync.Map // has each fault that was reached as a key
 	cancelled atomic.Bool
+	resources resources
 }
 
 // raise panics with exit if that is a planted panic, and otherwise returns it.
