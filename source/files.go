@@ -2,24 +2,25 @@ package source
 
 import (
 	"fmt"
-	"io/fs"
 	"iter"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/glob"
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 )
 
-// Files returns the elements of each file whose path matches pattern, as
-// [filepath.Glob] takes it, in order of name. Each run looks for the files anew, and
-// calls read with the [File] of each. If none matches, the run fails with
-// [fs.ErrNotExist]. A stop that begins inside a file ends only that file. As in a shell, a
-// * or ? at the start of a name does not match a hidden file, such as one that rf.ToFile
-// is writing.
+// Files returns the elements of each file whose path matches pattern, in order of path. Each
+// run looks for the files anew, and calls read with the [File] of each. If none matches, the run
+// fails with [io/fs.ErrNotExist]. It also fails if a folder that must be searched cannot be read.
+// A stop that begins inside a file ends only that file.
+//
+// Each name in pattern is matched as by [filepath.Match], and a folder is never taken for a file. A
+// name that is just ** stands for any number of folders, or none. It follows symbolic links, but
+// enters no folder twice. As in a shell, a * or ? at the start of a name does not match a hidden
+// folder or file, such as one that rf.ToFile is writing.
 //
 // One file is open at a time. It splits as [Concat] does, between compressed files
 // too, so xf.Fold has one open for each worker. It panics if pattern is malformed.
@@ -29,14 +30,7 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	_, err := filepath.Match(pattern, "")
 	arg.Check(err == nil, fn, fmt.Sprintf("the pattern %q is malformed", pattern))
 	return wrap(foundLate(func() (all sources.Source[T], err error) {
-		paths, err := filepath.Glob(pattern)
-		if strings.IndexAny(filepath.Base(pattern), "*?") == 0 {
-			paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") })
-		}
-		if err == nil && len(paths) == 0 {
-			err = fmt.Errorf("no file matches this pattern: %w", fs.ErrNotExist)
-		}
-		slices.Sort(paths)
+		paths, err := glob.Files(pattern)
 		inputs := make([]sources.Source[T], len(paths))
 		for i, path := range paths {
 			file := shapeOf(fn, read(File(path)))

@@ -1,0 +1,114 @@
+package source_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/source"
+)
+
+// inTree moves to a new folder with the given files. An entry "a>b" is a symbolic link from a to b.
+func inTree(t *testing.T, entries ...string) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("these names and links need Unix")
+	}
+	t.Chdir(t.TempDir())
+	for _, entry := range entries {
+		path, target, isLink := strings.Cut(entry, ">")
+		testkit.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		if isLink {
+			testkit.NoError(t, os.Symlink(target, path))
+		} else {
+			testkit.Rewrite(t, path, "one line")
+		}
+	}
+}
+
+// found reads the files that match pattern, and returns their names.
+func found(pattern string) (string, error) {
+	var names []string
+	_, err := collect(source.Files(pattern, func(in source.Input) source.Source[string] {
+		names = append(names, in.Name())
+		return linesOf(in)
+	}))
+	return strings.Join(names, " "), err
+}
+
+func finds(t *testing.T, wants map[string]string) {
+	t.Helper()
+	for pattern, want := range wants {
+		if got, err := found(pattern); got != want || err != nil {
+			t.Errorf("%s: got %q and %v, want %q", pattern, got, err, want)
+		}
+	}
+}
+
+func TestFilesComeInOrderOfPath(t *testing.T) {
+	inTree(t, "a/x", "a-b/x", "a/b/x", "z")
+	finds(t, map[string]string{"*/x": "a-b/x a/x", "**": "a-b/x a/b/x a/x z"})
+}
+
+func TestFilesAtAnyDepth(t *testing.T) {
+	inTree(t, "d/1.csv", "d/a/2.csv", "d/a/a/3.csv", "d/a/.4.csv", "d/.staging/5.csv", "d/a/.git/b/6.csv", "d/parts.csv/7.csv")
+	const all = "d/1.csv d/a/2.csv d/a/a/3.csv d/parts.csv/7.csv"
+	finds(t, map[string]string{
+		"d/**/*.csv": all, "**/*.csv": all, "d/**": all, "**/**/*.csv": all, "**/a/**/3.csv": "d/a/a/3.csv",
+		"d/*.csv": "d/1.csv", "d/*/*.csv": "d/a/2.csv d/parts.csv/7.csv", "d/?*/*": "d/a/2.csv d/parts.csv/7.csv",
+		"d/.*/*.csv": "d/.staging/5.csv", "d/.staging/**": "d/.staging/5.csv", "**/.git/**": "d/a/.git/b/6.csv", "**/.*.csv": "d/a/.4.csv",
+	})
+	for _, pattern := range []string{"d", "d/parts*"} {
+		testkit.Is(t, testkit.Err(found(pattern)), fs.ErrNotExist, "only folders", "add /*")
+	}
+	finds(t, map[string]string{"d/parts*/*": "d/parts.csv/7.csv"})
+	for _, pattern := range []string{"d/*/5.csv", "none/**", "d/1.csv/*", "d/1.csv/**", "d/1.csv/x", "none/../*"} {
+		testkit.Is(t, testkit.Err(found(pattern)), fs.ErrNotExist, "no file matches")
+	}
+}
+
+func TestPatternsMeanWhatTheyDoToFilepathGlob(t *testing.T) {
+	inTree(t, "d/a", "d/b", "d/x", "d/!", "d/{a,b}", "d/ab", "d/a-b", "d/*", `d/\`, "d/[1]", "e/a/b", "e/[x]/b", "link>d")
+	root := testkit.Must(os.Getwd())
+	for _, pattern := range []string{
+		"d/{a,b}", "d/{a,b}*", "d/[!x]", "d/[^x]", "d/a**b", "d/**b", `d/\*`, `d/\\`, `d/\[1\]`, "d/[[]1]", `e/\[x]/*`, "./d/a", "./d/a*", "d//a*",
+		"e/../d/a*", "../" + filepath.Base(root) + "/d/?", root + "/*/a?", "l*/a", "link/a*", "e/*/b", "?/a/?",
+	} {
+		finds(t, map[string]string{pattern: strings.Join(testkit.Must(filepath.Glob(pattern)), " ")})
+	}
+}
+
+func TestFilesSaysThatBracketsAreSpecial(t *testing.T) {
+	inTree(t, "orders [2026]/a.csv")
+	testkit.Is(t, testkit.Err(found("orders [2026]/*.csv")), fs.ErrNotExist, "brackets are special", "[[]")
+	finds(t, map[string]string{"orders [[]2026]/*.csv": "orders [2026]/a.csv"})
+}
+
+func TestFilesThroughLinks(t *testing.T) {
+	inTree(t, "d/may/1.csv", "d/latest>may", "d/may/loop>..", "d/up>..", "d/self>self", "d/broken>none", "d/out>../far/in",
+		"far/in/2.csv", "far/in/back>../../d", "far/3.csv", "4.csv")
+	finds(t, map[string]string{
+		"d/**/*.csv": "d/may/1.csv d/out/2.csv", "d/*/1.csv": "d/latest/1.csv d/may/1.csv", "d/out/../*.csv": "far/3.csv",
+	})
+	testkit.Is(t, testkit.Err(found("d/b*")), fs.ErrNotExist, "d/broken")
+}
+
+func TestFilesFailsWhereItCannotSearch(t *testing.T) {
+	inTree(t, "d/a/x", "d/b>"+strings.Repeat("n", 300), "e/a/x", "e/locked/x")
+	for _, pattern := range []string{"d/*/x", "d/**/x", "d/b/*"} {
+		testkit.Is(t, testkit.Err(found(pattern)), syscall.ENAMETOOLONG, "d/b")
+	}
+	testkit.NoError(t, os.Chmod("e/locked", 0))
+	defer func() { testkit.NoError(t, os.Chmod("e/locked", 0o755)) }()
+	finds(t, map[string]string{"e/a*/x": "e/a/x"})
+	if _, err := os.ReadDir("e/locked"); err != nil { // root can read it
+		for _, pattern := range []string{"e/*/x", "e/**/x", "e/locked/x"} {
+			testkit.Is(t, testkit.Err(found(pattern)), fs.ErrPermission, "e/locked")
+		}
+	}
+}
