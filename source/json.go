@@ -5,20 +5,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
-	"unicode/utf8"
 
 	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/jsondec"
 )
 
 // JSONLines returns each line of in, decoded by [json.Unmarshal] into a new T.
 // Blank lines are skipped. Where Unmarshal would hide a fault, it is a failure
 // here: bytes that are not UTF-8, and a line of null for a T that cannot be nil.
 // In an any, a number is a float64 unless that would change its digits, as it would
-// those of a 64-bit id: it is then a [json.Number]. It splits if in is a plain
-// [File].
+// those of a 64-bit id: it is then a [json.Number]. Two times are == if their instants
+// and offsets are equal, whatever the machine's zone. It splits if in is a plain [File].
 func JSONLines[T any](in Input, opts ...Option) Source[T] {
-	decode := jsonDecoder[T]()
+	decode := jsondec.For[T]()
 	return lineSource(newLineConfig("source.JSONLines", in, opts), func(line []byte) (v T, err error) {
 		if line = bytes.TrimSpace(line); len(line) == 0 {
 			return v, errNoElement
@@ -36,6 +35,8 @@ func withHint(err error, line []byte) error {
 	mismatch, _ := errors.AsType[*json.UnmarshalTypeError](err)
 	var hint string
 	switch {
+	case badSyntax && input.HasNULRun(line):
+		hint = input.ErrNULRun.Error()
 	case badSyntax && bytes.IndexByte(line, 0) >= 0:
 		hint = "if the text is UTF-16, say so with Encoding on its source.Input"
 	case line[0] == '[' && (badSyntax || mismatch != nil && mismatch.Value == "array" && mismatch.Field == ""):
@@ -48,34 +49,4 @@ func withHint(err error, line []byte) error {
 		return err
 	}
 	return fmt.Errorf("%w; %s", err, hint)
-}
-
-// jsonDecoder returns the func that decodes one value with no space around it.
-func jsonDecoder[T any]() func(text []byte) (T, error) {
-	t := reflect.TypeFor[T]()
-	hasAny := holdsAny(t, map[reflect.Type]bool{})
-	return func(text []byte) (v T, err error) {
-		switch {
-		case !utf8.Valid(text):
-			return v, input.ErrNotUTF8
-		case string(text) == "null" && !nilable(t):
-			return v, fmt.Errorf("null is not a %T; decode into a pointer type to accept it", v)
-		case hasAny && hasLongNumber(text) && json.Valid(text):
-			decoder := json.NewDecoder(bytes.NewReader(text))
-			decoder.UseNumber()
-			err = decoder.Decode(&v)
-			restoreFloats(reflect.ValueOf(&v).Elem())
-			return v, err
-		}
-		err = json.Unmarshal(text, &v)
-		return v, err
-	}
-}
-
-func nilable(t reflect.Type) bool {
-	switch t.Kind() {
-	case reflect.Pointer, reflect.Interface, reflect.Map, reflect.Slice:
-		return true
-	}
-	return false
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/jsondec"
 	"github.com/transduce/transduce/internal/jsonscan"
 	"github.com/transduce/transduce/internal/lines"
 )
@@ -15,7 +16,7 @@ import (
 // limits an element, [OnError] can skip one, and [Separator] has no effect. An array
 // that is cut short is a failure. It does not split.
 func JSONArray[T any](in Input, opts ...Option) Source[T] {
-	config, decode := newLineConfig("source.JSONArray", in, opts), jsonDecoder[T]()
+	config, decode := newLineConfig("source.JSONArray", in, opts), jsondec.For[T]()
 	return NewContext(func(ctx context.Context) (Cursor[T], error) {
 		stream, err := config.input.OpenText(ctx)
 		if err != nil {

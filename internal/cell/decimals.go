@@ -1,8 +1,10 @@
 package cell
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -11,7 +13,8 @@ import (
 
 // withNumbers returns parse, the method by which t decodes itself, with help for a t that is a number,
 // such as a decimal. That knows only Go's spelling, and under DecimalComma would take 1.234 for a
-// thousandth of its value. So it is given a number as strconv would be.
+// thousandth of its value. So it is given a number as strconv would be, and not one that
+// a float would refuse for its points or underscores.
 func withNumbers(t reflect.Type, parse parser) parser {
 	// Only its method can tell what a type is. A version or an address has no sign, a wrapper of
 	// text takes anything, and a type that takes a decimal comma needs no help.
@@ -23,11 +26,15 @@ func withNumbers(t reflect.Type, parse parser) parser {
 		return takes("-1") && !takes("-1,5") && !takes("x")
 	})
 	return func(p mem.Pointer, text string, s *Spelling) error {
-		if !s.DecimalComma && isPlainNumber(text) || strings.Trim(text, "0123456789+-\u2212.,'’ \u00a0\u202f") != "" {
+		if !s.DecimalComma && isPlainNumber(text) || strings.Trim(text, "0123456789+-\u2212.,'’ \u00a0\u202f_eE") != "" {
 			return parse(p, text, s)
 		}
 		number, marksErr := s.rewrite(text)
-		if marksErr == nil && number != strings.TrimSpace(text) && isPlainNumber(strings.TrimPrefix(number, "+")) && isNumber() {
+		if (s.DecimalComma && marksErr == errMarks || strings.Contains(text, "_")) && isNumber() {
+			_, err := s.Float(text)
+			return err
+		}
+		if marksErr == nil && number != strings.TrimSpace(text) && isFloat(number) && isNumber() {
 			return parse(p, number, s)
 		}
 		err := parse(p, text, s)
@@ -36,4 +43,10 @@ func withNumbers(t reflect.Type, parse parser) parser {
 		}
 		return err
 	}
+}
+
+// isFloat reports whether number is spelled as a float, however large it is.
+func isFloat(number string) bool {
+	_, err := parseFloat(number, 64)
+	return !errors.Is(err, strconv.ErrSyntax)
 }

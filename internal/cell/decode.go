@@ -141,7 +141,7 @@ func parserOf(t reflect.Type, pointers int) parser {
 		return storing((*Spelling).Time)
 	}
 	if parse := unmarshalerOf(t); parse != nil {
-		return withNumbers(t, parse)
+		return sharingZones(t, withNumbers(t, parse))
 	}
 	switch kind := t.Kind(); {
 	case isNull(t):

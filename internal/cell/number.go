@@ -55,11 +55,19 @@ func (s *Spelling) float(field string, bits int) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	f, err := strconv.ParseFloat(number, bits)
+	f, err := parseFloat(number, bits)
 	if err != nil {
 		return 0, s.notANumber(field, "number", err)
 	}
 	return f, nil
+}
+
+// parseFloat is [strconv.ParseFloat] without the underscores of Go's literals. In a file, 2026_01 is a label.
+func parseFloat(number string, bits int) (float64, error) {
+	if strings.Contains(number, "_") {
+		return 0, &strconv.NumError{Func: "ParseFloat", Num: number, Err: strconv.ErrSyntax}
+	}
+	return strconv.ParseFloat(number, bits)
 }
 
 // Bool reads what [strconv.ParseBool] does, and yes, no, Y and N, in any case.

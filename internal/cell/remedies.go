@@ -27,6 +27,11 @@ func noValue(field string) error {
 	return fmt.Errorf("the field is empty, which is what %q means; %s; with Rows, use the option Nulls(%[1]q) and test with Get first", field, emptyRemedy)
 }
 
+// totalLabel matches what begins a row of totals. To list that in Nulls would count the row as data.
+var totalLabel = regexp.MustCompile(`(?i)^\s*(?:grand |sub-?)?(?:totals?|sum)\b`)
+
+const totalRemedy = "leave out rows of totals, with the option SkipFooter if they end the file, and otherwise with a filter on Rows"
+
 // InColumn returns err as the failure of a field in the named column.
 // If the column is respelled, the remedy must add to that Respell, since a second would replace it.
 func InColumn(name string, respelled bool, err error) error {
@@ -64,10 +69,12 @@ func (s *Spelling) notANumber(field, kind string, cause error) error {
 	}
 	remedy := fmt.Sprintf("if it means no value, use the option Nulls(%.80q) and allow for an empty field, as a pointer does; "+
 		"if it is a number in another form, rewrite it with Respell", field)
-	if strings.ContainsFunc(field, unicode.IsDigit) {
+	if totalLabel.MatchString(field) {
+		remedy = totalRemedy
+	} else if strings.ContainsFunc(field, unicode.IsDigit) {
 		remedy = "rewrite it with the option Respell or, if it means no value, list it in Nulls"
 	}
-	if _, err := strconv.ParseFloat(bad.Num, 64); err == nil || bad.Err == strconv.ErrRange {
+	if _, err := parseFloat(bad.Num, 64); err == nil || bad.Err == strconv.ErrRange {
 		remedy = "read it as a float, or as text"
 		if strings.Contains(field, "E+") {
 			remedy += "; but if it is an id, a spreadsheet has rounded it, and only a new export has its digits"
@@ -109,7 +116,7 @@ func (s *Spelling) ornamented(field, kind string) error {
 func (s *Spelling) wrongMarks(field string) error {
 	reads := func(other Spelling) bool {
 		number, err := other.rewrite(field)
-		return err == nil && isPlainNumber(strings.TrimPrefix(number, "+"))
+		return err == nil && isFloat(number)
 	}
 	switch byPoint, byComma := reads(Spelling{DecimalPoint: true}), reads(Spelling{DecimalComma: true}); {
 	case byPoint && byComma:

@@ -3,11 +3,13 @@ package cell
 import (
 	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/transduce/transduce/internal/codec"
+	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/zone"
 )
 
 // clocks returns the layouts of a date with the usual times of day, the common ones
@@ -67,24 +69,29 @@ func (s *Spelling) Time(field string) (time.Time, error) {
 	location := cmp.Or(s.Location, time.UTC)
 	for _, layout := range s.Layouts {
 		if t, ok, err := parseCustom(layout, text, location); ok {
-			return sharingZone(t, location), err
+			return zone.Share(t, location), err
 		}
 	}
 	for _, layout := range builtIn(text) {
 		if t, err := time.ParseInLocation(layout, text, location); err == nil {
-			return sharingZone(t, location), nil
+			return zone.Share(t, location), nil
 		}
 	}
 	return time.Time{}, s.notATime(text)
 }
 
-// sharingZone returns t, which was parsed in location, so that it is == to the next that is read from the
-// same text. Parse makes a new zone for each +05:30, which would make a group of each row.
-func sharingZone(t time.Time, location *time.Location) time.Time {
-	if zone := t.Location(); zone == location || zone == time.UTC {
-		return t
+// sharingZones returns parse, the method by which t decodes itself. If that is the method of
+// a time.Time that t embeds, the time gets the zone that [Spelling.Time] would give it.
+func sharingZones(t reflect.Type, parse parser) parser {
+	index := zone.Embedded(t, func(into reflect.Value, text string) error { return parse(mem.Of(into.Addr()), text, &Spelling{}) })
+	if index == nil {
+		return parse
 	}
-	return t.In(codec.FixedZone(t.Zone()))
+	return func(p mem.Pointer, text string, s *Spelling) error {
+		err := parse(p, text, s)
+		zone.ShareAt(p.Value(t), index, cmp.Or(s.Location, time.UTC))
+		return err
+	}
 }
 
 // parseCustom reports whether text has a user's layout, and mends what Parse makes of
@@ -103,7 +110,7 @@ func parseCustom(layout, text string, location *time.Location) (t time.Time, ok 
 		return t, false, nil
 	}
 	// Parse takes a name that the location does not know for UTC.
-	if zone, _ := t.Zone(); named && !hasOffset && zone != "UTC" && zone != "GMT" && t.Location() != location {
+	if name, _ := t.Zone(); named && !hasOffset && name != "UTC" && name != "GMT" && t.Location() != location {
 		return time.Time{}, true, fmt.Errorf("%.80q names its zone, which does not settle the offset; "+
 			"give the place that has that name with the option Location", text)
 	}
@@ -114,6 +121,8 @@ func parseCustom(layout, text string, location *time.Location) (t time.Time, ok 
 func (s *Spelling) notATime(text string) error {
 	if isNullWord(text) {
 		return noValue(text)
+	} else if totalLabel.MatchString(text) {
+		return fmt.Errorf("%.80q is not a time; %s", text, totalRemedy)
 	}
 	problem := fmt.Sprintf("%.80q is not an ISO 8601 time, such as 2026-01-31", text)
 	option := "use the option"

@@ -22,9 +22,15 @@ const headerLines = 100
 // TitleRemedy is the advice for a file with a title above its header.
 const TitleRemedy = "name a column with the option Require, or pass over the title with SkipLines"
 
-var (
-	errNUL = errors.New("the text has NUL bytes; if it is UTF-16 without a byte order mark, name its Encoding on the source.Input")
-)
+var errNUL = errors.New("the text has NUL bytes; if it is UTF-16 without a byte order mark, name its Encoding on the source.Input")
+
+// nulFault returns the failure of a line that has NUL bytes.
+func nulFault(line []byte) error {
+	if input.HasNULRun(line) {
+		return input.ErrNULRun
+	}
+	return errNUL
+}
 
 // Options are what the user has said about the top of a file.
 type Options struct {
@@ -126,19 +132,19 @@ func (f *finder) line() int { return f.scanner.Position().Line }
 // checkStart refuses a first line that shows the file not to be text in UTF-8.
 func (f *finder) checkStart(line []byte) error {
 	if nuls := bytes.Count(line, []byte{0}); nuls > 0 && nuls >= len(line)/2 {
-		return &csvscan.Error{Line: 1, Record: string(lines.Head(line)), Err: errNUL}
+		return &csvscan.Error{Line: 1, Record: string(lines.Head(line)), Err: nulFault(line)}
 	}
 	return nil
 }
 
 // checkText refuses a header that is not text. NUL is valid UTF-8, but in a
-// header it means that the file is in another encoding.
+// header it means that the file is damaged or in another encoding.
 func checkText(raw []byte) error {
 	switch {
 	case !utf8.Valid(raw):
 		return input.ErrNotUTF8
 	case bytes.IndexByte(raw, 0) >= 0:
-		return errNUL
+		return nulFault(raw)
 	}
 	return nil
 }

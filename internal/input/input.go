@@ -69,7 +69,7 @@ func (s Spec) open(ctx context.Context, onlyText bool) (_ io.ReadCloser, err err
 	if err != nil {
 		return nil, err
 	}
-	text := &stream{Reader: cancellable(ctx, stored), closers: []io.Closer{stored}}
+	text := &stream{Reader: cancellable(ctx, stored), closers: []io.Closer{stored}, sized: size >= 0}
 	if s.Excerpt {
 		return text, nil
 	}
@@ -101,15 +101,41 @@ func (s Spec) decode(text *stream, size int64, onlyText bool) (err error) {
 	if s.Encoding != nil {
 		unmarked = s.Encoding.NewDecoder()
 	}
-	text.Reader = transform.NewReader(r, unicode.BOMOverride(unmarked))
+	text.Reader = transform.NewReader(r, &bomOverride{unicode.BOMOverride(unmarked), unmarked})
 	return nil
+}
+
+// bomOverride wraps [unicode.BOMOverride], which waits for three bytes even if the first
+// rules out a byte order mark. That would hold back a short first line of a live stream.
+type bomOverride struct {
+	transform.Transformer
+	unmarked transform.Transformer // nil once the choice is made
+}
+
+func (b *bomOverride) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	if b.unmarked != nil {
+		switch string(src) {
+		case "", "\xef", "\xef\xbb", "\xfe", "\xff": // which a mark may begin with
+		default:
+			if length, utf16 := ByteOrderMark(src); length == 0 && !utf16 {
+				b.Transformer = b.unmarked
+			}
+			b.unmarked = nil
+		}
+	}
+	return b.Transformer.Transform(dst, src, atEOF)
 }
 
 // A stream reads from the outermost of its layers, and closes them all.
 type stream struct {
 	io.Reader
 	closers []io.Closer
+	sized   bool
 }
+
+// MayBeLive reports whether text, which a Spec has opened, is of unknown size, so that
+// to read ahead in it could mean to wait for its writer.
+func MayBeLive(text io.Reader) bool { return !text.(*stream).sized }
 
 func (s *stream) Close() error {
 	return errs.CloseAll(len(s.closers), func(i int) error { return s.closers[i].Close() })

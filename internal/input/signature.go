@@ -10,6 +10,16 @@ import (
 // ErrNotUTF8 is the failure of text in another encoding.
 var ErrNotUTF8 = errors.New("the text is not UTF-8; name its encoding on the source.Input, as in Encoding(charmap.Windows1252)")
 
+// ErrNULRun is the failure of a line for which [HasNULRun] is true.
+var ErrNULRun = errors.New(`the text has a run of NUL bytes, as a log does after a crash, or after it was rotated while its writer had it open; ` +
+	`remove them, as tr -d '\000' does`)
+
+// HasNULRun reports whether line has NUL bytes side by side, where UTF-16 and UTF-32 have them spread among the others.
+func HasNULRun(line []byte) bool {
+	rest := bytes.TrimLeft(line, "\x00")
+	return len(line)-len(rest) > 1 && bytes.IndexByte(rest, 0) < 0 || bytes.Contains(line, []byte("\x00\x00\x00\x00"))
+}
+
 // ByteOrderMark looks for one at the start of data. It returns the length of a
 // UTF-8 one, and whether there is a UTF-16 one.
 func ByteOrderMark(data []byte) (length int, utf16 bool) {
@@ -22,7 +32,7 @@ func ByteOrderMark(data []byte) (length int, utf16 bool) {
 // A Binary is a format that people mistake for text. It is the failure of reading
 // it as that.
 type Binary struct {
-	signature string // how it begins, as no text does; ? is any byte
+	signature string // how it begins, as no text does; ? is any digit
 	What      string
 	remedy    string
 }
@@ -52,7 +62,7 @@ var binaries = []Binary{
 func Recognise(head []byte) (format *Binary, undecided bool) {
 	for i := range binaries {
 		signature, same := binaries[i].signature, 0
-		for same < min(len(head), len(signature)) && (head[same] == signature[same] || signature[same] == '?') {
+		for same < min(len(head), len(signature)) && (head[same] == signature[same] || signature[same] == '?' && head[same]-'0' <= 9) {
 			same++
 		}
 		if same == len(signature) {

@@ -111,8 +111,14 @@ func fromTime(to reflect.Type, read func(pq.Value) time.Time) setter {
 func fromText(to reflect.Type, read func(pq.Value) string) setter {
 	switch {
 	case unmarshalsText(to):
+		timeOf := timeIn(to)
 		return func(into reflect.Value, v pq.Value) error {
-			return into.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(read(v)))
+			text := read(v)
+			err := into.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
+			if timeOf != nil {
+				shareZone(timeOf(into), text)
+			}
+			return err
 		}
 	case to.Kind() == reflect.String:
 		return func(into reflect.Value, v pq.Value) error { into.SetString(read(v)); return nil }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/transduce/transduce/internal/csvscan"
 	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/source"
 )
 
 // This file has what a reader learns by looking past the record in hand.
@@ -69,11 +70,11 @@ const (
 	fewBytes = 64 << 10
 )
 
-// raggedToEnd returns how many rows there are from rec, which is ragged, to the end of
-// the file, if they are few and all ragged. Otherwise it returns 0.
-func (r *reader) raggedToEnd(rec *csvscan.Record) int {
-	next, count := *rec, 1
-	for count <= fewRows && next.Next < rec.Next+fewBytes {
+// footerFrom returns how many rows there are from rec to the end of the file, if they are few,
+// and each after rec is ragged or is already left out by SkipFooter. Otherwise it returns 0.
+func (r *reader) footerFrom(rec *csvscan.Record) int {
+	next, count, most := *rec, 1, fewRows+r.config.skipFooter
+	for count <= most && next.Next < rec.Next+fewBytes {
 		switch err := r.scanner.Scan(&next, next.Next); {
 		case err == io.EOF:
 			return count
@@ -81,12 +82,29 @@ func (r *reader) raggedToEnd(rec *csvscan.Record) int {
 			return 0
 		case next.Comment || r.isEmpty(&next):
 		case next.Fault == nil && len(r.scanner.Ends()) == r.header.width:
-			return 0
+			most = min(most, count+r.config.skipFooter)
+			fallthrough
 		default:
 			count++
 		}
 	}
 	return 0
+}
+
+// suggestFooter returns bad, which is the failure to decode the row last taken. If that is the
+// last row and not the only one, SkipFooter becomes its first remedy, since any other would count a total as data.
+func (r *reader) suggestFooter(bad *source.Error) *source.Error {
+	first := r.header.layout.Line
+	if r.header.layout.Record != "" {
+		first++
+	}
+	if r.mayBeLive || bad.Line <= first || r.taken < len(r.rows.Starts) {
+		return bad
+	}
+	if count := r.footerFrom(&csvscan.Record{}); count > 0 { // the row has been consumed
+		bad.Err = fmt.Errorf("if this row is a footer, such as a total, use the option SkipFooter(%d); otherwise, %w", count, bad.Err)
+	}
+	return bad
 }
 
 // hasStrayQuote reports whether the first lines that a quote in rec has swallowed are rows,

@@ -95,7 +95,7 @@ func (c *config) openWhole(ctx context.Context) (r *reader, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r = &reader{ctx: ctx, config: c, end: math.MaxInt64, release: stream.Close}
+	r = &reader{ctx: ctx, config: c, end: math.MaxInt64, release: stream.Close, mayBeLive: input.MayBeLive(stream)}
 	r.scanner = csvscan.NewScanner(stream, c.dialect, csvscan.Position{Line: 1})
 	errs.CloseOnPanic(func() {
 		var layout *csvlayout.Layout

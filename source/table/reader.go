@@ -25,6 +25,7 @@ type reader struct {
 	// rowFollows reports whether there is a row after the end of a part. It is
 	// nil for a whole input.
 	rowFollows func() bool
+	mayBeLive  bool // so looking ahead could wait for a writer
 
 	rows  csvscan.Rows // that were found last
 	taken int          // how many of those have been made into elements
@@ -147,7 +148,7 @@ func (r *reader) fitWidth(rec *csvscan.Record) error {
 		r.ends = r.ends[:width]
 		return nil
 	}
-	footer := r.raggedToEnd(rec) // which may move the text of rec
+	footer := r.footerFrom(rec) // which may move the text of rec
 	return layout.Fault(csvlayout.Ragged{Raw: r.scanner.Text(rec), Line: r.scanner.Position().Line, Fields: found, EmptyExtra: emptyExtra, Footer: footer})
 }
 

@@ -106,13 +106,14 @@ func (r Row) Int(name string) (int64, error) {
 }
 
 // Float is [Row.Int] for a number that may have a fraction, or be any other that
-// [strconv.ParseFloat] takes, such as NaN. The decimal mark is a point, unless
-// [DecimalComma] is set.
+// [strconv.ParseFloat] takes, such as NaN, but with no underscores. The decimal mark is
+// a point, unless [DecimalComma] is set.
 func (r Row) Float(name string) (float64, error) { return parse(r, name, (*cell.Spelling).Float) }
 
 // Time returns the named field as an ISO 8601 date, with or without a time, or
 // by a [TimeLayout]. Dates such as 2026/01/31 and 31 Jan 2026 are read too. Without a
-// zone it is in UTC, or in the [Location]. Errors are as for [Row.Int].
+// zone it is in UTC, or in the [Location]. Two times that are read with the same Location, or
+// with none, are == if their instants and offsets are equal. Errors are as for [Row.Int].
 func (r Row) Time(name string) (time.Time, error) { return parse(r, name, (*cell.Spelling).Time) }
 
 func parse[T any](r Row, name string, as func(*cell.Spelling, string) (T, error)) (v T, err error) {

@@ -116,7 +116,7 @@ func TestTimeSpellings(t *testing.T) {
 	spelled(t, table.Row.Time, map[string]string{"01.02.2026": midnight, "2026-02-01": midnight, "02/01/2026": "! 02.01.2006"}, table.TimeLayout("02.01.2006"))
 	spelled(t, table.Row.Time, map[string]string{
 		"2026-02-01 12:00 UTC": noon, "2026-02-01 12:00 EST": "! zone", "2026-02-01 12:00 GMT+3": "! zone",
-		"2026-02-01 12:00 -0500 EST": "2026-02-01 12:00:00 -0500 EST",
+		"2026-02-01 12:00 -0500 EST": "2026-02-01 12:00:00 -0500 -0500",
 	}, table.TimeLayout("2006-01-02 15:04 MST", "2006-01-02 15:04 -0700 MST"))
 }
 

@@ -35,8 +35,8 @@ import (
 // sql.NullInt64, or has omitempty. NA, N/A, NULL, \N and #N/A count as empty there.
 // A []byte is base64. A type decodes itself if it
 // has the method UnmarshalCSV, of a []byte or of a string, or UnmarshalText. If it is a
-// number, such as a decimal, it is given 1.234,5 under [DecimalComma] as 1234.5. To find that
-// out, its method is tried on a spare value: it must take "-1", and neither "-1,5" nor "x".
+// number, such as a decimal, it is given 1.234,5 under [DecimalComma] as 1234.5, and 1.5 is refused. To find
+// that out, its method is tried on a spare value: it must take "-1", and neither "-1,5" nor "x".
 // Short strings share blocks of 256 bytes, which a kept one keeps alive.
 //
 // Structs panics if T is not a struct with a field to fill, if a field has any
@@ -143,7 +143,7 @@ func (c *structCursor[T]) nextSlowly() (zero T, _ bool, _ error) {
 		if fault == nil {
 			return *v, true, nil
 		}
-		if err := cmp.Or(c.reject(c.failLast(fault)), c.ctx.Err()); err != nil {
+		if err := cmp.Or(c.reject(c.suggestFooter(c.failLast(fault))), c.ctx.Err()); err != nil {
 			return zero, false, err
 		}
 	}

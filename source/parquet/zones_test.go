@@ -1,0 +1,32 @@
+package parquet_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/parquet"
+)
+
+func TestEqualTimesInTextAreOneKey(t *testing.T) {
+	type text struct{ At, Stamp string }
+	type stamp struct{ time.Time }
+	type row struct {
+		At    time.Time
+		Stamp stamp
+	}
+	var texts []text
+	for _, offset := range []string{"+05:30", "Z", "+00:00", "+05:30"} {
+		texts = append(texts, text{"2026-03-01T00:00:00" + offset, "2026-03-01T00:00:00" + offset})
+	}
+	rows, counts := parquet.Structs[row](source.Text(must(written(texts...)))), rf.Frequencies[row]()
+	first := counts.Start()
+	must(rf.Reduce(rows, rf.Each(first.Step)))
+	second := must(counts.Resume(must(first.MarshalBinary())))
+	must(rf.Reduce(rows, rf.Each(second.Step)))
+	midnight := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
+	if got := must(second.Result()); len(got) != 2 || got[row{midnight, stamp{midnight}}] != 4 {
+		t.Errorf("got %v, want two groups of 4", got)
+	}
+}
