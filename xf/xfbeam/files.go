@@ -44,9 +44,7 @@ func withSystem(ctx context.Context, path string, use func(filesystem.Interface)
 func list(ctx context.Context, glob string) (files []file, err error) {
 	err = withSystem(ctx, glob, func(system filesystem.Interface) error {
 		paths, err := system.List(ctx, glob)
-		if strings.IndexAny(filepath.Base(glob), "*?") == 0 {
-			paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") })
-		}
+		paths = slices.DeleteFunc(paths, func(path string) bool { return isHidden(path, glob) })
 		if err == nil && len(paths) == 0 {
 			return fmt.Errorf("no file matches this pattern: %w", fs.ErrNotExist)
 		}
@@ -60,6 +58,17 @@ func list(ctx context.Context, glob string) (files []file, err error) {
 		return nil, &source.Error{Name: glob, Err: err}
 	}
 	return files, nil
+}
+
+// isHidden reports whether path, which matches glob, has a hidden name that only a leading * or ? there matches.
+func isHidden(path, glob string) bool {
+	patterns := strings.Split(filepath.ToSlash(glob), "/")
+	return slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(name string) bool {
+		return strings.HasPrefix(name, ".") && !slices.ContainsFunc(patterns, func(pattern string) bool {
+			matches, _ := filepath.Match(pattern, name)
+			return matches && strings.IndexAny(pattern, "*?") != 0
+		})
+	})
 }
 
 // spread returns files as a PCollection that a runner may share among its workers.

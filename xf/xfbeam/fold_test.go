@@ -169,6 +169,7 @@ func TestAFileSystemOfBeam(t *testing.T) {
 		memfs.Write("memfs://sales/"+filepath.Base(path), must(os.ReadFile(path)))
 	}
 	memfs.Write("memfs://sales/.hidden.csv", []byte("city,amount\nOslo,1\n"))
+	memfs.Write("memfs://sales/.staging/000.csv", []byte("city,amount\nOslo,1\n"))
 	equal(t, must(sumJob.Run(t.Context(), "prism", "memfs://sales/*", "memfs://temp")), 30)
 }
 
