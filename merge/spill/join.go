@@ -102,11 +102,11 @@ func take[T any](s *sorted[T], wanted bool) (v T, ok bool, err error) {
 type matches struct {
 	config config
 	halt   *halting.Signal
-	key    []byte    // nil before the first
-	held   []byte    // the records, if they are few
-	file   *tempFile // or else all of them
-	unread []byte    // of held
-	reader runReader // of file
+	key    []byte        // nil before the first
+	held   []byte        // the records, if they are few
+	file   *tempFile     // or else all of them
+	unread []byte        // of held
+	reader segmentReader // of file
 }
 
 func (m *matches) areFor(key []byte) bool { return m.key != nil && bytes.Equal(key, m.key) }
@@ -137,7 +137,7 @@ func (m *matches) gather(s *sorter) error {
 func (m *matches) rewind() {
 	if m.unread = m.held; m.file != nil {
 		buf := m.reader.buf
-		m.reader = m.file.reader(span{0, m.file.size()}, min(m.config.memory/8, mostBuffer))
+		m.reader = m.file.reader(segment{0, m.file.size()}, min(m.config.memory/8, mostBuffer))
 		m.reader.buf = buf
 	}
 }

@@ -6,12 +6,12 @@ import (
 	"slices"
 )
 
-// A merger gives the records of several runs in order, those of an earlier run first among equals.
+// A merger gives the records of several segments in order, those of an earlier segment first among equals.
 //
-// It is a tree of losers in an array, as in merge.Sorted, but compares bytes with no call: run i is
+// It is a tree of losers in an array, as in merge.Sorted, but compares bytes with no call: segment i is
 // leaf k+i, and each inner node remembers who lost there.
 type merger struct {
-	readers []runReader
+	readers []segmentReader
 	losers  []int // by node; nil before the first round
 	winner  int
 }
@@ -19,8 +19,8 @@ type merger struct {
 const vacant = -1
 
 // next returns the reader that has the least record in view, or nil at the end.
-func (m *merger) next() (*runReader, error) {
-	// Every run needs a record at first, and later only the last winner.
+func (m *merger) next() (*segmentReader, error) {
+	// Every segment needs a record at first, and later only the last winner.
 	from, to := m.winner, m.winner+1
 	if m.losers == nil {
 		m.losers, to = slices.Repeat([]int{vacant}, len(m.readers)), len(m.readers)
@@ -37,7 +37,7 @@ func (m *merger) next() (*runReader, error) {
 	return nil, nil
 }
 
-// replay plays the matches of a run whose record has changed, from its leaf up. In the first round
+// replay plays the matches of a segment whose record has changed, from its leaf up. In the first round
 // it waits at a node that has no rival yet.
 func (m *merger) replay(winner int) {
 	for node := (len(m.readers) + winner) >> 1; node > 0; node >>= 1 {
@@ -59,7 +59,7 @@ func (m *merger) replay(winner int) {
 }
 
 // beats reports whether a comes before b, given that their keys begin alike.
-func beats(a, b *runReader, isEarlier bool) bool {
+func beats(a, b *segmentReader, isEarlier bool) bool {
 	if a.ended || b.ended {
 		return b.ended
 	}

@@ -9,9 +9,9 @@ import (
 
 // A sorter takes records, and then gives them in order.
 //
-// Records fill one arena while a worker sorts the other and writes it to a file, as a sorted run.
-// At the end the runs are merged. If there are too many to merge at once, neighbours are first
-// merged into longer runs, which keeps ties in order.
+// Records fill one arena while a worker sorts the other and writes it to a file, as a segment.
+// At the end the segments are merged. If there are too many to merge at once, neighbours are first
+// merged into longer segments, which keeps ties in order.
 //
 // The collector lets the heap grow to twice what is live, so all that is held stays under half of
 // the budget: a fifth for each arena, and later a quarter for the buffers of the merge.
@@ -23,10 +23,10 @@ type sorter struct {
 	filling, spare *arena
 	largest        int // of the records
 	// writing gets the outcome of the worker, and is nil if there is none. While there is, spare,
-	// file and runs are the worker's.
-	writing chan error
-	file    *tempFile // nil until a run is written
-	runs    []span
+	// file and segments are the worker's.
+	writing  chan error
+	file     *tempFile // nil until a segment is written
+	segments []segment
 
 	// After finish, the records come from merging if there is a file, and otherwise from filling.
 	merging *merger
@@ -36,8 +36,8 @@ type sorter struct {
 	begun   bool // head and hasHead have been set
 }
 
-// A span is a part of a file.
-type span struct{ from, to int64 }
+// A segment is a stretch of a file whose records are in order.
+type segment struct{ from, to int64 }
 
 func newSorter(c config, halt *halting.Signal) *sorter {
 	s := &sorter{config: c, filling: &arena{limit: c.memory / 5}, spare: &arena{limit: c.memory / 5}}
@@ -63,7 +63,7 @@ func (s *sorter) spill() error {
 	}
 	full, done := s.filling, make(chan error, 1)
 	s.filling, s.spare, s.writing = s.spare, full, done
-	go func() { done <- s.writeRun(full) }()
+	go func() { done <- s.writeSegment(full) }()
 	return nil
 }
 
@@ -74,7 +74,7 @@ func (s *sorter) wait() (err error) {
 	return err
 }
 
-func (s *sorter) writeRun(a *arena) (err error) {
+func (s *sorter) writeSegment(a *arena) (err error) {
 	if s.file == nil {
 		if s.file, err = newTempFile(s.config, s.halt); err != nil {
 			return err
@@ -94,11 +94,11 @@ func (s *sorter) writeRun(a *arena) (err error) {
 		}
 	}
 	a.reset()
-	s.runs = append(s.runs, span{from, s.file.size()})
+	s.segments = append(s.segments, segment{from, s.file.size()})
 	return s.file.flush()
 }
 
-// The buffers that runs are read through, and how many are merged at once.
+// The buffers that segments are read through, and how many are merged at once.
 const (
 	leastBuffer, mostBuffer = 32 << 10, 256 << 10
 	maxFanIn                = 512
@@ -117,32 +117,32 @@ func (s *sorter) finish() error {
 	}
 	s.filling, s.spare = nil, nil
 	fanIn := min(max(s.config.memory/4/max(leastBuffer, s.largest), 2), maxFanIn)
-	for len(s.runs) > fanIn {
+	for len(s.segments) > fanIn {
 		if err := s.mergePass(fanIn); err != nil {
 			return err
 		}
 	}
-	s.merging = s.merge(s.file, s.runs)
+	s.merging = s.merge(s.file, s.segments)
 	return nil
 }
 
-func (s *sorter) merge(file *tempFile, runs []span) *merger {
-	readers := make([]runReader, len(runs))
-	for i, r := range runs {
-		readers[i] = file.reader(r, min(s.config.memory/4/len(runs), mostBuffer))
+func (s *sorter) merge(file *tempFile, segments []segment) *merger {
+	readers := make([]segmentReader, len(segments))
+	for i, each := range segments {
+		readers[i] = file.reader(each, min(s.config.memory/4/len(segments), mostBuffer))
 	}
 	return &merger{readers: readers}
 }
 
-// mergePass merges each fanIn neighbouring runs into one, in a new file, and frees the old file.
+// mergePass merges each fanIn neighbouring segments into one, in a new file, and frees the old file.
 func (s *sorter) mergePass(fanIn int) (err error) {
-	old, runs := s.file, s.runs
+	old, segments := s.file, s.segments
 	defer errs.CloseInto(&err, old.Close)
-	s.runs = nil
+	s.segments = nil
 	if s.file, err = newTempFile(s.config, s.halt); err != nil {
 		return err
 	}
-	for neighbours := range slices.Chunk(runs, fanIn) {
+	for neighbours := range slices.Chunk(segments, fanIn) {
 		from := s.file.size()
 		for m := s.merge(old, neighbours); ; {
 			least, err := m.next()
@@ -155,7 +155,7 @@ func (s *sorter) mergePass(fanIn int) (err error) {
 				return err
 			}
 		}
-		s.runs = append(s.runs, span{from, s.file.size()})
+		s.segments = append(s.segments, segment{from, s.file.size()})
 	}
 	return s.file.flush()
 }
@@ -190,6 +190,6 @@ func (s *sorter) look() (ok bool, err error) {
 // Close ends the worker, and frees the file.
 func (s *sorter) Close() error {
 	s.abandon()
-	_ = s.wait() // a run that is given up need not be written
+	_ = s.wait() // a segment that is given up need not be written
 	return s.file.Close()
 }

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 
 func collect[T any](src source.Source[T]) ([]T, error) { return rf.Reduce(src, rf.Collect[T]()) }
 
-// The least of these budgets writes a run for each element, and merges them two at a time.
+// The least of these budgets writes a segment for each element, and merges them two at a time.
 var budgets = rapid.Map(rapid.SampledFrom([]int{1, 1000, 20_000, 400_000, 1 << 30}), spill.Memory)
 
 // A key has every kind of part, each from few enough values that ties are common.

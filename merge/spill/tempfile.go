@@ -10,7 +10,7 @@ import (
 	"github.com/transduce/transduce/internal/halting"
 )
 
-// A tempFile is a file with no name, which is appended to through a buffer and read in spans. Every
+// A tempFile is a file with no name, which is appended to through a buffer and read in segments. Every
 // read and write looks for a cancellation.
 type tempFile struct {
 	config  config
@@ -74,27 +74,27 @@ func (f *tempFile) Close() error {
 	return f.explain(f.file.Close())
 }
 
-// A runReader reads the records in a span of a file.
-type runReader struct {
+// A segmentReader reads the records in a segment of a file.
+type segmentReader struct {
 	word   uint64 // the first 8 bytes of the key of head; the greatest once it has ended
 	ended  bool
 	head   record // valid until the next
 	stored []byte // head, as it lies in the file
 
 	file   *tempFile
-	left   span   // that is not yet in buf
-	buf    []byte // nil until the first read
-	unread []byte // in buf
-	size   int    // for buf, unless a record needs more
+	left   segment // that is not yet in buf
+	buf    []byte  // nil until the first read
+	unread []byte  // in buf
+	size   int     // for buf, unless a record needs more
 }
 
-// reader returns a reader of a span that has been flushed, with a buffer of about the given size.
-func (f *tempFile) reader(s span, buffer int) runReader {
-	return runReader{file: f, left: s, size: int(min(int64(max(buffer, 4096)), s.to-s.from))}
+// reader returns a reader of a segment that has been flushed, with a buffer of about the given size.
+func (f *tempFile) reader(s segment, buffer int) segmentReader {
+	return segmentReader{file: f, left: s, size: int(min(int64(max(buffer, 4096)), s.to-s.from))}
 }
 
 // next brings the next record into view, or sets ended.
-func (r *runReader) next() error {
+func (r *segmentReader) next() error {
 	for {
 		head, size := parseRecord(r.unread)
 		if size <= len(r.unread) {
@@ -114,7 +114,7 @@ func (r *runReader) next() error {
 }
 
 // fill reads more, into a buffer with room for a record of the given size.
-func (r *runReader) fill(need int) error {
+func (r *segmentReader) fill(need int) error {
 	if err := r.file.halt.Check(); err != nil {
 		return err
 	}
