@@ -1,46 +1,43 @@
 #!/usr/bin/env bash
-# Fails if the exported API has changed in a way that can break users of the
-# release. Internal packages do not count, and additions are allowed.
+# Fails if a program written for the last release could break: every line of .ci/api/release.txt
+# must still be in the listing of the exported API. Additions are allowed. The check needs no history.
 #
-# The released API is checked in as .ci/api.zip, in apidiff's own format, so the
-# check needs no history. After a release, or to move to another version of
-# apidiff, change the variables below and run ".ci/api.sh record".
+# After a release, set its commit below and run ".ci/api.sh record".
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-release=8a988eb
-tool=golang.org/x/exp/cmd/apidiff@v0.0.0-20261121134650-e1094eeca1b5
+release=a089f32
+modules=(. source/parquet xf/xfbeam)
+released=.ci/api/release.txt
+export GOTOOLCHAIN=go1.27.3 GOWORK=off LC_ALL=C # older versions of Go leave out the chain methods
 
-module=$(GOWORK=off go list -m)
-released=$PWD/.ci/api.zip
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+go build -o "$scratch/list" .ci/api/list.go
 
-# This runs apidiff, and shows what it says on stderr only if it fails.
-apidiff() {
-	go run "$tool" -m "$@" 2>"$scratch/log" || {
-		cat "$scratch/log" >&2
-		return 1
-	}
-}
+# This prints the API of the tree in the folder $1.
+list() { (cd "$1" && "$scratch/list" "${modules[@]}") | sort -u; }
 
 case "$*" in
 record)
 	mkdir "$scratch/tree"
 	git archive "$release" | tar -x -C "$scratch/tree"
-	(cd "$scratch/tree" && GOFLAGS=-trimpath apidiff -w "$released" "$module")
+	list "$scratch/tree" >"$scratch/api"
+	cp "$scratch/api" "$released"
 	;;
 "")
-	if [ ! -f "$released" ]; then
-		echo "$released is missing; restore it, or run .ci/api.sh record" >&2
+	if [ ! -s "$released" ]; then
+		echo "$released is missing or empty; restore it, or run .ci/api.sh record" >&2
 		exit 1
 	fi
-	# apidiff exits with 0 whatever it finds, so its output decides.
-	changes=$(apidiff -incompatible "$released" "$module")
-	if [ -n "$changes" ]; then
-		printf 'The API is incompatible with the release %s:\n%s\n' "$release" "$changes" >&2
+	go test .ci/api/*.go
+	list . >"$scratch/api"
+	lost=$(comm -23 "$released" "$scratch/api")
+	if [ -n "$lost" ]; then
+		printf 'These parts of the release %s have been removed or changed:\n%s\n' "$release" "$lost" >&2
 		exit 1
 	fi
+	echo "all $(wc -l <"$released") lines of the API of $release still hold"
 	;;
 *)
 	echo "usage: .ci/api.sh [record]" >&2
