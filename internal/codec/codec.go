@@ -3,8 +3,8 @@
 // refused when its plan is made.
 //
 // What a pointer points to is copied, so two pointers to one value come back as two values.
-// A [Codec] is for bytes that this process reads back: what only has meaning here, such as a
-// time zone, is written as a number in a [Locals]. A [Stored] is for bytes that leave it.
+// A [Codec] is for bytes that this process reads back: what many values share, such as a
+// time zone, may be written as a number in a [Locals]. A [Stored] is for bytes that leave it.
 package codec
 
 import (
@@ -43,6 +43,7 @@ func (c Codec[T]) Read(r *Reader, v *T) error {
 type Writer struct {
 	Bytes  []byte
 	Locals *Locals
+	Stored bool        // set by a Stored
 	err    error       // the first failure
 	path   []reference // that are being followed, the outermost first
 	inKey  bool        // what is being written will be compared with ==
@@ -110,6 +111,7 @@ func (w *Writer) leave() { w.path = w.path[:len(w.path)-1] }
 type Reader struct {
 	Bytes  []byte
 	Locals *Locals
+	Stored bool  // set by a Stored
 	err    error // the first failure
 }
 

@@ -15,14 +15,6 @@ type Stored struct{ plan *plan }
 // storedOwn has the hand-written plans of a Stored.
 var storedOwn = plans{}
 
-// RegisterStored sets how a Stored writes and reads the values of type T, which must not be
-// used as keys. It is for init funcs.
-func RegisterStored[T any](shape string, write func(*Writer, T), read func(*Reader) T) {
-	p := handWritten(write, read)
-	p.shape, p.byAddress = shape, true
-	storedOwn[reflect.TypeFor[T]()] = p
-}
-
 type storedKind struct {
 	t     reflect.Type
 	isKey bool
@@ -48,12 +40,16 @@ func (s Stored) Shape() string { return s.plan.shape }
 
 // Write appends the value at p to w.Bytes, and returns the first failure that w has had.
 func (s Stored) Write(w *Writer, p mem.Pointer) error {
+	w.Stored = true
 	s.plan.write(w, p)
 	return w.err
 }
 
 // Read sets the value at p, which must be zero, from r.Bytes.
-func (s Stored) Read(r *Reader, p mem.Pointer) { s.plan.read(r, p) }
+func (s Stored) Read(r *Reader, p mem.Pointer) {
+	r.Stored = true
+	s.plan.read(r, p)
+}
 
 // Err returns the first failure that r has had.
 func (r *Reader) Err() error { return r.err }

@@ -13,7 +13,6 @@ func init() {
 	p := handWritten(writeTime, readTime)
 	p.shape = "time"
 	storedOwn[reflect.TypeFor[time.Time]()] = p
-	RegisterStored("zone", (*Writer).Location, (*Reader).Location)
 }
 
 // The kinds of a stored zone.
@@ -45,17 +44,8 @@ func zoneOf(t time.Time) (z zone) {
 	return z
 }
 
-// locations has each fixed zone that has been asked for, and each named one, under its name alone.
-var locations memo.Map[zone, *time.Location]
-
-// FixedZone is [time.FixedZone] that gives the same pointer for the same zone, so that equal
-// times in it are ==.
-func FixedZone(abbreviation string, offset int) *time.Location {
-	location, _ := locations.Get(zone{kind: fixedZone, offset: offset, abbreviation: abbreviation}, func() (*time.Location, error) {
-		return time.FixedZone(abbreviation, offset), nil
-	})
-	return location
-}
+// locations has each named zone that has been loaded.
+var locations memo.Map[string, *time.Location]
 
 // place returns t in z. If this machine lacks that zone or has other rules for it, the
 // clock still reads as it did, in a fixed zone.
@@ -64,7 +54,7 @@ func (z zone) place(t time.Time) (_ time.Time, exact bool) {
 	case utcZone:
 		return t.UTC(), true
 	case namedZone:
-		if location, err := locations.Get(zone{kind: namedZone, name: z.name}, func() (*time.Location, error) { return time.LoadLocation(z.name) }); err == nil {
+		if location, err := locations.Get(z.name, func() (*time.Location, error) { return time.LoadLocation(z.name) }); err == nil {
 			there := t.In(location)
 			if abbreviation, offset := there.Zone(); abbreviation == z.abbreviation && offset == z.offset {
 				return there, true
@@ -102,24 +92,4 @@ func readInstant(r *Reader) (time.Time, zone) {
 		z.offset, z.abbreviation, z.name = int(r.int()), r.String(), r.String()
 	}
 	return time.Unix(seconds, int64(nanos)), z
-}
-
-// Location writes a whole time zone for another process, as a time in it. It may be nil.
-func (w *Writer) Location(location *time.Location) {
-	if w.Bool(location != nil); location != nil {
-		writeTime(w, time.Date(2000, 1, 1, 0, 0, 0, 0, location))
-	}
-}
-
-// Location reads what [Writer.Location] wrote. It fails if this machine lacks the zone.
-func (r *Reader) Location() *time.Location {
-	if !r.Bool() {
-		return nil
-	}
-	instant, z := readInstant(r)
-	t, exact := z.place(instant)
-	if !exact {
-		r.fail(fmt.Errorf("the time zone %q is unknown or different here; import time/tzdata, or set TZ if it is Local", z.name))
-	}
-	return t.Location()
 }

@@ -59,7 +59,7 @@ type sorted[T any] struct {
 // open reads and sorts the whole input.
 func (in *input[T]) open(halt *halting.Signal) (_ *sorted[T], err error) {
 	s := &sorted[T]{sorter: newSorter(in.config, halt.With(in.src.Contexts...)), codec: in.codec}
-	s.reader.Locals = new(codec.Locals)
+	s.reader.Locals = &codec.Locals{Limit: in.config.memory / 32}
 	w, appendKey := &codec.Writer{Locals: s.reader.Locals}, in.keyer()
 	step := func(v T) (err error) {
 		if w.Bytes, err = appendKey(w.Bytes[:0], v); err != nil {
@@ -70,7 +70,11 @@ func (in *input[T]) open(halt *halting.Signal) (_ *sorted[T], err error) {
 		if err := in.codec.Write(w, &s.value); err != nil {
 			return fmt.Errorf("%s: %w", in.config.fn, err)
 		}
-		return halt.Unplaced(s.add(record{w.Bytes[:keySize], w.Bytes[keySize:]}))
+		r := record{w.Bytes[:keySize], w.Bytes[keySize:]}
+		if cap(w.Bytes) > max(in.config.memory/8, writeBuffer) {
+			w.Bytes = nil // or one large element would take that much to the end
+		}
+		return halt.Unplaced(s.add(r))
 	}
 	errs.CloseOnPanic(func() { err = errs.Failure(in.src.Push(halt, run.Inlet[T]{Step: step})) }, s.Close)
 	if err == nil {

@@ -14,7 +14,8 @@ import (
 // merged into longer segments, which keeps ties in order.
 //
 // The collector lets the heap grow to twice what is live, so all that is held stays under half of
-// the budget: a fifth for each arena, and later a quarter for the buffers of the merge.
+// the budget: a fifth for each arena, and later a quarter for the buffers of the merge. Most of what
+// remains is for the time zones, headers and columns that elements share: a thirty-second for each.
 type sorter struct {
 	config  config
 	halt    *halting.Signal

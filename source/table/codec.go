@@ -4,49 +4,166 @@ import (
 	"fmt"
 
 	"github.com/transduce/transduce/internal/codec"
+	"github.com/transduce/transduce/internal/csvlayout"
+	"github.com/transduce/transduce/internal/csvscan"
+	"github.com/transduce/transduce/internal/mem"
 )
 
-func init() { codec.Register(writeRow, readRow) }
+// A row is written in one way for spill and for an accumulator, except for its fields. Spill keeps
+// their raw text, with the dialect and the funcs that read it. An accumulator has their values, so
+// that its bytes do not depend on the scanner. docs/format.md describes those bytes.
+func init() { codec.Register("row", writeRow, func(r *codec.Reader) Row { return readRow(r, true) }) }
 
-// writeRow writes a row with its columns as a local, so that they are not copied for each.
-func writeRow(w *codec.Writer, r Row) {
-	codec.WriteLocal(w, r.cols(), (*columns).key)
-	if r.shape == nil {
+func writeRow(w *codec.Writer, row Row) {
+	cols := row.cols()
+	if sharedColumns.Write(w, cols); cols == nil {
 		return
 	}
-	w.Uint(uint64(r.line))
-	w.String(r.data)
-	w.Uint(uint64(len(r.shape.merged)))
-	for _, read := range r.shape.merged {
-		writeRow(w, read)
+	switch w.Uint(uint64(row.line)); {
+	case cols.origins != nil:
+		w.Uint(uint64(len(row.shape.merged)))
+		for _, read := range row.shape.merged {
+			writeRow(w, read)
+		}
+	case w.Stored:
+		for i := range row.Len() {
+			if w.String(row.At(i)); cols.isRespelled(i) {
+				w.String(cols.respelled(i, row.At(i))) // in place of the func
+			}
+		}
+	default:
+		w.String(row.data)
 	}
 }
 
-func readRow(r *codec.Reader) Row {
-	cols := codec.ReadLocal[columns](r)
-	if cols == nil {
+func readRow(r *codec.Reader, mayBeMerged bool) Row {
+	cols := sharedColumns.Read(r)
+	if cols == nil || !r.Check(mayBeMerged || cols.origins == nil) {
 		return Row{}
 	}
-	row := Row{shape: &cols.unmerged, line: int(r.Uint()), data: r.String()}
-	if count := min(r.Uint(), uint64(len(r.Bytes))); count > 0 {
-		row.shape = &shape{cols: cols}
-		row.shape.merged = row.shape.room[:0]
-		for range count {
-			row.shape.merged = append(row.shape.merged, readRow(r))
+	row := Row{shape: &cols.unmerged, line: int(r.Uint())}
+	switch {
+	case cols.origins != nil:
+		s := &shape{cols: cols}
+		row.shape, s.merged = s, s.room[:0]
+		for range r.Count() {
+			read := readRow(r, false)
+			r.Check(read.shape != nil)
+			s.merged = append(s.merged, read)
 		}
+		for _, o := range cols.origins {
+			r.Check(uint(o.row) < uint(len(s.merged)) && uint(o.column) < uint(s.merged[o.row].Len()))
+		}
+	case r.Stored:
+		fields := make([]string, row.Len())
+		for i := range fields {
+			if fields[i] = r.String(); cols.isRespelled(i) {
+				cols.resumed[i][fields[i]] = r.String()
+			}
+		}
+		row.data = packFields("rf.Reducer.Resume", fields)
+	default:
+		row.data = r.String()
 	}
 	return row
 }
 
-// A columnsKey is the same for columns that can stand in for each other.
-type columnsKey struct {
-	read    *columns // if they are those of a file
-	spelled string   // otherwise, since such columns are made again and again
+var sharedColumns = &codec.Shared[columns]{
+	Describe: describeColumns, Build: buildColumns,
+	Size: func(c *columns) int { return 1024 + 32*(len(c.origins)+len(c.respell)) },
+	StoredKey: func(c *columns) any {
+		if c.config != nil && c.config != madeConfig {
+			return c
+		}
+		return fmt.Sprintf("%q %v", c.names.List, c.origins) // since such columns are made again and again
+	},
 }
 
-func (c *columns) key() columnsKey {
-	if c.config != nil && c.config != madeConfig {
-		return columnsKey{read: c}
+// sharedNames lets the columns of many files with one header share an index.
+var sharedNames = &codec.Shared[csvlayout.Names]{
+	Describe: func(w *codec.Writer, names *csvlayout.Names) { w.Strings(names.List) },
+	Build:    func(r *codec.Reader) *csvlayout.Names { return new(csvlayout.NewNames(r.Strings())) },
+	Size:     func(names *csvlayout.Names) int { return 1280 + 144*len(names.List) },
+}
+
+func describeColumns(w *codec.Writer, cols *columns) {
+	if w.Stored {
+		sharedNames.Describe(w, &cols.names)
+	} else {
+		sharedNames.Write(w, &cols.names)
 	}
-	return columnsKey{spelled: fmt.Sprintf("%q %v", c.names.List, c.origins)}
+	w.Uint(uint64(len(cols.origins)))
+	for _, o := range cols.origins {
+		w.Uint(uint64(o.row))
+		w.Uint(uint64(o.column))
+	}
+	if cols.origins != nil {
+		return
+	}
+	c := cols.config
+	w.String(c.input.Name)
+	w.Bool(c.spelling.DecimalComma)
+	w.Bool(c.spelling.DecimalPoint)
+	w.Strings(c.spelling.Layouts)
+	w.Location(c.spelling.Location)
+	if w.Stored {
+		for i := range cols.names.List {
+			w.Bool(cols.isRespelled(i))
+		}
+	} else if w.Bool(c != madeConfig); c != madeConfig {
+		w.String(cols.dialect.Delimiter)
+		w.Bool(cols.dialect.NoQuotes)
+		w.Uint(uint64(cols.dialect.Rules))
+		w.Bool(cols.verbatim)
+		w.Strings(c.nulls)
+		w.Uint(uint64(len(cols.respell)))
+		for i, f := range cols.respell {
+			codec.WriteLocal(w, *mem.As[mem.Pointer](mem.To(&cols.respell[i])), f) // a func is a pointer to its closure
+		}
+	}
+}
+
+func buildColumns(r *codec.Reader) *columns {
+	var names *csvlayout.Names
+	if r.Stored {
+		names = sharedNames.Build(r)
+	} else {
+		names = sharedNames.Read(r)
+	}
+	if !r.Check(names != nil && len(names.List) > 0) {
+		return nil
+	}
+	cols, width := columnsOf(*names), len(names.List)
+	for range r.Count() {
+		cols.origins = append(cols.origins, origin{int(r.Uint()), int(r.Uint())})
+	}
+	if cols.origins != nil {
+		r.Check(len(cols.origins) == width)
+		return cols
+	}
+	c := new(config)
+	c.input.Name = r.String()
+	c.spelling.DecimalComma, c.spelling.DecimalPoint, c.spelling.Layouts = r.Bool(), r.Bool(), r.Strings()
+	c.spelling.Location = r.Location()
+	switch cols.config, cols.dialect = c, madeDialect; {
+	case r.Stored:
+		for i := range width {
+			if r.Bool() {
+				if cols.respell == nil {
+					cols.respell, cols.resumed = make([]func(string) string, width), make([]map[string]string, width)
+				}
+				known := map[string]string{}
+				cols.resumed[i], cols.respell[i] = known, func(value string) string { return known[value] }
+			}
+		}
+	case r.Bool():
+		cols.dialect = csvscan.Dialect{Delimiter: r.String(), NoQuotes: r.Bool(), Rules: csvscan.Rules(r.Uint())}
+		cols.verbatim, c.nulls = r.Bool(), r.Strings()
+		for range r.Count() {
+			cols.respell = append(cols.respell, codec.ReadLocal[func(string) string](r))
+		}
+	default:
+		cols.config = madeConfig
+	}
+	return cols
 }

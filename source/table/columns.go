@@ -21,6 +21,7 @@ type columns struct {
 	// verbatim is set if the value of a field is its text in the file, less any quotes.
 	verbatim bool
 	respell  []func(string) string        // for each column; nil unless Respell has named one
+	resumed  []map[string]string          // for rows from an accumulator: what each of those funcs made of each value
 	merges   atomic.Pointer[[]*mergePlan] // the latest few with these on the right
 
 	// For rows that were merged:
