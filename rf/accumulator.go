@@ -46,9 +46,10 @@ func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 	return data, inFunc("rf.Accumulator.MarshalBinary", err)
 }
 
-// Resume is [Reducer.Start] from the bytes of [Accumulator.MarshalBinary]. It fails if
-// they are damaged, or come from a reducer of another shape: one that is nested
-// differently, or holds other types. It cannot tell whether your funcs are the same.
+// Resume is [Reducer.Start] from the bytes of [Accumulator.MarshalBinary]. It fails if they are
+// damaged, or come from other reducers or other kinds of values. It cannot tell whether your funcs and
+// stages are the same, nor always on which side of a [GroupBy] an xf.Before was. docs/format.md lists
+// what it compares.
 func (r Reducer[T, R]) Resume(data []byte) (*Accumulator[T, R], error) {
 	const fn = "rf.Reducer.Resume"
 	a := &Accumulator[T, R]{reducer: new(r.valid(fn))}

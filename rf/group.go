@@ -17,7 +17,7 @@ func GroupBy[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer
 	arg.Func(key != nil, "rf.GroupBy")
 	each, kind := r.valid("rf.GroupBy"), keys.KindOf[K]()
 	traits := each.Traits()
-	traits.Keyed = true
+	traits.Keyed, traits.NeverStops = true, true
 	return asReducer(reducers.New(traits, func(halt *halting.Signal, at *int) reducers.States[T, map[K]R] {
 		return &groupings[T, K, R]{key: key, kind: kind, each: each, halt: halt, at: at}
 	}))

@@ -169,8 +169,9 @@ func (p *Pool[T]) from(position int64) iter.Seq[*T] {
 
 func (p *Pool[T]) finish(j *Job[T]) {
 	if j.state.Swap(done) == awaited {
-		p.wake <- struct{}{}
-		runtime.Gosched() // or, with every core busy, no job would be added until none was left
+		if p.wake <- struct{}{}; p.room == nil {
+			runtime.Gosched() // or, with every core busy, the taker would add no job until none was left
+		}
 	}
 }
 

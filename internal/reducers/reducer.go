@@ -80,7 +80,7 @@ func (r Reducer[T, R]) States(halt *halting.Signal, at *int) States[T, R] { retu
 
 // NewStoppable is r.States for a reducer that goes on after r has stopped.
 func NewStoppable[T, R any](r Reducer[T, R], halt *halting.Signal, at *int) Stoppable[T, R] {
-	return Stoppable[T, R]{States: r.start(halt, at)}
+	return Stoppable[T, R]{States: r.start(halt, at), neverStops: r.traits.NeverStops}
 }
 
 // Reduce runs r over all of src. It is the body of every serial driver.
@@ -95,6 +95,7 @@ func Reduce[T, R any](halt *halting.Signal, src sources.Source[T], r Reducer[T, 
 type Stoppable[T, R any] struct {
 	States[T, R]
 	Stops
+	neverStops bool
 }
 
 // Absorb merges right into r, passing over the slots of r that have stopped.
@@ -123,6 +124,8 @@ func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], into Targets) error {
 func (r *Stoppable[T, R]) Serialize(c StateCodec, slots int) {
 	r.States.Serialize(c, slots)
 	r.serialize(c, slots)
+	// The fingerprint does not say on which side of a GroupBy a Before is, so these may be another's stops.
+	c.Check(!r.neverStops || r.stopped == nil)
 }
 
 // Stops is a set of slots. It takes no memory while it is empty, as it usually is.

@@ -26,7 +26,7 @@ type StateCodec interface {
 
 func (s *Stops) serialize(c StateCodec, slots int) {
 	c.Value(&s.stopped)
-	c.Check(len(s.stopped) <= slots)
+	c.Check(len(s.stopped) <= slots && (s.stopped == nil || len(s.stopped) > 0 && s.stopped[len(s.stopped)-1]))
 }
 
 // Failure returns the failure of a, if it has failed or ended.

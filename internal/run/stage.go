@@ -18,11 +18,13 @@ type Traits struct {
 	// Keyed is set for a reducer that holds a table of keys. Every part of a fold
 	// may then meet most keys, and all of those must be merged, one part at a time.
 	Keyed bool
+	// NeverStops is set for a reducer that is known to take all of its input.
+	NeverStops bool
 }
 
 // Then returns the traits of t followed by next, under the given name.
 func (t Traits) Then(next Traits, name string) Traits {
-	return Traits{name, cmp.Or(t.Serial, next.Serial), cmp.Or(t.Err, next.Err), t.Keyed || next.Keyed}
+	return Traits{name, cmp.Or(t.Serial, next.Serial), cmp.Or(t.Err, next.Err), t.Keyed || next.Keyed, false}
 }
 
 // An Obstacle is the ErrNotParallel of one stage or reducer.
