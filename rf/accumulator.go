@@ -16,7 +16,7 @@ type Accumulator[T, R any] struct {
 // [Accumulator.Close] for the paths that do not get there.
 func (r Reducer[T, R]) Start() *Accumulator[T, R] {
 	reducer := r.valid("rf.Reducer.Start")
-	return &Accumulator[T, R]{reducer.Start(nil), &reducer}
+	return &Accumulator[T, R]{reducer.Start(reducers.Env{}), &reducer}
 }
 
 // Step adds v. Once it has returned [ErrStop] or a failure, it adds nothing

@@ -6,7 +6,6 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 )
@@ -49,8 +48,8 @@ func same[T any](v T) T { return v }
 
 // adapt changes what goes into r and what comes out.
 func adapt[T, U, R, S any](r reducers.Reducer[U, R], in func(run.Inlet[U]) run.Inlet[T], out func(R, error) (S, error)) Reducer[T, S] {
-	return asReducer(reducers.New(r.Traits(), func(halt *halting.Signal, at *int) reducers.States[T, S] {
-		return &adapted[T, U, R, S]{r.States(halt, at), in, out}
+	return asReducer(reducers.New(r.Traits(), func(env reducers.Env, at *int) reducers.States[T, S] {
+		return &adapted[T, U, R, S]{r.States(env, at), in, out}
 	}))
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 )
@@ -52,7 +51,7 @@ func Struct[T, S any](fields ...StructField[T, S]) Reducer[T, S] {
 type StructField[T, S any] struct {
 	traits run.Traits
 	place  func(*S) any // the address of the field, to compare with those of others
-	start  func(halt *halting.Signal, at *int) branch[T, S]
+	start  func(env reducers.Env, at *int) branch[T, S]
 }
 
 // Field puts the result of r in the field of a [Struct] whose address at returns.
@@ -66,8 +65,8 @@ func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) Struct
 	return StructField[T, S]{
 		traits: inner.Traits(),
 		place:  func(s *S) any { return place(s) },
-		start: func(halt *halting.Signal, at *int) branch[T, S] {
-			return &fieldRuns[T, S, R]{reducers.NewStoppable(inner, halt, at), place}
+		start: func(env reducers.Env, at *int) branch[T, S] {
+			return &fieldRuns[T, S, R]{reducers.NewStoppable(inner, env, at), place}
 		},
 	}
 }
@@ -115,10 +114,10 @@ func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
 	for _, field := range fields {
 		traits = traits.Then(field.traits, name)
 	}
-	return asReducer(reducers.New(traits, func(halt *halting.Signal, at *int) reducers.States[T, S] {
+	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
 		s := &fanned[T, S]{at: at, branches: make([]branch[T, S], len(fields))}
 		for i, field := range fields {
-			s.branches[i] = field.start(halt, at)
+			s.branches[i] = field.start(env, at)
 		}
 		return s
 	}))

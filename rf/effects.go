@@ -11,7 +11,7 @@ import (
 )
 
 // Each calls f with every element, and returns how many f accepted: those for
-// which it returned nil or [ErrStop]. It cannot combine.
+// which it returned nil or [ErrStop]. For xf.Fold, put it inside [InOrder].
 func Each[T any](f func(T) error) Reducer[T, int] {
 	arg.Func(f != nil, "rf.Each")
 	return each("rf.Each", f)
@@ -30,7 +30,7 @@ func each[T any](name string, f func(T) error) Reducer[T, int] {
 }
 
 // Send sends every element on ch, and returns how many. It fails with ctx's
-// error once ctx is done. It does not close ch, and cannot combine.
+// error once ctx is done. It does not close ch. For xf.Fold, put it inside [InOrder].
 func Send[T any](ctx context.Context, ch chan<- T) Reducer[T, int] {
 	arg.Check(ctx != nil && ch != nil, "rf.Send", "nil context or channel")
 	return each("rf.Send", func(v T) error {

@@ -3,7 +3,6 @@ package rf
 import (
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
@@ -18,8 +17,11 @@ func GroupBy[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer
 	each, kind := r.valid("rf.GroupBy"), keys.KindOf[K]()
 	traits := each.Traits()
 	traits.Keyed, traits.NeverStops = true, true
-	return asReducer(reducers.New(traits, func(halt *halting.Signal, at *int) reducers.States[T, map[K]R] {
-		return &groupings[T, K, R]{key: key, kind: kind, each: each, halt: halt, at: at}
+	if traits.Serial == nil && traits.Shared != nil {
+		traits.Serial = &run.Obstacle{Name: traits.Shared.Name, Reducer: true, InGroup: true}
+	}
+	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, map[K]R] {
+		return &groupings[T, K, R]{key: key, kind: kind, each: each, env: env, at: at}
 	}))
 }
 
@@ -28,7 +30,7 @@ type groupings[T any, K comparable, R any] struct {
 	key  func(T) K
 	kind *keys.Kind
 	each reducers.Reducer[T, R]
-	halt *halting.Signal
+	env  reducers.Env
 	at   *int
 	all  []*grouping[T, K, R] // nil for one that a Merge has moved
 }
@@ -43,7 +45,7 @@ type grouping[T any, K comparable, R any] struct {
 
 func (s *groupings[T, K, R]) Add() error {
 	g := &grouping[T, K, R]{keys: keys.Table[K]{Kind: s.kind}}
-	g.runs = reducers.NewStoppable(s.each, s.halt, &g.group)
+	g.runs = reducers.NewStoppable(s.each, s.env, &g.group)
 	g.step = g.runs.Inlet().Step
 	s.all = append(s.all, g)
 	return nil

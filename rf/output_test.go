@@ -55,7 +55,7 @@ func TestUsingIsOKOnlyIfTheWholeRunIs(t *testing.T) {
 		}
 	}
 	testkit.Same(t, testkit.Err(rf.Reduce(source.Of[int](), failing)), io.EOF)
-	testkit.Is(t, testkit.Err(xf.Fold(t.Context(), source.Of(1), xf.Identity[int](), failing)), xf.ErrNotParallel, "rf.Using")
+	testkit.Same(t, testkit.Err(xf.Fold(t.Context(), source.Of(1), xf.Identity[int](), failing)), io.EOF)
 }
 
 func TestUsingEndsOnEveryExit(t *testing.T) {

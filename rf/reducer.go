@@ -5,8 +5,8 @@
 // one value serves many runs, also at once. Reducers nest, so that one pass can
 // answer several questions; see [Struct], [On] and [GroupBy].
 //
-// A reducer that can combine partial results may be given to xf.Fold. All of
-// those here can, except [Each], [Send], [WriteJSONLines], [Using], [ToFile],
+// A reducer that can combine partial results may be given to xf.Fold. So may
+// [WriteJSONLines], [Chunked], [Using] and [ToFile]. [InOrder] admits the rest: [Each], [Send],
 // [Route], and a [New] or [Try] without [Reducer.WithCombine].
 package rf
 

@@ -71,8 +71,8 @@ func load(traits run.Traits, describe func(reducers.StateCodec), data []byte, se
 
 // headerOf returns what precedes the state of a reducer, or why that cannot be stored.
 func headerOf(traits run.Traits, describe func(reducers.StateCodec)) ([]byte, error) {
-	if traits.Serial != nil {
-		return nil, &unstorable{traits.Serial}
+	if obstacle := traits.CannotCombine(); obstacle != nil {
+		return nil, &unstorable{obstacle}
 	} else if traits.Err != nil {
 		return nil, traits.Err
 	}

@@ -9,7 +9,8 @@ import (
 )
 
 // ToFile runs the reducer that write returns, such as table.Write, into the file at
-// path: all of its output, or nothing. ToFile cannot combine.
+// path: all of its output, or nothing. Under xf.Fold it opens the file once, and the
+// reducer must be one that Fold takes.
 //
 // Output goes to a hidden file in the same folder. Only when the whole run has its
 // result is that synced and renamed onto path, so path may also be the run's input.
@@ -19,18 +20,30 @@ import (
 //
 // If the name ends in .gz, whatever is written is compressed with gzip, even if it is
 // compressed already. If it ends in .bz2, .lz4, .xz, .zip or .zst, the output must be in
-// that format: write through a compressor, and close it in the end of a [Using].
+// that format: see [ToCompressedFile].
 //
 // A read-only file is refused. A file that is replaced keeps its mode, its group and on
 // Linux its access control list, but not its owner or its hard links. If the group cannot
 // be kept, the mode is narrowed so that nobody gains by that. A symbolic link is followed.
 // A pipe, a device, or a descriptor such as /dev/stdout or /dev/fd/3 is written directly.
 func ToFile[T, R any](path string, write func(io.Writer) Reducer[T, R]) Reducer[T, R] {
-	const fn = "rf.ToFile"
+	return toFile("rf.ToFile", path, nil, write)
+}
+
+// ToCompressedFile is [ToFile] through any compressor, whatever the name of the file: zstd, say, or a gzip
+// that uses all cores. Each run calls compress with the file, and closes the result, which must not close the file.
+func ToCompressedFile[T, R any](path string, compress func(io.Writer) (io.WriteCloser, error),
+	write func(io.Writer) Reducer[T, R],
+) Reducer[T, R] {
+	arg.Func(compress != nil, "rf.ToCompressedFile")
+	return toFile("rf.ToCompressedFile", path, compress, write)
+}
+
+func toFile[T, R any](fn, path string, compress outfile.Compressor, write func(io.Writer) Reducer[T, R]) Reducer[T, R] {
 	arg.Func(write != nil, fn)
 	arg.Check(path != "", fn, "empty path")
 	return using(fn, func(held *reducers.Resource) (r Reducer[T, R], err error) {
-		if held.File, err = outfile.Create(path, nil); err != nil {
+		if held.File, err = outfile.Create(path, compress); err != nil {
 			return r, err
 		}
 		return write(held.File.Writer()), nil

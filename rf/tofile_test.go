@@ -107,7 +107,7 @@ func TestPlainTextIsRefusedUnderACompressedName(t *testing.T) {
 	for _, ending := range []string{".bz2", ".zst", ".xz", ".lz4", ".zip", ".XZ"} {
 		path := testkit.File(t, "x.jsonl"+ending, "old")
 		for _, n := range []int{1, 100, 100_000} {
-			testkit.Says(t, testkit.Err(rf.Reduce(source.Range(0, n), jsonTo(path))), path, "not in that format", ".gz", "rf.Using")
+			testkit.Says(t, testkit.Err(rf.Reduce(source.Range(0, n), jsonTo(path))), path, "not in that format", ".gz", "rf.ToCompressedFile")
 			testkit.Equal(t, content(path), "old")
 			testkit.Equal(t, len(names(t, filepath.Dir(path))), 1)
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 )
@@ -14,7 +13,10 @@ import (
 // calls open as it starts, and runs the reducer that it returns. Unless open has
 // failed, end is called once, however the run ends. Its ok is true only if the whole
 // run has its result, that of any reducer beside this one included: commit then, and
-// otherwise roll back. An error from end fails the run. Using cannot combine.
+// otherwise roll back. An error from end fails the run.
+//
+// Under xf.Fold, open is called once for the whole fold, and its reducer must be one that Fold
+// takes. The state of a Using cannot be merged or stored.
 //
 // Nested ones are ended innermost first, and others in order. If one fails, the later ones
 // are not ok, but the earlier ones cannot be undone. [ToFile] renames its file in the same
@@ -36,11 +38,11 @@ func Using[T, R any](open func() (r Reducer[T, R], end func(ok bool) error, err 
 
 // Route is [GroupBy] with a reducer of its own for each key, which r makes when the
 // key first appears: a file for each day, say. All of them run until the end, so with
-// [ToFile] as many files are open as there are keys. Route cannot combine.
+// [ToFile] as many files are open as there are keys. For xf.Fold, put it inside [InOrder].
 func Route[T any, K comparable, R any](key func(T) K, r func(K) Reducer[T, R]) Reducer[T, map[K]R] {
 	const fn = "rf.Route"
 	arg.Func(key != nil && r != nil, fn)
-	return asReducer(reducers.New(serial(fn), func(halt *halting.Signal, at *int) reducers.States[T, map[K]R] {
+	return asReducer(reducers.New(run.Traits{Name: fn, Serial: &run.Obstacle{Name: fn, Reducer: true}}, func(env reducers.Env, at *int) reducers.States[T, map[K]R] {
 		var latest K
 		return GroupBy(
 			func(v T) K {
@@ -48,27 +50,23 @@ func Route[T any, K comparable, R any](key func(T) K, r func(K) Reducer[T, R]) R
 				return latest
 			},
 			using(fn, func(*reducers.Resource) (Reducer[T, R], error) { return r(latest), nil }),
-		).valid(fn).States(halt, at)
+		).valid(fn).States(env, at)
 	}))
-}
-
-func serial(name string) run.Traits {
-	return run.Traits{Name: name, Serial: &run.Obstacle{Name: name, Reducer: true}}
 }
 
 // using returns the reducer whose runs each call open. What that puts in its argument is
 // ended with the run, even if it then panics.
 func using[T, R any](name string, open func(*reducers.Resource) (Reducer[T, R], error)) Reducer[T, R] {
-	return asReducer(reducers.New(serial(name), func(halt *halting.Signal, at *int) reducers.States[T, R] {
-		return &uses[T, R]{name: name, open: open, halt: halt, at: at}
+	return asReducer(reducers.New(reducers.SharedTraits(name), func(env reducers.Env, at *int) reducers.States[T, R] {
+		return &uses[T, R]{name: name, open: open, env: env, at: at}
 	}))
 }
 
-// uses are the runs of a Using. Each has a reducer of its own, with one slot.
+// uses are the states of a Using. Each slot has a reducer of its own, with one slot.
 type uses[T, R any] struct {
 	name string
 	open func(*reducers.Resource) (Reducer[T, R], error)
-	halt *halting.Signal
+	env  reducers.Env
 	at   *int
 	all  []*use[T, R]
 }
@@ -80,30 +78,45 @@ type use[T, R any] struct {
 	step   func(T) error
 }
 
-func (s *uses[T, R]) Add() error {
+func (s *uses[T, R]) Add() (err error) {
 	u := new(use[T, R])
 	s.all = append(s.all, u)
-	r, err := s.open(&u.held)
-	if err == ErrStop {
-		return fmt.Errorf("%s: open cannot stop the run, since there would be no result: %v", s.name, err)
-	} else if err != nil {
+	inner := reducers.Share(s.env, func() *reducers.Reducer[T, R] {
+		var r reducers.Reducer[T, R]
+		r, err = s.openReducer(&u.held)
+		return &r
+	})
+	if err != nil {
 		return err
 	}
-	inner := r.valid(s.name)
-	if err := inner.Traits().Err; err != nil {
-		return err
-	}
-	u.states = inner.States(s.halt, &u.slot)
+	u.states = inner.States(s.env, &u.slot)
 	u.step = u.states.Inlet().Step
 	return u.states.Add()
+}
+
+func (s *uses[T, R]) openReducer(held *reducers.Resource) (inner reducers.Reducer[T, R], _ error) {
+	r, err := s.open(held)
+	if err == ErrStop {
+		return inner, fmt.Errorf("%s: open cannot stop the run, since there would be no result: %v", s.name, err)
+	} else if err != nil {
+		return inner, err
+	}
+	inner = r.valid(s.name)
+	if fold, traits := s.env.Fold, inner.Traits(); fold != nil {
+		if fold.Keyed = fold.Keyed || traits.Keyed; traits.Serial != nil {
+			return inner, fmt.Errorf("xf.Fold: inside %s, %w", s.name, traits.Serial)
+		}
+	}
+	return inner, inner.Traits().Err
 }
 
 func (s *uses[T, R]) Inlet() run.Inlet[T] {
 	return run.Inlet[T]{Step: func(v T) error { return s.all[*s.at].step(v) }}
 }
 
-func (s *uses[T, R]) Merge(reducers.States[T, R], reducers.Targets, func(int)) error {
-	return serial(s.name).Serial
+// Merge is called only by a fold, in which there is one slot.
+func (s *uses[T, R]) Merge(right reducers.States[T, R], into reducers.Targets, stop func(int)) error {
+	return s.all[0].states.Merge(reducers.SameType[*uses[T, R]](right).all[0].states, into, stop)
 }
 
 // Serialize is never called, since a reducer that cannot combine is refused first.

@@ -95,14 +95,19 @@ const enoughInputs = 64
 func splitInputs[T any](inputs []sources.Source[T], req sources.Request) iter.Seq[sources.Part[T]] {
 	count, n := uint64(len(inputs)), req.N
 	// Only a fold can drop the rest of one input, so a user gets no part smaller than that.
-	if n <= 0 && count >= enoughInputs || req.Halt == nil && (n <= 0 || n > len(inputs)) {
+	if n <= 0 && n != sources.SmallParts && count >= enoughInputs || req.Halt == nil && (n <= 0 || n > len(inputs)) {
 		n = min(len(inputs), sources.MaxParts)
 	}
 	if 0 < n && n <= len(inputs) {
-		return sources.NumberedParts(n, func(i int) sources.Pusher[T] {
-			return pushInTurn(inputs[sources.Cut(count, n, i):sources.Cut(count, n, i+1)])
-		})
+		return func(yield func(sources.Part[T]) bool) {
+			for i := range n {
+				if !yield(sources.Part[T]{MayWait: true, Push: pushInTurn(inputs[sources.Cut(count, n, i):sources.Cut(count, n, i+1)])}) {
+					return
+				}
+			}
+		}
 	}
+	req.Several = req.Several || count > 1 && n != sources.SmallParts
 	return func(yield func(sources.Part[T]) bool) {
 		for i, input := range inputs {
 			if n > 0 {
@@ -144,7 +149,7 @@ func confineStops[T any](parts iter.Seq[sources.Part[T]]) iter.Seq[sources.Part[
 		isFirst := true
 		for part := range parts {
 			stopped := false
-			confined := sources.Part[T]{Push: func(halt *halting.Signal, in run.Inlet[T]) (err error) {
+			confined := sources.Part[T]{MayWait: part.MayWait, Push: func(halt *halting.Signal, in run.Inlet[T]) (err error) {
 				stopped, err = pushNested(part.Push, halt, in)
 				return err
 			}}

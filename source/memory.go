@@ -2,6 +2,7 @@ package source
 
 import (
 	"iter"
+	"math"
 
 	"github.com/samber/lo"
 
@@ -30,12 +31,14 @@ func inMemory[T any](open sources.Opener[T], size uint64, part func(from, to uin
 		Open: func(halt *halting.Signal) (sources.Cursor[T], error) { return open(halt.InMemory()) },
 		Push: func(halt *halting.Signal, in run.Inlet[T]) error { return push(halt.InMemory(), in) },
 		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
-			n := req.N
-			if n <= 0 {
-				// Elements may be slow, so even a few get a part each.
-				n = int(min(max(size>>16, 64), 4096))
+			// Elements may be slow, so even a few get a part each.
+			count := min(max(size>>16, 64), 4096)
+			if req.N > 0 {
+				count = min(uint64(req.N), sources.MaxParts)
+			} else if req.N == sources.SmallParts {
+				count = min(max(size>>13, 64), math.MaxInt32)
 			}
-			n = int(max(min(uint64(n), size, sources.MaxParts), 1))
+			n := int(max(min(count, size), 1))
 			return sources.NumberedParts(n, func(i int) sources.Pusher[T] {
 				return part(sources.Cut(size, n, i), sources.Cut(size, n, i+1))
 			}), nil

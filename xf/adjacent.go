@@ -34,7 +34,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			return next.Step(lo.Entry[K, R]{Key: current, Value: result})
 		}
 		begin := func(k K, v T) error {
-			current, acc = k, each.Start(stages.Halt)
+			current, acc = k, each.Start(reducers.Env{Halt: stages.Halt})
 			return errs.Failure(acc.Step(v))
 		}
 		// If emitting a group fails, the element after it waits in case the failure is caught.
@@ -52,7 +52,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			}
 			return emit()
 		})
-		stages.OnClose(func() error { return closeIfStarted(acc) })
+		stages.OnClose(func() error { return reducers.CloseIfStarted(acc) })
 		return run.Inlet[T]{Step: func(v T) error {
 			if err := resume(); err != nil {
 				return err

@@ -50,7 +50,8 @@ func Parts(n int) FoldOption {
 // Under rf.GroupBy or rf.Both, a later part may thus fail on an element that an
 // inner reducer's stop would have spared.
 //
-// If t has state or r cannot combine, Fold returns [ErrNotParallel] before
+// The stages must be stateless. The reducer must combine, or be a writer, an rf.Chunked
+// or an rf.InOrder, which admits any other. If not, Fold returns [ErrNotParallel] before
 // anything is read.
 func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R], opts ...FoldOption) (result R, err error) {
 	const fn = "xf.Fold"
@@ -61,9 +62,6 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(&config)
 	}
-	if config.parts == 0 && reducer.Traits().Keyed {
-		config.parts = sources.LargeParts
-	}
 	if serial := stage.Then(reducer.Traits(), fn).Serial; serial != nil {
 		return result, fmt.Errorf("%s: %w", fn, serial)
 	}
@@ -72,6 +70,6 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 	if err := halt.Check(); err != nil {
 		return result, err
 	}
-	f := &folding[B, R]{reducer: reducer, halt: halt}
+	f := &folding[B, R]{reducer: reducer, halt: halt, shared: reducers.Fold{Keyed: reducer.Traits().Keyed}}
 	return f.fold(sources.Through(from, stage), config)
 }

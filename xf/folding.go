@@ -3,7 +3,6 @@ package xf
 import (
 	"iter"
 	"slices"
-	"sync"
 
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
@@ -17,38 +16,64 @@ import (
 type folding[T, R any] struct {
 	reducer reducers.Reducer[T, R]
 	halt    *halting.Signal
+	shared  reducers.Fold
 	pool    *pool.Pool[*foldPart[T, R]]
-	total   *reducers.Accumulator[T, R] // nil before the first part
+	// total is the accumulator of the first part, unless the reducer is Shared.
+	total *reducers.Accumulator[T, R]
 }
 
 type foldPart[T, R any] struct {
 	sources.Part[T]
 	halt    *halting.Signal
 	abandon func() // fires halt
+	state   reducers.Part
 	acc     *reducers.Accumulator[T, R]
 	dropped bool // is the caller's
 }
 
 func (f *folding[T, R]) fold(src sources.Source[T], config foldConfig) (result R, err error) {
-	reading, stopReading := f.halt.Child()
-	parts, err := sources.PartsOf(src, sources.Request{N: config.parts, Halt: reading})
+	defer func() { _ = reducers.CloseIfStarted(f.total) }() // for a panic; Result closes otherwise
+	if f.reducer.Traits().Shared != nil {
+		if f.total = f.reducer.Start(reducers.Env{Halt: f.halt, Fold: &f.shared}); f.total.Err() != nil {
+			return f.total.Result()
+		}
+	}
+	switch {
+	case config.parts > 0:
+	case f.shared.Ordered:
+		config.parts = sources.SmallParts
+	case f.shared.Keyed:
+		config.parts = sources.LargeParts
+	}
+	if err = f.mergeAll(src, config); f.total == nil {
+		if err != nil {
+			return result, err
+		}
+		f.total = f.reducer.Start(reducers.Env{Halt: f.halt})
+	}
+	f.total.Fail(err)
+	return f.total.Result()
+}
+
+// mergeAll reads the parts, and merges them until one ends the run. It returns the failure to split src.
+func (f *folding[T, R]) mergeAll(src sources.Source[T], config foldConfig) error {
+	splitting, stopSplitting := f.halt.Child()
+	parts, err := sources.PartsOf(src, sources.Request{N: config.parts, Halt: splitting})
 	if err != nil {
-		return result, err
+		return err
 	}
 	workers := min(config.workers, sources.MaxParts)
 	f.pool = pool.New(pool.Config[*foldPart[T, R]]{
 		Workers: workers, Capacity: 2 * workers, HandsOver: true,
-		NewWorker: func() func(*pool.Job[*foldPart[T, R]]) error { return f.fill },
+		NewWorker: func() func(*pool.Job[*foldPart[T, R]]) error { return f.work },
 		OnGiveUp: func(parts iter.Seq[**foldPart[T, R]]) {
-			stopReading()
 			for part := range parts {
 				(*part).abandon()
 			}
 		},
 	})
-	stopWorkers := sync.OnceFunc(f.stopWorkers)
-	defer func() { _ = closeIfStarted(f.total) }() // for a panic; Result closes otherwise
-	defer stopWorkers()
+	defer f.stopWorkers()
+	defer stopSplitting()
 	f.pool.AddFrom(func(add func(*foldPart[T, R]) bool) error {
 		parts(func(p sources.Part[T]) bool {
 			part := &foldPart[T, R]{Part: p}
@@ -59,14 +84,15 @@ func (f *folding[T, R]) fold(src sources.Source[T], config foldConfig) (result R
 	})
 	for f.mergeOldest() {
 	}
-	if stopWorkers(); f.total == nil {
-		f.total = f.reducer.Start(f.halt)
-	}
-	return f.total.Result()
+	return nil
 }
 
-// fill runs one part, on a worker.
-func (f *folding[T, R]) fill(job *pool.Job[*foldPart[T, R]]) error {
+// isCallers reports whether the caller reads a part itself, when its turn comes. A worker would hold
+// elements back while it waited for more.
+func (f *folding[T, R]) isCallers(part *foldPart[T, R]) bool { return part.MayWait && f.shared.Ordered }
+
+// work is what a worker does with a part.
+func (f *folding[T, R]) work(job *pool.Job[*foldPart[T, R]]) error {
 	part := job.Value
 	if job.Optional = part.Dropped != nil; job.Optional {
 		f.pool.HandOver(job, func() {
@@ -75,9 +101,43 @@ func (f *folding[T, R]) fill(job *pool.Job[*foldPart[T, R]]) error {
 			}
 		})
 	}
-	part.acc = f.reducer.Start(part.halt)
-	part.acc.Fill(part.halt, part.Push)
+	if f.isCallers(part) {
+		return nil
+	}
+	part.state.HandOver = func(deliver func() error, wait bool) bool {
+		delivered := make(chan struct{})
+		if f.pool.HandOver(job, func() { f.deliver(part, deliver); close(delivered) }) && wait {
+			select {
+			case <-delivered:
+			case <-f.pool.Closed():
+			}
+		}
+		return part.halt.Check() == nil
+	}
+	f.fill(part)
 	return part.acc.Err()
+}
+
+func (f *folding[T, R]) fill(part *foldPart[T, R]) {
+	part.acc = f.reducer.Start(reducers.Env{Halt: part.halt, Fold: &f.shared, Part: &part.state})
+	if part.acc.Fill(part.halt, part.Push); !errs.Failed(part.acc.Err()) {
+		part.acc.Fail(part.state.End())
+	}
+}
+
+// deliver gives the total some of what a part has gathered, on the caller's goroutine.
+func (f *folding[T, R]) deliver(part *foldPart[T, R], deliver func() error) {
+	if part.dropped || f.total.Err() != nil {
+		return
+	}
+	err := f.halt.Check()
+	if err == nil {
+		err = deliver()
+	}
+	if err != nil {
+		f.total.Fail(err)
+		part.abandon()
+	}
 }
 
 // mergeOldest waits for the next part and merges it. It reports whether the fold goes on.
@@ -87,13 +147,23 @@ func (f *folding[T, R]) mergeOldest() bool {
 		_ = outcome.Get() // for a panic; a failure to split is a part
 		return false
 	}
+	// Merge closes it too. If that is not reached, a serial run would not have come so far, and the error does not count.
+	defer func() { _ = reducers.CloseIfStarted(part.acc) }()
 	if part.dropped {
-		_ = closeIfStarted(part.acc) // a serial run would not have come to it
 		return true
+	} else if f.isCallers(part) {
+		f.fill(part)
+	} else if f.shared.Ordered {
+		if f.deliver(part, part.state.Take()); outcome.Crashed() || errs.Failed(part.acc.Err()) {
+			// What came before the failure may have ended the run, which merging nothing shows.
+			_ = f.total.Merge(f.reducer.Start(reducers.Env{Fold: &f.shared, Part: new(reducers.Part)}))
+		}
+		if f.total.Err() != nil {
+			return false
+		}
 	}
-	errs.CloseOnPanic(func() { _ = outcome.Get() }, func() error { return closeIfStarted(part.acc) }) // acc has the error
-	if f.total == nil {
-		f.total = part.acc
+	if _ = outcome.Get(); f.total == nil { // for a panic; acc has any error
+		f.total, part.acc = part.acc, nil
 	} else {
 		_ = f.total.Merge(part.acc) // total keeps the outcome
 	}
@@ -105,12 +175,5 @@ func (f *folding[T, R]) stopWorkers() {
 	f.pool.Close()
 	left := slices.Collect(f.pool.Left())
 	// A serial run would not have come to these parts, so their errors do not count.
-	_ = errs.CloseAll(len(left), func(i int) error { return closeIfStarted((*left[i]).acc) })
-}
-
-func closeIfStarted[T, R any](acc *reducers.Accumulator[T, R]) error {
-	if acc == nil {
-		return nil
-	}
-	return acc.Close()
+	_ = errs.CloseAll(len(left), func(i int) error { return reducers.CloseIfStarted((*left[i]).acc) })
 }

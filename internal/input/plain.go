@@ -123,6 +123,9 @@ func (p *Plain) Advance(n int64) { p.meter.add(n) }
 // Metered returns r, with its reads reported as progress.
 func (p *Plain) Metered(r io.Reader) io.Reader { return p.meter.watch(r) }
 
+// smallPartBytes is so little that what a part gives can wait in memory for its turn.
+const smallPartBytes = 512 << 10
+
 // PartCount returns into how many parts to cut a text of the given size, when
 // asked for at most n, or to choose if n <= 0.
 func PartCount(size int64, n int) int {
@@ -132,6 +135,8 @@ func PartCount(size int64, n int) int {
 		each := min(max(size/64, 64<<10), 16<<20)
 		if n == sources.LargeParts {
 			each = min(max(size/16, 64<<10), 64<<20)
+		} else if n == sources.SmallParts {
+			each = min(each, smallPartBytes)
 		}
 		return int(max(min(size/each, sources.MaxParts), 1))
 	}

@@ -56,7 +56,7 @@ func (t trap) on(v int) error {
 }
 
 // A world records what one real run does. It is safe for concurrent use, except for
-// its resources, which only reducers that cannot combine have.
+// its resources, which a fold touches only on the caller's goroutine.
 type world struct {
 	ledger    testkit.Ledger
 	raised    sync.Map // has each fault that was reached as a key

@@ -21,7 +21,7 @@ func TestAnyPipelineAgreesWithTheModel(t *testing.T) {
 	check(t, 12, func(d *drawer) pipeline { return d.pipeline(d.input(d.evenly(4)), anyKind) })
 }
 
-// Fold refuses most pipelines of the test above, and none of these.
+// Fold refuses most pipelines of the test above, and few of these.
 func TestFoldablePipelineAgreesWithTheModel(t *testing.T) {
 	check(t, 12, func(d *drawer) pipeline { return d.pipeline(d.input(d.evenly(4)), expanding) })
 }

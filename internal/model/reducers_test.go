@@ -14,7 +14,8 @@ import (
 // so that any reducer can nest in any other.
 type reducer struct {
 	name   string
-	serial bool
+	serial bool // Fold refuses it
+	shared bool // Fold refuses it inside a GroupBy
 	build  func(*world) rf.Reducer[int, string]
 	model  func(values []int) verdict
 }
@@ -70,6 +71,7 @@ func (d *drawer) reducer(allowed kinds, depth int) reducer {
 		func() reducer { return before(d.chain(allowed&^parallel, 1), inner()) },
 		func() reducer { return groupBy(d.between(2, 3), inner()) },
 		func() reducer { return both(inner(), inner()) },
+		func() reducer { return inOrder(d.reducer(anyKind, depth-1), d.evenly(2) == 0) },
 	)
 }
 
@@ -118,9 +120,22 @@ func try(t trap, combines bool) reducer {
 	}
 }
 
+// inOrder returns r inside an InOrder, or after a Chunked whose chunks are single elements.
+func inOrder(r reducer, chunked bool) reducer {
+	return reducer{
+		name: fmt.Sprintf("%s(%s)", lo.Ternary(chunked, "Chunked[1]", "InOrder"), r.name), shared: true, model: r.model,
+		build: func(w *world) rf.Reducer[int, string] {
+			if chunked {
+				return rf.Chunked(1, rf.First[int](), r.build(w))
+			}
+			return rf.InOrder(r.build(w))
+		},
+	}
+}
+
 func before(s stage, r reducer) reducer {
 	return reducer{
-		name: fmt.Sprintf("Before(%s, %s)", s.name, r.name), serial: s.stateful || r.serial,
+		name: fmt.Sprintf("Before(%s, %s)", s.name, r.name), serial: s.stateful || r.serial, shared: r.shared,
 		build: func(w *world) rf.Reducer[int, string] { return xf.Before(s.push(w), r.build(w)) },
 		model: func(values []int) verdict { return r.reduce(s.model(scope{}, streamOf(values, nil))) },
 	}
@@ -129,7 +144,7 @@ func before(s stage, r reducer) reducer {
 func groupBy(n int, r reducer) reducer {
 	group := func(v int) int { return v % n }
 	return reducer{
-		name: fmt.Sprintf("GroupBy(%%%d, %s)", n, r.name), serial: r.serial,
+		name: fmt.Sprintf("GroupBy(%%%d, %s)", n, r.name), serial: r.serial || r.shared,
 		build: func(w *world) rf.Reducer[int, string] { return asText(rf.GroupBy(group, r.build(w))) },
 		model: func(values []int) verdict {
 			all, texts := finished(nil, late), map[int]string{}
@@ -152,7 +167,7 @@ func groupBy(n int, r reducer) reducer {
 
 func both(a, b reducer) reducer {
 	return reducer{
-		name: fmt.Sprintf("Both(%s, %s)", a.name, b.name), serial: a.serial || b.serial,
+		name: fmt.Sprintf("Both(%s, %s)", a.name, b.name), serial: a.serial || b.serial, shared: a.shared || b.shared,
 		build: func(w *world) rf.Reducer[int, string] { return asText(rf.Both(a.build(w), b.build(w))) },
 		model: func(values []int) verdict {
 			left, right := a.model(values), b.model(values)

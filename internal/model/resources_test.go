@@ -23,12 +23,18 @@ func TestNestedResourcesAgreeWithTheModel(t *testing.T) {
 			d := &drawer{t: t, dir: dir}
 			p := d.pipeline(d.input(0), expanding)
 			p.stage, p.reducer = identity(), d.nest(2+d.evenly(4))
-			drive := oneOf(d, func() driver { return p.push }, func() driver { return p.pull })
+			drive, folded := oneOf(d, func() driver { return p.push }, func() driver { return p.pull }), d.evenly(2) == 0
+			if folded {
+				if p.reducer.serial {
+					p.reducer = inOrder(p.reducer, false)
+				}
+				drive = p.fold
+			}
 			got := observeResources(t, p, drive, nil)
-			judge(t, p, "with resources", got, false)
+			judge(t, p, "with resources", got, folded)
 			if ends := len(got.resources.ends); got.err == nil && ends > 0 {
 				failing := &trap{d.evenly(ends), d.fault(d.evenly(3) == 0)}
-				if got := observeResources(t, p, drive, failing); !got.endsWith(failing.exit) {
+				if got := observeResources(t, p, drive, failing); !got.endsWith(failing.exit) && (!folded || got.err == nil) {
 					t.Fatalf("%v\ngot %v, want the end that gave %v", p, got, failing)
 				}
 			}
@@ -108,7 +114,7 @@ func (w *world) buildInside(around *resource, r reducer) rf.Reducer[int, string]
 
 func using(r reducer) reducer {
 	return reducer{
-		name: fmt.Sprintf("Using(%s)", r.name), serial: true, model: r.model,
+		name: fmt.Sprintf("Using(%s)", r.name), serial: r.serial, shared: true, model: r.model,
 		build: func(w *world) rf.Reducer[int, string] {
 			rs, around := &w.resources, w.resources.building
 			return rf.Using(func() (rf.Reducer[int, string], func(bool) error, error) {
@@ -132,7 +138,7 @@ func using(r reducer) reducer {
 // toFile writes the values that r takes. Its result has the path where the model has the content.
 func toFile(r reducer) reducer {
 	return reducer{
-		name: fmt.Sprintf("ToFile(%s)", r.name), serial: true,
+		name: fmt.Sprintf("ToFile(InOrder(%s))", r.name), shared: true,
 		build: func(w *world) rf.Reducer[int, string] {
 			rs, around := &w.resources, w.resources.building
 			return rf.Using(func() (rf.Reducer[int, string], func(bool) error, error) { // so that each group has a path of its own
@@ -141,7 +147,7 @@ func toFile(r reducer) reducer {
 				return rf.ToFile(f.path, func(out io.Writer) rf.Reducer[int, string] {
 					f.out = out
 					write := func(v int) int { _, _ = fmt.Fprint(out, v, ","); return v }
-					return rf.Finish(rf.On(write, w.buildInside(f, r)), func(text string) string { return "<" + f.path + ">" + text })
+					return rf.Finish(rf.InOrder(rf.On(write, w.buildInside(f, r))), func(text string) string { return "<" + f.path + ">" + text })
 				}), nil, os.WriteFile(f.path, []byte("old"), 0o600)
 			})
 		},

@@ -61,7 +61,7 @@ func (c *formatCheck) end() error {
 		return nil
 	}
 	return fmt.Errorf("the name ends in %s, but the output is not in that format; end the name in .gz, "+
-		"which is compressed for you, or write through a %[1]s writer that an rf.Using inside the rf.ToFile closes", c.ending)
+		"which is compressed for you, or use rf.ToCompressedFile with a %[1]s writer", c.ending)
 }
 
 func (c *formatCheck) beginsWith(signature string) bool {

@@ -57,3 +57,6 @@ func Catch(work func() error, done func(Outcome)) {
 
 // Failed reports whether the work returned an error, or did not return.
 func (o Outcome) Failed() bool { return o.err != nil || o.crash != nil }
+
+// Crashed reports whether the work did not return.
+func (o Outcome) Crashed() bool { return o.crash != nil }

@@ -118,7 +118,11 @@ func (p *Pool[T]) reserve() bool {
 		case <-p.closed:
 		}
 	}
-	return p.wanted.Load() == math.MaxInt64
+	if p.wanted.Load() == math.MaxInt64 {
+		return true
+	}
+	<-p.closed // since the jobs that are still wanted may need what the adder holds
+	return false
 }
 
 func (p *Pool[T]) startWorker(work func(*Job[T]) error, own *share) {
@@ -174,6 +178,9 @@ func (p *Pool[T]) finish(j *Job[T]) {
 		}
 	}
 }
+
+// Closed returns a channel that is closed with p.
+func (p *Pool[T]) Closed() <-chan struct{} { return p.closed }
 
 // HandOver has the taker call f, once all jobs before j have been taken, and before j is. It waits
 // while another func of j's is waiting, which holds back a job whose output is not being used. It

@@ -22,9 +22,12 @@ type Accumulator[T, R any] struct {
 }
 
 // Start begins a run.
-func (r Reducer[T, R]) Start(halt *halting.Signal) *Accumulator[T, R] {
-	a := &Accumulator[T, R]{serial: r.traits.Serial, err: r.traits.Err}
-	a.states = r.start(halt, &a.slot)
+func (r Reducer[T, R]) Start(env Env) *Accumulator[T, R] {
+	a := &Accumulator[T, R]{err: r.traits.Err}
+	if env.Fold == nil {
+		a.serial = r.traits.CannotCombine()
+	}
+	a.states = r.start(env, &a.slot)
 	errs.CloseOnPanic(func() {
 		if a.inlet = a.states.Inlet(); a.err == nil {
 			a.err = a.states.Add()
@@ -66,7 +69,15 @@ func (a *Accumulator[T, R]) Fill(halt *halting.Signal, push sources.Pusher[T]) {
 	}
 }
 
-var onlySlot = Targets{0}
+// Fail ends a with err, unless that is nil or a has failed already.
+func (a *Accumulator[T, R]) Fail(err error) {
+	if err != nil && !errs.Failed(a.err) {
+		a.err = err
+	}
+}
+
+// OnlySlot is the Targets of a Merge of two states with one slot each.
+var OnlySlot = Targets{0}
 
 // Merge absorbs and closes right. The outcome is what it would have been had a
 // been stepped with right's elements.
@@ -82,7 +93,7 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
 		a.err = right.err
 	default:
 		stop := right.err
-		if a.err = a.states.Merge(right.states, onlySlot, func(int) { stop = errs.ErrStop }); a.err == nil {
+		if a.err = a.states.Merge(right.states, OnlySlot, func(int) { stop = errs.ErrStop }); a.err == nil {
 			a.err = stop
 		}
 	}
@@ -119,4 +130,12 @@ func (a *Accumulator[T, R]) close(ok bool) error {
 		a.err = errs.ErrEnded
 	}
 	return a.held.closeRun(ok, states)
+}
+
+// CloseIfStarted closes a, unless that is nil.
+func CloseIfStarted[T, R any](a *Accumulator[T, R]) error {
+	if a == nil {
+		return nil
+	}
+	return a.Close()
 }

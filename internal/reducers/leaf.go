@@ -1,7 +1,6 @@
 package reducers
 
 import (
-	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -34,7 +33,7 @@ func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
 	if l.Merge == nil {
 		traits.Serial = &run.Obstacle{Name: l.Name, Reducer: true}
 	}
-	return New(traits, func(_ *halting.Signal, at *int) States[T, R] {
+	return New(traits, func(_ Env, at *int) States[T, R] {
 		s := &leafStates[T, S, R]{leaf: &l, slots: Slots[S]{at: at}}
 		s.slots.all = s.first[:0]
 		return s

@@ -11,7 +11,7 @@ import (
 // A Reducer is the recipe for States.
 type Reducer[T, R any] struct {
 	traits      run.Traits
-	start       func(halt *halting.Signal, at *int) States[T, R]
+	start       func(env Env, at *int) States[T, R]
 	withCombine func(func(left, right R) R) Reducer[T, R]
 }
 
@@ -45,7 +45,7 @@ type States[T, R any] interface {
 type Targets []int
 
 // New returns the reducer whose runs begin with start.
-func New[T, R any](traits run.Traits, start func(halt *halting.Signal, at *int) States[T, R]) Reducer[T, R] {
+func New[T, R any](traits run.Traits, start func(env Env, at *int) States[T, R]) Reducer[T, R] {
 	return Reducer[T, R]{traits: traits, start: start}
 }
 
@@ -76,16 +76,16 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) (Reducer[T, R]
 
 // States returns states of r with no slot yet, for a reducer that wraps r and
 // passes on all its stops.
-func (r Reducer[T, R]) States(halt *halting.Signal, at *int) States[T, R] { return r.start(halt, at) }
+func (r Reducer[T, R]) States(env Env, at *int) States[T, R] { return r.start(env, at) }
 
 // NewStoppable is r.States for a reducer that goes on after r has stopped.
-func NewStoppable[T, R any](r Reducer[T, R], halt *halting.Signal, at *int) Stoppable[T, R] {
-	return Stoppable[T, R]{States: r.start(halt, at), neverStops: r.traits.NeverStops}
+func NewStoppable[T, R any](r Reducer[T, R], env Env, at *int) Stoppable[T, R] {
+	return Stoppable[T, R]{States: r.start(env, at), neverStops: r.traits.NeverStops}
 }
 
 // Reduce runs r over all of src. It is the body of every serial driver.
 func Reduce[T, R any](halt *halting.Signal, src sources.Source[T], r Reducer[T, R]) (R, error) {
-	acc := r.Start(halt.With(src.Contexts...))
+	acc := r.Start(Env{Halt: halt.With(src.Contexts...)})
 	defer func() { _ = acc.Close() }() // for a panic; Result closes otherwise
 	acc.Fill(halt, src.Push)
 	return acc.Result()

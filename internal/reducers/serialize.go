@@ -47,7 +47,7 @@ func (a *Accumulator[T, R]) Serialize(c StateCodec) {
 // Restore begins a run with the state that c reads. r must be able to combine.
 func Restore[T, R any](r *Reducer[T, R], c StateCodec) *Accumulator[T, R] {
 	a := new(Accumulator[T, R])
-	a.states = r.start(nil, &a.slot)
+	a.states = r.start(Env{}, &a.slot)
 	errs.CloseOnPanic(func() {
 		a.inlet = a.states.Inlet()
 		a.Serialize(c)

@@ -13,6 +13,9 @@ type Traits struct {
 	// Serial says what keeps it out of parallel runs, and what to do about
 	// that. It is nil if nothing does.
 	Serial *Obstacle
+	// Shared is set for a reducer of which a fold has only one state, which all parts feed. It cannot
+	// be merged or stored, and this says so.
+	Shared *Obstacle
 	// Err fails every run before anything is read.
 	Err error
 	// Keyed is set for a reducer that holds a table of keys. Every part of a fold
@@ -24,22 +27,33 @@ type Traits struct {
 
 // Then returns the traits of t followed by next, under the given name.
 func (t Traits) Then(next Traits, name string) Traits {
-	return Traits{name, cmp.Or(t.Serial, next.Serial), cmp.Or(t.Err, next.Err), t.Keyed || next.Keyed, false}
+	return Traits{
+		Name: name, Serial: cmp.Or(t.Serial, next.Serial), Shared: cmp.Or(t.Shared, next.Shared),
+		Err: cmp.Or(t.Err, next.Err), Keyed: t.Keyed || next.Keyed,
+	}
 }
+
+// CannotCombine returns what keeps a reducer's states from being merged or stored, or nil.
+func (t Traits) CannotCombine() *Obstacle { return cmp.Or(t.Serial, t.Shared) }
 
 // An Obstacle is the ErrNotParallel of one stage or reducer.
 type Obstacle struct {
 	Name    string
 	Reducer bool
+	InGroup bool // the reducer would do for a fold, were it not inside a GroupBy
 }
 
 func (o *Obstacle) Error() string {
-	if o.Reducer {
+	switch {
+	case o.InGroup:
+		return "the reducer " + o.Name + " " + errs.ErrNotParallel.Error() + " for each group: put rf.InOrder around the outermost reducer that groups"
+	case o.Reducer:
 		return "the reducer " + o.Name + " " + errs.ErrNotParallel.Error() + ", because it cannot combine partial results: " +
-			"use xf.Transduce (with xf.Parallel around a slow stage), or give an rf.New or rf.Try a WithCombine"
+			"under xf.Fold, put rf.InOrder around it and any GroupBy that it is in; or use xf.Transduce, or give an rf.New or rf.Try a WithCombine"
 	}
 	return "the stage " + o.Name + " " + errs.ErrNotParallel.Error() + ", because it keeps state between elements: " +
-		"use xf.Transduce in place of xf.Fold, and keep it outside xf.Parallel; or, if it is your own and keeps none, mark it Stateless()"
+		"under xf.Fold, move it and the later stages into rf.InOrder(xf.Before(stages, reducer)); or use xf.Transduce, and keep it outside xf.Parallel; " +
+		"or, if it is your own and keeps none, mark it Stateless()"
 }
 
 func (o *Obstacle) Unwrap() error { return errs.ErrNotParallel }

@@ -14,6 +14,8 @@ type Part[T any] struct {
 	// Dropped is set for a part that an earlier one can drop without ending the run, as a stop inside
 	// one input of a Concat drops the rest of that input. It is called once, when all earlier parts have ended.
 	Dropped func() bool
+	// MayWait is set for a part that may wait for ever for its next element, so that none may be held back.
+	MayWait bool
 }
 
 // A Splitter gives the parts of a source, to be ranged over once.
@@ -26,14 +28,19 @@ type Request struct {
 	// Halt is that of the fold which reads the parts. Without one they go to a user,
 	// and each must stand alone, so none has Dropped.
 	Halt *halting.Signal
+	// Several is set if other sources are read beside this one, so that it need not keep all cores busy.
+	Several bool
 }
 
 // MaxParts bounds the parts of any source, whatever is asked for.
 const MaxParts = 1 << 16
 
-// LargeParts, in place of a number of parts, lets the source choose as 0 does, but
-// asks a file for fewer and larger ones.
-const LargeParts = -1
+// These, in place of a number of parts, let the source choose as 0 does. LargeParts asks for few,
+// as there is much to merge for each. SmallParts asks for many, as their elements wait in memory.
+const (
+	LargeParts = -1
+	SmallParts = -2
+)
 
 // PartsOf returns the parts of s, which is its own only part if it does not split.
 func PartsOf[T any](s Source[T], req Request) (iter.Seq[Part[T]], error) {
@@ -42,7 +49,7 @@ func PartsOf[T any](s Source[T], req Request) (iter.Seq[Part[T]], error) {
 	}
 	parts, err := s.Split(req)
 	if err == errs.ErrStop { // as a handler of a file's header may return
-		return OnePart(func(*halting.Signal, run.Inlet[T]) error { return err }), nil
+		return OnePart(Failing[T](err).Push), nil
 	}
 	return parts, err
 }
@@ -55,9 +62,14 @@ func NumberedParts[T any](n int, part func(i int) Pusher[T]) iter.Seq[Part[T]] {
 	}
 }
 
-// OnePart returns push as the only part.
+// Failing returns the part that has no elements, and ends with err.
+func Failing[T any](err error) Part[T] {
+	return Part[T]{Push: func(*halting.Signal, run.Inlet[T]) error { return err }}
+}
+
+// OnePart returns push, which reads a whole source, as the only part.
 func OnePart[T any](push Pusher[T]) iter.Seq[Part[T]] {
-	return func(yield func(Part[T]) bool) { yield(Part[T]{Push: push}) }
+	return func(yield func(Part[T]) bool) { yield(Part[T]{Push: push, MayWait: true}) }
 }
 
 // MapParts returns the Splitter that gives wrap of each part of src.
@@ -65,7 +77,7 @@ func MapParts[A, B any](src Source[A], wrap func(Pusher[A]) Pusher[B]) Splitter[
 	return func(req Request) (iter.Seq[Part[B]], error) {
 		parts, err := PartsOf(src, req)
 		return func(yield func(Part[B]) bool) {
-			parts(func(part Part[A]) bool { return yield(Part[B]{wrap(part.Push), part.Dropped}) })
+			parts(func(part Part[A]) bool { return yield(Part[B]{wrap(part.Push), part.Dropped, part.MayWait}) })
 		}, err
 	}
 }

@@ -23,7 +23,7 @@ func CheckReducer[T, R any](r rf.Reducer[T, R], input []T, opts ...cmp.Option) e
 	traits := reducers.Of[T, R]("xftest.CheckReducer", r).Traits()
 	c := &reducerCheck[T, R]{judge: newJudge(opts), r: r, input: input}
 	checks := []func() error{c.twice, c.interleaved, c.cut}
-	if traits.Serial == nil {
+	if traits.CannotCombine() == nil {
 		checks = append(checks, c.split)
 	}
 	return firstFailure("reducer "+traits.Name, checks...)
