@@ -17,15 +17,18 @@ import (
 // those of a 64-bit id: it is then a [json.Number]. Two times are == if their instants
 // and offsets are equal, whatever the machine's zone. It splits if in is a plain [File].
 func JSONLines[T any](in Input, opts ...Option) Source[T] {
-	decode := jsondec.For[T]()
-	return lineSource(newLineConfig("source.JSONLines", in, opts), func(line []byte) (v T, err error) {
-		if line = bytes.TrimSpace(line); len(line) == 0 {
-			return v, errNoElement
+	newDecoder := jsondec.For[T]()
+	return lineSource(newLineConfig("source.JSONLines", in, opts), func() func([]byte) (T, error) {
+		decode := newDecoder()
+		return func(line []byte) (v T, err error) {
+			if line = bytes.TrimSpace(line); len(line) == 0 {
+				return v, errNoElement
+			}
+			if v, err = decode(line); err != nil {
+				err = withHint(err, line)
+			}
+			return v, err
 		}
-		if v, err = decode(line); err != nil {
-			err = withHint(err, line)
-		}
-		return v, err
 	})
 }
 

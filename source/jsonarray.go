@@ -16,13 +16,13 @@ import (
 // limits an element, [OnError] can skip one, and [Separator] has no effect. An array
 // that is cut short is a failure. It does not split.
 func JSONArray[T any](in Input, opts ...Option) Source[T] {
-	config, decode := newLineConfig("source.JSONArray", in, opts), jsondec.For[T]()
+	config, newDecoder := newLineConfig("source.JSONArray", in, opts), jsondec.For[T]()
 	return NewContext(func(ctx context.Context) (Cursor[T], error) {
 		stream, err := config.input.OpenText(ctx)
 		if err != nil {
 			return nil, inFile(config.input.Name, err)
 		}
-		return &arrayCursor[T]{ctx: ctx, config: &config, decode: decode, stream: stream, scanner: jsonscan.NewArrayScanner(stream, config.format.Limit)}, nil
+		return &arrayCursor[T]{ctx: ctx, config: &config, decode: newDecoder(), stream: stream, scanner: jsonscan.NewArrayScanner(stream, config.format.Limit)}, nil
 	})
 }
 

@@ -17,12 +17,12 @@ var errNoElement = errors.New("the line holds no element")
 
 // lineReader is the recipe of every source that makes its elements from lines.
 type lineReader[T any] struct {
-	config lineConfig
-	decode func(line []byte) (T, error)
+	config     lineConfig
+	newDecoder func() func(line []byte) (T, error) // called for each cursor
 }
 
-func lineSource[T any](config lineConfig, decode func([]byte) (T, error)) Source[T] {
-	r := &lineReader[T]{config, decode}
+func lineSource[T any](config lineConfig, newDecoder func() func([]byte) (T, error)) Source[T] {
+	r := &lineReader[T]{config, newDecoder}
 	if !config.input.OnDisk {
 		return r.source(r.openWhole)
 	}
@@ -36,7 +36,7 @@ func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) 
 		if err != nil {
 			return sources.Cursor[T]{}, inFile(r.config.input.Name, err)
 		}
-		decode := r.decode
+		decode := r.newDecoder()
 		return sources.Cursor[T]{OnBlame: c.blame, OnClose: c.close, Next: func() (v T, ok bool, err error) {
 			for {
 				c.count++

@@ -55,7 +55,9 @@ func OnError(handle func(*Error) error) Option {
 // not UTF-8 are passed on as they are, but a format that is not text, such as zip,
 // is refused by name. Lines splits if in is a plain [File].
 func Lines(in Input, opts ...Option) Source[string] {
-	return lineSource(newLineConfig("source.Lines", in, opts), func(line []byte) (string, error) { return string(line), nil })
+	return lineSource(newLineConfig("source.Lines", in, opts), func() func([]byte) (string, error) {
+		return func(line []byte) (string, error) { return string(line), nil }
+	})
 }
 
 // BorrowedLines is [Lines] with no allocation for a line, which is valid only
@@ -63,5 +65,7 @@ func Lines(in Input, opts ...Option) Source[string] {
 // that holds elements: a partition, rf.Collect, xf.Parallel, merge.Sorted or
 // merge.Join.
 func BorrowedLines(in Input, opts ...Option) Source[[]byte] {
-	return lineSource(newLineConfig("source.BorrowedLines", in, opts), func(line []byte) ([]byte, error) { return line, nil })
+	return lineSource(newLineConfig("source.BorrowedLines", in, opts), func() func([]byte) ([]byte, error) {
+		return func(line []byte) ([]byte, error) { return line, nil }
+	})
 }

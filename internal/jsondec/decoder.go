@@ -13,12 +13,14 @@ import (
 	"github.com/transduce/transduce/internal/memo"
 )
 
-// For returns the func that decodes one value with no space around it. It may be called concurrently.
-func For[T any]() func(text []byte) (T, error) {
+// For returns a constructor of funcs that decode one value with no space around it. Each func is for one goroutine.
+func For[T any]() func() func(text []byte) (T, error) {
 	d := decoderOf(reflect.TypeFor[T]())
-	return func(text []byte) (v T, err error) {
-		err = d.decode(text, &v)
-		return v, err
+	return func() func([]byte) (T, error) {
+		return func(text []byte) (v T, err error) {
+			err = d.decode(text, &v)
+			return v, err
+		}
 	}
 }
 
