@@ -32,7 +32,8 @@ type RandomFile interface {
 }
 
 // File returns the file at path, decompressed if the name ends in .gz or .bz2.
-// A regular, uncompressed UTF-8 file is the one kind of input that splits.
+// A regular file is the one kind of input that xf.Fold reads in parallel. If it is
+// compressed or not UTF-8, one goroutine decodes it while the workers parse.
 func File(path string) Input {
 	spec := specOf(path, func() (io.ReadCloser, error) { return os.Open(path) })
 	spec.Decompress, spec.OnDisk = input.ByName(path), true

@@ -26,7 +26,9 @@ func lineSource[T any](config lineConfig, newDecoder func() func([]byte) (T, err
 	if !config.input.OnDisk {
 		return r.source(r.openWhole)
 	}
-	return WithSplit(r.source(r.openWhole), r.split)
+	whole := shapeOf("", r.source(r.openWhole))
+	whole.Split = r.split
+	return wrap(whole)
 }
 
 // source returns the elements of the lines that open gives.
@@ -39,7 +41,9 @@ func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) 
 		decode := r.newDecoder()
 		return sources.Cursor[T]{OnBlame: c.blame, OnClose: c.close, Next: func() (v T, ok bool, err error) {
 			for {
-				c.count++
+				if c.count++; c.count == c.stopAt {
+					return v, false, nil
+				}
 				if c.line, err = c.scanner.Next(); err == nil {
 					if v, err = decode(c.line); err == nil {
 						return v, true, nil
@@ -67,39 +71,15 @@ func (r *lineReader[T]) openWhole(ctx context.Context) (*lineCursor, error) {
 	return &lineCursor{config: &r.config, scanner: scanner, stream: stream}, nil
 }
 
-func (r *lineReader[T]) split(n int) ([]Source[T], error) {
-	plain, err := r.config.input.Plain()
-	if plain == nil || err != nil {
-		return nil, inFile(r.config.input.Name, err)
-	}
-	plain.Advance(plain.Start)
-	layout := lines.NewParts(r.config.format, plain.Cuts(plain.Start, n))
-	parts := make([]Source[T], layout.Len())
-	for i := range parts {
-		parts[i] = r.source(func(ctx context.Context) (*lineCursor, error) {
-			file, err := plain.Open(ctx)
-			if err != nil {
-				return nil, err
-			}
-			text, err := layout.Reader(file, i)
-			if err != nil {
-				return nil, errs.WithClose(err, file.Close())
-			}
-			scanner := lines.NewScanner(plain.Metered(text), r.config.format)
-			return &lineCursor{config: &r.config, scanner: scanner, stream: file, part: &linePart{layout, file, i}}, nil
-		})
-	}
-	return parts, nil
-}
-
 // lineCursor reads a whole input, or one part of a file.
 type lineCursor struct {
 	config  *lineConfig
 	scanner *lines.Scanner
 	stream  io.Closer
-	part    *linePart // nil for a whole input
+	part    *linePart // set for a part of a plain file
 	count   int       // of the lines read
 	line    []byte    // the last of them
+	stopAt  int       // the count at which another part goes on; 0 if the scanner ends by itself
 }
 
 type linePart struct {

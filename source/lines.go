@@ -53,7 +53,7 @@ func OnError(handle func(*Error) error) Option {
 // a lone CR is data, unless it is made the [Separator]. A final line needs no
 // end, an empty line is "", and a byte order mark is not data. Bytes that are
 // not UTF-8 are passed on as they are, but a format that is not text, such as zip,
-// is refused by name. Lines splits if in is a plain [File].
+// is refused by name. xf.Fold reads it in parallel if in is a regular [File].
 func Lines(in Input, opts ...Option) Source[string] {
 	return lineSource(newLineConfig("source.Lines", in, opts), func() func([]byte) (string, error) {
 		return func(line []byte) (string, error) { return string(line), nil }

@@ -120,7 +120,7 @@ func (s *Scanner) indexed() []byte {
 			return data
 		}
 	}
-	if !s.dialect.hasShortCut() || len(s.unconsumed()) == 0 {
+	if !s.dialect.hasShortCut() || len(s.Unconsumed()) == 0 {
 		return nil
 	}
 	at := s.buf.Offset() - s.marks.from
@@ -137,7 +137,7 @@ func (s *Scanner) indexed() []byte {
 	if len(x.rowEnds) == 0 {
 		return nil
 	}
-	return s.unconsumed()
+	return s.Unconsumed()
 }
 
 // findRows applies the grammar of ScanRow to 64 bytes at a time, from a row that

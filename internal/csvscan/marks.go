@@ -32,7 +32,7 @@ func (s *Scanner) marksAt(at int) (mask uint64, n int) {
 	block, within := &s.marks.blocks[uint(i)/mark.BlockBytes], uint(i)%mark.BlockBytes
 	mask, n = (block.Delimiters|block.Quotes|block.LineEnds)>>within, min(int(mark.BlockBytes-within), s.marks.size-int(i))
 	if s.candidates != "" {
-		for i, c := range s.unconsumed()[at : at+n] {
+		for i, c := range s.Unconsumed()[at : at+n] {
 			if strings.IndexByte(s.candidates, c) >= 0 {
 				mask |= 1 << i
 			}
@@ -43,7 +43,7 @@ func (s *Scanner) marksAt(at int) (mask uint64, n int) {
 
 // mark moves the window to the bytes in the buffer from an offset.
 func (s *Scanner) mark(at int) {
-	data, quote := s.unconsumed()[at:], byte('"')
+	data, quote := s.Unconsumed()[at:], byte('"')
 	if s.dialect.NoQuotes {
 		quote = '\n' // which is marked anyway
 	}

@@ -59,7 +59,7 @@ func (p *Parts) scanner(f lines.File, start Position) *Scanner {
 // end returns where part i ends, supposing that it begins at start.
 func (p *Parts) end(f lines.File, i int, start Position) (Position, error) {
 	s := p.scanner(f, start)
-	err := s.skim(p.cuts[i+1])
+	err := s.Skim(p.cuts[i+1])
 	return s.Position(), err
 }
 

@@ -49,7 +49,7 @@ func (s *Scanner) ScanRow(rec *Record, start int) error {
 		if left := start + d.Limit + 1 - at; left < n {
 			mask, n = mask&(1<<left-1), left
 		}
-		data := s.unconsumed()
+		data := s.Unconsumed()
 		for ; mask != 0; mask &= mask - 1 {
 			i := at + bits.TrailingZeros64(mask)
 			c := data[i]
@@ -145,7 +145,7 @@ func (s *Scanner) CountDelimiters(at int, candidates string) (counts [256]int) {
 	s.SetDialect(before)
 	for _, end := range s.ends {
 		if at+int(end) < rec.End {
-			counts[s.unconsumed()[at+int(end)]]++
+			counts[s.Unconsumed()[at+int(end)]]++
 		}
 	}
 	return counts

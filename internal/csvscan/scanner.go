@@ -74,7 +74,7 @@ func (s *Scanner) Position() Position { return Position{s.base + s.buf.Offset(),
 func (s *Scanner) ReadErr() error { return s.buf.Err }
 
 // Text returns the bytes of rec, which are valid until the next scan.
-func (s *Scanner) Text(rec *Record) []byte { return s.unconsumed()[rec.Start:rec.End] }
+func (s *Scanner) Text(rec *Record) []byte { return s.Unconsumed()[rec.Start:rec.End] }
 
 // Ends returns where the fields of the row last scanned end, from its start.
 func (s *Scanner) Ends() []uint32 { return s.ends }
@@ -89,7 +89,7 @@ func (s *Scanner) RawFields(rec *Record) []string {
 }
 
 // Holds reports whether the byte at an offset has been read already.
-func (s *Scanner) Holds(at int) bool { return at < len(s.unconsumed()) }
+func (s *Scanner) Holds(at int) bool { return at < len(s.Unconsumed()) }
 
 // EndsInCRLF reports whether rec does.
 func (s *Scanner) EndsInCRLF(rec *Record) bool { return rec.Next-rec.End == len("\r\n") }
@@ -100,7 +100,8 @@ func (s *Scanner) Consume(rec *Record) {
 	s.line += rec.Lines
 }
 
-func (s *Scanner) unconsumed() []byte { return s.buf.Data[s.buf.Pos:] }
+// Unconsumed returns the bytes that have been read and not consumed.
+func (s *Scanner) Unconsumed() []byte { return s.buf.Data[s.buf.Pos:] }
 
 // byteAt returns the byte at an offset, reading if need be.
 func (s *Scanner) byteAt(at int) (c byte, ok bool) {
@@ -161,7 +162,7 @@ func (s *Scanner) endAt(rec *Record, at int) error {
 	if rec.End = at; at-rec.Start > s.dialect.Limit {
 		return s.tooLong(rec, false, 0)
 	}
-	if rec.Next = at + 1; s.unconsumed()[at] == '\r' && s.hasPrefix(at+1, "\n") {
+	if rec.Next = at + 1; s.Unconsumed()[at] == '\r' && s.hasPrefix(at+1, "\n") {
 		rec.Next++
 	}
 	return nil

@@ -5,13 +5,13 @@ import (
 	"io"
 )
 
-// skim consumes the records that start before an offset in the file, and does no
+// Skim consumes the records that start before an offset in the file, and does no
 // more with them than to count their lines.
-func (s *Scanner) skim(before int64) error {
+func (s *Scanner) Skim(before int64) error {
 	var rec Record
 	for leapAt := int64(0); ; s.Consume(&rec) {
 		if s.buf.Offset() >= leapAt && s.dialect.Rules&Backslash == 0 { // once for each buffer, since it looks at all of that
-			leapAt = s.buf.Offset() + int64(len(s.unconsumed()))
+			leapAt = s.buf.Offset() + int64(len(s.Unconsumed()))
 			s.leap(before)
 		}
 		for s.skipIndexed(before) {
@@ -30,7 +30,7 @@ func (s *Scanner) skim(before int64) error {
 // leap consumes the whole lines in the buffer that end before any quote, and
 // before an offset in the file.
 func (s *Scanner) leap(before int64) {
-	ahead := s.unconsumed()
+	ahead := s.Unconsumed()
 	ahead = ahead[:max(min(int64(len(ahead)), before-s.Position().Offset), 0)]
 	if quote := bytes.IndexByte(ahead, '"'); quote >= 0 && !s.dialect.NoQuotes {
 		ahead = ahead[:quote]

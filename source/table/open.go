@@ -2,8 +2,7 @@ package table
 
 import (
 	"context"
-	"errors"
-	"io"
+	"iter"
 	"math"
 	"slices"
 
@@ -11,12 +10,14 @@ import (
 	"github.com/transduce/transduce/internal/csvscan"
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/public"
+	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
 )
 
 // newSource returns the source that reads a table through the cursors of adapt.
 func newSource[T any](c *config, adapt func(*reader) source.Cursor[T]) source.Source[T] {
-	sourceOf := func(open func(context.Context) (*reader, error)) source.Source[T] {
+	sourceOf := func(open opener) source.Source[T] {
 		return source.NewContext(func(ctx context.Context) (source.Cursor[T], error) {
 			r, err := open(ctx)
 			if err != nil {
@@ -28,18 +29,26 @@ func newSource[T any](c *config, adapt func(*reader) source.Cursor[T]) source.So
 	if !c.input.OnDisk {
 		return sourceOf(c.openWhole)
 	}
-	return source.WithSplit(sourceOf(c.openWhole), func(n int) ([]source.Source[T], error) {
-		file, err := c.split(n)
-		if file == nil || err != nil {
+	whole := public.Shape("", sourceOf(c.openWhole))
+	pusher := func(open opener) sources.Pusher[T] { return public.Shape("", sourceOf(open)).Push }
+	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
+		switch file, err := c.split(req.N); {
+		case err != nil:
 			return nil, c.inFile(err)
+		case file != nil:
+			return sources.NumberedParts(file.parts.Len(), func(i int) sources.Pusher[T] { return pusher(file.opener(i)) }), nil
+		case c.input.CanCut(req):
+			return input.Cut(c.input, req, c.inFile, func(text *input.Reader, yield func(sources.Pusher[T]) bool) error {
+				return c.cut(text, func(open opener) bool { return yield(pusher(open)) })
+			}), nil
 		}
-		parts := make([]source.Source[T], file.parts.Len())
-		for i := range parts {
-			parts[i] = sourceOf(func(ctx context.Context) (*reader, error) { return file.open(ctx, i) })
-		}
-		return parts, nil
-	})
+		return sources.OnePart(whole.Push), nil
+	}
+	return public.Source(whole)
 }
+
+// An opener opens a table, or one part of it.
+type opener = func(context.Context) (*reader, error)
 
 // A header is what the top of a file says about its rows.
 type header struct {
@@ -105,83 +114,6 @@ func (c *config) openWhole(ctx context.Context) (r *reader, err error) {
 	}, stream.Close)
 	if err != nil {
 		return nil, errs.WithClose(c.inFile(err), stream.Close())
-	}
-	return r, nil
-}
-
-// A splitFile is a table that is read in parts.
-type splitFile struct {
-	config *config
-	header *header
-	plain  *input.Plain
-	parts  *csvscan.Parts
-}
-
-// splitHeaderBytes is how far split reads to find the header. It cannot be
-// cancelled, so a file that needs more is left to be read as one part.
-const splitHeaderBytes = 8 << 20
-
-var errFarHeader = errors.New("the header is too far down to split the file")
-
-// split reads the header, and returns at most n parts. It returns nil if the
-// input cannot be split or has no header.
-func (c *config) split(n int) (_ *splitFile, err error) {
-	plain, err := c.input.Plain()
-	if plain == nil || err != nil {
-		return nil, err
-	}
-	f, err := plain.Open(context.Background())
-	if err != nil {
-		return nil, err
-	}
-	defer errs.CloseInto(&err, f.Close)
-	top := f.Section(plain.Start, min(plain.Size, splitHeaderBytes))
-	if plain.Size > splitHeaderBytes {
-		top = io.MultiReader(top, failingReader{errFarHeader})
-	}
-	s := csvscan.NewScanner(top, c.dialect, csvscan.Position{Offset: plain.Start, Line: 1})
-	layout, err := csvlayout.Read(s, c.layout)
-	if s.ReadErr() == errFarHeader {
-		return nil, nil
-	} else if layout == nil {
-		return nil, err
-	}
-	header, err := c.accept(layout)
-	if err != nil {
-		return nil, err
-	}
-	first := s.Position()
-	plain.Advance(first.Offset)
-	return &splitFile{c, header, plain, csvscan.NewParts(layout.Dialect, plain.Cuts(first.Offset, n), first.Line)}, nil
-}
-
-type failingReader struct{ err error }
-
-func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
-
-// open returns a reader of part i.
-func (s *splitFile) open(ctx context.Context, i int) (*reader, error) {
-	f, err := s.plain.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	scanner, end, err := s.parts.Open(f, i)
-	if err != nil {
-		return nil, errs.WithClose(s.config.inFile(err), f.Close())
-	}
-	start := scanner.Position().Offset
-	r := &reader{ctx: ctx, config: s.config, header: s.header, scanner: scanner, end: end}
-	r.rowFollows = func() bool {
-		offset, ok := scanner.Position().Offset, true
-		for rows := 0; ok && rows <= s.config.skipFooter; rows++ {
-			offset, ok = s.parts.NextRow(f, offset)
-		}
-		return ok
-	}
-	r.release = func() (err error) {
-		defer errs.CloseInto(&err, f.Close)
-		s.plain.Advance(scanner.Position().Offset - start)
-		return nil
 	}
 	return r, nil
 }

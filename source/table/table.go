@@ -22,8 +22,8 @@ import "github.com/transduce/transduce/source"
 // of only delimiters are skipped, but in a table of one column a blank line with
 // a row below it is an empty value.
 //
-// Rows holds one row, of at most 65,536 columns and [MaxRowBytes]. It splits if
-// in is a plain source.File, and its parts give the same rows and line numbers
+// Rows holds one row, of at most 65,536 columns and [MaxRowBytes]. xf.Fold reads it in
+// parallel if in is a regular source.File, and its parts give the same rows and line numbers
 // as a serial run.
 func Rows(in source.Input, opts ...Option) source.Source[Row] {
 	return newSource(newConfig("table.Rows", in, opts), func(r *reader) source.Cursor[Row] { return &rowCursor{reader: r} })
