@@ -1,10 +1,10 @@
 package bench
 
 import (
-	"bufio"
 	"cmp"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,6 +14,8 @@ import (
 	"github.com/edsrzf/mmap-go"
 
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
 )
 
 // scratch holds the generated files, which workloads share.
@@ -105,21 +107,22 @@ func sales(format string) func(*rand.Rand) func(int) string {
 	}
 }
 
-// generate returns a file of about the given size, and its exact size.
+// generate returns a file of about the given size, before any compression, and its exact size.
 func generate(f form, size int64) (path string, exact int64) {
 	path = filepath.Join(cmp.Or(*dataDir, scratch), fmt.Sprint(size, f.name))
-	if info, err := os.Stat(path); err == nil && info.Size() >= size {
-		return path, info.Size()
+	if _, err := os.Stat(path); err != nil {
+		row := f.rows(newRandom())
+		testkit.Must(rf.Reduce(source.Of(0), rf.ToFile(path, func(out io.Writer) rf.Reducer[int, int] {
+			return rf.Each(func(int) error {
+				left := size - int64(testkit.Must(io.WriteString(out, f.header)))
+				for id := 0; left > 0; id++ {
+					left -= int64(testkit.Must(io.WriteString(out, row(id))))
+				}
+				return nil
+			})
+		})))
 	}
-	file := testkit.Must(os.Create(path))
-	out, row := bufio.NewWriterSize(file, 1<<20), f.rows(newRandom())
-	exact = int64(testkit.Must(out.WriteString(f.header)))
-	for id := 0; exact < size; id++ {
-		exact += int64(testkit.Must(out.WriteString(row(id))))
-	}
-	check(out.Flush())
-	check(file.Close())
-	return path, exact
+	return path, testkit.Must(os.Stat(path)).Size()
 }
 
 // withFile calls use with the open file.

@@ -3,7 +3,7 @@ package bench
 // DuckDB's sort is not stable, so the ids, which rise through the file, break its ties.
 const duckSort = "SET memory_limit='128MiB'; SET temp_directory=TEMP; COPY (SELECT * FROM read_csv(IN) ORDER BY "
 
-var wholeJobs = []wholeJob{
+var csvJobs = []wholeJob{
 	{
 		name: "City", form: plainCSV, ours: []string{"ours", "ours-rows", "encoding-csv"},
 		duckdb: "COPY (SELECT city, sum(amount) FROM read_csv(IN) GROUP BY city) TO OUT (HEADER false)",

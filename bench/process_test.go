@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,12 +19,14 @@ import (
 	"github.com/transduce/transduce/internal/testkit"
 )
 
-// A wholeJob is done by whole processes, from a file to a CSV file. In the SQL and
+// A wholeJob is done by whole processes, from a file to a file. In the SQL and
 // the Python, IN and OUT stand for those.
 type wholeJob struct {
 	name    string
 	form    form
-	ours    []string // the implementations in bench/jobs
+	output  string   // the name of the file; "" for a CSV file
+	program string   // the folder in bench/jobs
+	ours    []string // the implementations in that
 	duckdb  string
 	polars  string
 	sort    string // the key for GNU sort
@@ -36,20 +39,23 @@ type program struct {
 	argv []string
 }
 
-var jobsBinary = sync.OnceValue(func() string {
-	path := filepath.Join(scratch, "jobs.exe")
-	if out, err := exec.Command("go", "build", "-o", path, "./jobs").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("building bench/jobs: %v\n%s", err, out))
+// binary returns the path of the program in a folder of bench/jobs, which it builds if it has not yet.
+func binary(folder string) string {
+	path := filepath.Join(scratch, "jobs-"+folder+".exe")
+	if _, err := os.Stat(path); err != nil {
+		if out, err := exec.Command("go", "build", "-C", filepath.Join("jobs", folder), "-o", path).CombinedOutput(); err != nil {
+			panic(fmt.Sprintf("building bench/jobs/%s: %v\n%s", folder, err, out))
+		}
 	}
 	return path
-})
+}
 
 var hasPolars = sync.OnceValue(func() bool { return exec.Command("python3", "-c", "import polars").Run() == nil })
 
 // programs returns ours, and then the peers that are installed.
 func (j wholeJob) programs(in, out string) (all []program) {
 	for _, name := range j.ours {
-		all = append(all, program{name, []string{jobsBinary(), j.name + "/" + name, in, out}})
+		all = append(all, program{name, []string{binary(j.program), j.name + "/" + name, in, out}})
 	}
 	paths := strings.NewReplacer("IN", "'"+in+"'", "OUT", "'"+out+"'", "TEMP", "'"+scratch+"'")
 	if _, err := exec.LookPath("duckdb"); err == nil && j.duckdb != "" {
@@ -60,7 +66,7 @@ func (j wholeJob) programs(in, out string) (all []program) {
 		all = append(all, program{"gnu-sort", []string{"sh", "-c", paths.Replace(script)}})
 	}
 	if j.polars != "" && hasPolars() {
-		all = append(all, program{"polars", []string{"python3", "-c", "import polars as pl; " + paths.Replace(j.polars)}})
+		all = append(all, program{"polars", []string{"python3", "-c", "import polars as pl; c = pl.col; " + paths.Replace(j.polars)}})
 	}
 	return all
 }
@@ -96,7 +102,7 @@ func (p program) peakRSS(tb testing.TB) (peak float64) {
 
 func (j wholeJob) measure(b *testing.B) {
 	in, size := generate(j.form, benchScale().fileBytes)
-	out := filepath.Join(b.TempDir(), "out.csv")
+	out := filepath.Join(b.TempDir(), cmp.Or(j.output, "out.csv"))
 	for _, p := range j.programs(in, out) {
 		b.Run("impl="+p.name, func(b *testing.B) {
 			peak := p.peakRSS(b) // which also warms the caches
@@ -115,33 +121,14 @@ func (j wholeJob) measure(b *testing.B) {
 	}
 }
 
-// An answerCell is a field of an answer. Programs differ in how they write a
-// number, and in its last digits.
-type answerCell struct {
-	Text   string
-	Number float64
-}
-
-func (j wholeJob) answer(path string) (cells []answerCell) {
-	lines := testkit.Split(string(testkit.Must(os.ReadFile(path))), "\n")
-	if !j.ordered {
-		slices.Sort(lines)
-	}
-	for field := range strings.SplitSeq(strings.Join(lines, ","), ",") {
-		if number, err := strconv.ParseFloat(field, 64); err == nil {
-			cells = append(cells, answerCell{Number: number})
-		} else {
-			cells = append(cells, answerCell{Text: strings.Trim(field, `"`)})
-		}
-	}
-	return cells
-}
-
 func TestProgramsAgree(t *testing.T) {
-	for _, j := range wholeJobs {
+	if testing.Short() {
+		t.Skip("it builds and runs whole programs")
+	}
+	for _, j := range slices.Concat(csvJobs, formatJobs) {
 		t.Run(j.name, func(t *testing.T) {
 			in, _ := generate(j.form, 200_000)
-			out := filepath.Join(t.TempDir(), "out.csv")
+			out := filepath.Join(t.TempDir(), cmp.Or(j.output, "out.csv"))
 			var want []answerCell
 			for _, p := range j.programs(in, out) {
 				t.Log(p.name)
@@ -162,7 +149,7 @@ func TestProgramsAgree(t *testing.T) {
 // BenchmarkJob times whole processes, beside the peers that are installed: duckdb,
 // GNU sort, and a python3 with polars.
 func BenchmarkJob(b *testing.B) {
-	for _, j := range wholeJobs {
+	for _, j := range slices.Concat(csvJobs, formatJobs) {
 		b.Run("job="+j.name, j.measure)
 	}
 }

@@ -51,7 +51,7 @@ func (r *lineReader[T]) splitPlain(plain *input.Plain, n int) iter.Seq[sources.P
 }
 
 // cut yields a part for each block of text, with the lines that follow the line ends in that block.
-func (r *lineReader[T]) cut(text *input.Reader, yield func(sources.Pusher[T]) bool) error {
+func (r *lineReader[T]) cut(text *input.Reader, yield func(*input.Block, sources.Pusher[T]) bool) error {
 	counter, given := lines.Counter{Separator: r.config.format.Separator}, 0
 	for block := text.Rest(nil).Next(); ; block = block.Next() {
 		count, start := counter.Add(block.Data)
@@ -61,7 +61,7 @@ func (r *lineReader[T]) cut(text *input.Reader, yield func(sources.Pusher[T]) bo
 		block.Next() // in which the part's last line ends
 		rest, before := block.From(block.Offset+int64(start)), given
 		given += count
-		if count > 0 && !yield(r.pusher(func(context.Context) (*lineCursor, error) {
+		if count > 0 && !yield(block, r.pusher(func(context.Context) (*lineCursor, error) {
 			scanner := lines.NewScanner(rest, r.config.format)
 			return &lineCursor{config: &r.config, scanner: scanner, stream: io.NopCloser(nil), count: before, stopAt: before + count + 1}, nil
 		})) || block.Err == io.EOF {

@@ -90,6 +90,6 @@ func filter(path string, out io.Writer) error {
 		amount, err := row.Int("amount")
 		return row, err == nil && amount >= 5000
 	})
-	_, err := xf.Transduce(table.Rows(source.File(path)), large, table.Write(out))
+	_, err := xf.Fold(context.Background(), table.Rows(source.File(path)), large, table.Write(out))
 	return err
 }

@@ -80,6 +80,32 @@ type blockReader struct {
 	mu   sync.Mutex
 	text io.ReadCloser // nil once closed
 	size int
+	// inUse has the blocks in which parts begin, oldest first. Fresh memory costs a tenth of the time of
+	// inflating, so a block's is used again once its part and all earlier ones have ended.
+	inUse []*blockUse
+}
+
+type blockUse struct {
+	data  []byte
+	ended atomic.Bool
+}
+
+// use notes that a part begins in b.
+func (r *blockReader) use(b *Block) *blockUse {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.inUse = append(r.inUse, &blockUse{data: b.Data})
+	return r.inUse[len(r.inUse)-1]
+}
+
+func (r *blockReader) buffer(size int) []byte {
+	for len(r.inUse) > 0 && r.inUse[0].ended.Load() {
+		data := r.inUse[0].data
+		if r.inUse[0], r.inUse = nil, r.inUse[1:]; cap(data) >= size {
+			return data[:0]
+		}
+	}
+	return make([]byte, 0, size)
 }
 
 // crashed is the error of a read that panicked, as a user's decompressor may.
@@ -102,7 +128,7 @@ func (r *blockReader) readAfter(b *Block) {
 		if r.text == nil {
 			return errs.ErrAbandoned
 		}
-		next.Data = make([]byte, 0, size)
+		next.Data = r.buffer(size)
 		for empty := 0; len(next.Data) < size; {
 			n, err := r.text.Read(next.Data[len(next.Data):size])
 			if next.Data = next.Data[:len(next.Data)+n]; err != nil {
@@ -142,9 +168,9 @@ func (s Spec) CanCut(req sources.Request) bool {
 	return err == nil && f.Close() == nil && size > 0
 }
 
-// Cut returns the parts that cut yields for the text of s, which it reads as they are asked for. Where they
-// begin depends on the bytes alone. The failure to open, cut or close the text is a last part, by way of place.
-func Cut[T any](s Spec, req sources.Request, place func(error) error, cut func(text *Reader, yield func(sources.Pusher[T]) bool) error) iter.Seq[sources.Part[T]] {
+// Cut returns the parts that cut yields for the text of s, which it reads as they are asked for. Each begins
+// in a block of its own, which depends on the bytes alone. The failure to open, cut or close the text is a last part, by way of place.
+func Cut[T any](s Spec, req sources.Request, place func(error) error, cut func(text *Reader, yield func(*Block, sources.Pusher[T]) bool) error) iter.Seq[sources.Part[T]] {
 	return func(yield func(sources.Part[T]) bool) {
 		wanted := true
 		yieldPart := func(push sources.Pusher[T]) bool {
@@ -157,7 +183,16 @@ func Cut[T any](s Spec, req sources.Request, place func(error) error, cut func(t
 			}})
 			return wanted
 		}
-		if err := s.readBlocks(req, func(text *Reader) error { return cut(text, yieldPart) }); err != nil {
+		err := s.readBlocks(req, func(text *Reader) error {
+			return cut(text, func(first *Block, push sources.Pusher[T]) bool {
+				use := first.text.use(first)
+				return yieldPart(func(halt *halting.Signal, in run.Inlet[T]) error {
+					defer use.ended.Store(true)
+					return push(halt, in)
+				})
+			})
+		})
+		if err != nil {
 			yieldPart(func(halt *halting.Signal, _ run.Inlet[T]) error { return halt.CauseOf(place(err)) })
 		}
 	}

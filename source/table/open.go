@@ -38,8 +38,8 @@ func newSource[T any](c *config, adapt func(*reader) source.Cursor[T]) source.So
 		case file != nil:
 			return sources.NumberedParts(file.parts.Len(), func(i int) sources.Pusher[T] { return pusher(file.opener(i)) }), nil
 		case c.input.CanCut(req):
-			return input.Cut(c.input, req, c.inFile, func(text *input.Reader, yield func(sources.Pusher[T]) bool) error {
-				return c.cut(text, func(open opener) bool { return yield(pusher(open)) })
+			return input.Cut(c.input, req, c.inFile, func(text *input.Reader, yield func(*input.Block, sources.Pusher[T]) bool) error {
+				return c.cut(text, func(first *input.Block, open opener) bool { return yield(first, pusher(open)) })
 			}), nil
 		}
 		return sources.OnePart(whole.Push), nil

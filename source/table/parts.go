@@ -97,7 +97,7 @@ func (r *reader) findRow(parts *csvscan.Parts, f lines.File) bool {
 
 // cut reads the header of a table that can only be read in order. It then yields a part for each
 // block of the text, with the records that start in that block.
-func (c *config) cut(text *input.Reader, yield func(opener) bool) error {
+func (c *config) cut(text *input.Reader, yield func(*input.Block, opener) bool) error {
 	skimmer := csvscan.NewScanner(text, c.dialect, csvscan.Position{Line: 1})
 	layout, err := csvlayout.Read(skimmer, c.layout)
 	if layout == nil || err != nil {
@@ -117,7 +117,7 @@ func (c *config) cut(text *input.Reader, yield func(opener) bool) error {
 		} else {
 			err = skimmer.Skim(end) // whose failure the part meets too
 		}
-		if !yield(func(ctx context.Context) (*reader, error) {
+		if !yield(first, func(ctx context.Context) (*reader, error) {
 			scanner := csvscan.NewScanner(first.From(start.Offset), layout.Dialect, start)
 			r := &reader{ctx: ctx, config: c, header: header, scanner: scanner, end: end, release: func() error { return nil }}
 			r.rowFollows = func() bool { return r.findRow(whole, first) }
