@@ -1,68 +1,89 @@
-// Package jsondec decodes one JSON value into a Go value. It is [json.Unmarshal] that refuses
-// what that would hide, keeps the digits of long numbers, and gives times that can be keys.
+// Package jsondec decodes one JSON value into a Go value. It gives what [json.Unmarshal] gives, but
+// refuses what that would hide, keeps the digits of long numbers, gives times that can be keys, and
+// lets a key that matches a field exactly win over one in another case.
+//
+// A plan for the type decodes the usual kinds of field. encoding/json gets each value of another
+// kind, and the whole text if there is a fault, which it then describes.
 package jsondec
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"reflect"
-	"unicode/utf8"
 
-	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/memo"
+	"github.com/transduce/transduce/internal/jsonscan"
+	"github.com/transduce/transduce/internal/mem"
 )
 
 // For returns a constructor of funcs that decode one value with no space around it. Each func is for one goroutine.
 func For[T any]() func() func(text []byte) (T, error) {
-	d := decoderOf(reflect.TypeFor[T]())
+	root := rootOf(reflect.TypeFor[T]())
 	return func() func([]byte) (T, error) {
-		return func(text []byte) (v T, err error) {
-			err = d.decode(text, &v)
-			return v, err
+		d, v := newDecoder(root), new(T)
+		return func(text []byte) (T, error) {
+			if root.delegates { // a user's method may keep a pointer into the value
+				v = new(T)
+			} else {
+				*v = *new(T)
+			}
+			err := d.decode(text, mem.To(v))
+			return *v, err
 		}
 	}
 }
 
-// A decoder is what is worked out once for a type.
+// A decoder is what one goroutine keeps between values.
 type decoder struct {
-	typ reflect.Type
-	// Each of these is nil if the type has no place for what it mends.
-	restoreFloats, shareZones visitor
+	root    *root
+	text    jsonscan.Text
+	keys    []*keyCache // for each struct type, once it has been met
+	strings mem.Strings
+	scratch []byte
+	offset  utcOffset
+	// checkFirst says to check each text and blank its shadowed members before any of it is decoded. That costs
+	// a second pass. It is for input that has had such members, and for types whose methods must see neither those nor bad syntax.
+	checkFirst bool
+	members    []member // of the objects that are being checked
+	shadowed   []span
 }
 
-var decoders memo.Map[reflect.Type, *decoder]
+// maxKeptBytes bounds the buffers that one long text leaves behind.
+const maxKeptBytes = 1 << 20
 
-func decoderOf(t reflect.Type) *decoder {
-	d, _ := decoders.Get(t, func() (*decoder, error) {
-		return &decoder{t, visitorOf(t, floatsIn), visitorOf(t, zonesIn)}, nil
-	})
-	return d
+func newDecoder(r *root) *decoder {
+	return &decoder{root: r, keys: make([]*keyCache, r.structs), checkFirst: r.delegates}
 }
 
-// decode fills the zero value that into points to.
-func (d *decoder) decode(text []byte, into any) (err error) {
-	v := reflect.ValueOf(into).Elem()
-	switch {
-	case !utf8.Valid(text):
-		return input.ErrNotUTF8
-	case string(text) == "null" && !nilable(d.typ):
-		return fmt.Errorf("null is not a %v; decode into a pointer type to accept it", d.typ)
-	case d.restoreFloats != nil && mayLoseDigits(text) && json.Valid(text):
-		numbers := json.NewDecoder(bytes.NewReader(text))
-		numbers.UseNumber()
-		if err = numbers.Decode(into); err == nil {
-			err = d.restoreFloats(v)
-		}
-	default:
-		err = json.Unmarshal(text, into)
+// decode fills the zero value at a pointer.
+func (d *decoder) decode(text []byte, at mem.Pointer) error {
+	r := d.root
+	if string(text) == "null" && !nilable(r.whole.typ) {
+		return fmt.Errorf("null is not a %v; decode into a pointer type to accept it", r.whole.typ)
 	}
-	if isBadTime(err) {
-		return d.explainTime(text, err)
-	} else if err != nil || d.shareZones == nil {
-		return err
+	if !r.planned && r.structs == 0 {
+		return r.whole.decode(text, at)
 	}
-	return d.shareZones(v)
+	d.text = d.text.Load(text)
+	err := d.decodeText(at)
+	if len(text) > maxKeptBytes {
+		d.text, d.scratch, d.members, d.shadowed = nil, nil, nil, nil
+	}
+	return err
+}
+
+func (d *decoder) decodeText(at mem.Pointer) error {
+	if !d.checkFirst && d.byPlan(at) || d.blankShadowed() && d.root.planned && d.byPlan(at) {
+		return nil
+	}
+	return d.root.whole.decode(d.text.JSON(), at)
+}
+
+// byPlan reports whether the plan decoded the text. If not, the value is zero again.
+func (d *decoder) byPlan(at mem.Pointer) bool {
+	if d.text.EndsAt(d.value(d.text, 0, d.root.plan, at, 0)) {
+		return true
+	}
+	at.Value(d.root.whole.typ).SetZero()
+	return false
 }
 
 func nilable(t reflect.Type) bool {

@@ -34,7 +34,7 @@ func isBadTime(err error) bool {
 }
 
 // explainTime adds the key to the failure to decode a time in text.
-func (d *decoder) explainTime(text []byte, err error) error {
+func (d *standard) explainTime(text []byte, err error) error {
 	if path := d.pathOf(text, err); path != "" {
 		err = fmt.Errorf("key %.200q: %w", path, err)
 	}
@@ -50,7 +50,7 @@ const maxPathDepth = 16
 
 // pathOf returns the path, such as items[2].at, of the value in text that caused err. It decodes
 // one member at a time, inside the keys that lead to it, and so need not know how keys are matched with fields.
-func (d *decoder) pathOf(text []byte, err error) string {
+func (d *standard) pathOf(text []byte, err error) string {
 	var path, before, after string
 	fails := func(value string) bool {
 		again := json.Unmarshal([]byte(before+value+after), reflect.New(d.typ).Interface())

@@ -1,4 +1,4 @@
-// Package jsonscan finds the elements of a JSON array in a stream of bytes.
+// Package jsonscan checks the syntax of JSON, and finds where its values end: in a text, or in an array of any size.
 package jsonscan
 
 import (
