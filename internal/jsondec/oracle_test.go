@@ -76,6 +76,7 @@ type (
 		U map[int8]bool
 		V []*netip.Addr
 		W fmt.Stringer
+		X [2]any `json:"7"`
 	}
 	quoted struct {
 		A int      `json:",string"`

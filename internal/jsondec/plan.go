@@ -43,6 +43,14 @@ type plan struct {
 	wrapped  bool // standard is for a struct whose one field, V, is the value
 }
 
+// isDelegated reports whether encoding/json decodes the value, or what it points to.
+func (p *plan) isDelegated() bool {
+	for p.kind == pointerKind && p.elem != nil { // which is nil while the target is being planned
+		p = p.elem
+	}
+	return p.kind == otherKind || p.kind == mapKind
+}
+
 // A root is what is worked out once for the type of a whole text.
 type root struct {
 	plan      *plan
@@ -58,11 +66,7 @@ func rootOf(t reflect.Type) *root {
 	r, _ := roots.Get(t, func() (*root, error) {
 		b := builder{&root{whole: standardFor(t)}, map[reflect.Type]*plan{}}
 		b.plan = b.planOf(t)
-		target := b.plan
-		for target.kind == pointerKind {
-			target = target.elem
-		}
-		b.planned = target.kind != otherKind && target.kind != mapKind
+		b.planned = !b.plan.isDelegated()
 		return b.root, nil
 	})
 	return r
@@ -87,13 +91,15 @@ func (b builder) planOf(t reflect.Type) *plan {
 		p.elem = b.planOf(t.Elem())
 	case timeKind:
 		p.standard = standardFor(t)
-	case pointerKind, sliceKind, arrayKind:
+	case pointerKind:
 		p.elem = b.planOf(t.Elem())
+	case sliceKind, arrayKind:
+		if p.elem = b.planOf(t.Elem()); p.elem.isDelegated() { // one call costs less than one for each element
+			b.delegateWhole(p)
+		}
 	case structKind:
 		if usual := b.addFields(p); !usual {
-			fields := *p
-			p.kind, p.elem = otherKind, &fields
-			b.delegate(p, "")
+			b.delegateWhole(p)
 		}
 	}
 	// A pointer type with a name is left to encoding/json, but may lead to structs.
@@ -112,6 +118,13 @@ func (b builder) delegate(p *plan, options string) {
 		t = structWith(t, options)
 	}
 	p.standard = standardFor(t)
+}
+
+// delegateWhole leaves a struct or a list to encoding/json after all, and keeps its plan for finding shadowed members.
+func (b builder) delegateWhole(p *plan) {
+	inside := *p
+	p.kind, p.elem = otherKind, &inside
+	b.delegate(p, "")
 }
 
 // structWith returns a struct type with the memory layout of t. Its one field is named V.

@@ -2,6 +2,7 @@ package jsondec
 
 import (
 	"math"
+	"reflect"
 	"strconv"
 	"time"
 
@@ -80,6 +81,28 @@ func float(t jsonscan.Text, i int, p *plan, at mem.Pointer) int {
 		*mem.As[float32](at) = float32(f)
 	}
 	return end
+}
+
+var anyType = reflect.TypeFor[any]()
+
+// setScalar reports whether it could set an any to a valid value, with no call of encoding/json.
+func (d *decoder) setScalar(into *any, text []byte) bool {
+	switch text[0] {
+	case '{', '[':
+		return false
+	case '"':
+		*into = d.strings.Copy(d.unquote(text, true))
+	case 't', 'f':
+		*into = text[0] == 't'
+	case 'n':
+		*into = nil
+	default:
+		if mayLoseDigits(text) {
+			return false
+		}
+		*into, _ = strconv.ParseFloat(mem.String(text), 64) // which is too short to be out of range
+	}
+	return true
 }
 
 // A utcOffset is the end of the last time that had one, such as +05:30. Parsing that again would make a zone each time.

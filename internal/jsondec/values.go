@@ -86,7 +86,9 @@ func (d *decoder) delegate(t jsonscan.Text, i int, p *plan, at mem.Pointer, dept
 		return end
 	}
 	text := t[i:end:end]
-	if p.wrapped {
+	if p.typ == anyType && d.setScalar(mem.As[any](at), text) {
+		return end
+	} else if p.wrapped {
 		d.scratch = append(append(append(d.scratch[:0], `{"V":`...), text...), '}')
 		text = d.scratch
 	}
