@@ -21,6 +21,8 @@ import (
 )
 
 // The types share a few keys, so that one text means something to many of them.
+//
+//nolint:staticcheck,unused // odd tags and hidden fields are what is tested
 type (
 	word    string
 	scalars struct {

@@ -14,21 +14,23 @@ func (d *decoder) value(t jsonscan.Text, i int, p *plan, at mem.Pointer, depth i
 	switch p.kind {
 	case stringKind:
 		if c == '"' {
-			end, escaped := t.Plain(i+1), false
+			end := t.Plain(i + 1)
 			if t[end] == '"' {
 				*mem.As[string](at) = d.strings.Copy(t[i+1 : end])
 				return end + 1
 			}
-			if end, escaped = t.StringRest(end); end != t.Fault() {
+			end, escaped := t.StringRest(end)
+			if end != t.Fault() {
 				*mem.As[string](at) = d.strings.Copy(d.unquote(t[i:end], escaped))
 			}
 			return end
 		}
 	case boolKind:
-		if c == 't' {
+		switch c {
+		case 't':
 			*mem.As[bool](at) = true
 			return t.Literal(i, "true")
-		} else if c == 'f' {
+		case 'f':
 			*mem.As[bool](at) = false
 			return t.Literal(i, "false")
 		}
