@@ -62,7 +62,7 @@ func Lines(in Input, opts ...Option) Source[string] {
 
 // BorrowedLines is [Lines] with no allocation for a line, which is valid only
 // until the next element, as [bufio.Scanner.Bytes] is. Copy it before anything
-// that holds elements: a partition, rf.Collect, xf.Parallel, merge.Sorted or
+// that holds elements: a partition, rf.Collect, rf.InOrder, xf.Parallel, merge.Sorted or
 // merge.Join.
 func BorrowedLines(in Input, opts ...Option) Source[[]byte] {
 	return lineSource(newLineConfig("source.BorrowedLines", in, opts), func() func([]byte) ([]byte, error) {
