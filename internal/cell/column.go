@@ -5,14 +5,15 @@ import (
 	"math/bits"
 	"reflect"
 	"strconv"
+	"time"
 
 	"github.com/transduce/transduce/internal/mem"
 )
 
 // A Batch is consecutive rows of one width, with a struct for each. A field of a
 // plain type is parsed for all of them in one loop, straight from their bytes.
-// That covers only the usual spellings. It has no effects, so a row with any other
-// is simply decoded again, by [Decoder.Set], when its turn comes.
+// For numbers that covers only the usual spellings. It has no effects, so a row that it cannot
+// parse is simply decoded again, by [Decoder.Set], when its turn comes.
 type Batch struct {
 	Data   []byte
 	Starts []uint32 // of each row, in Data
@@ -32,11 +33,22 @@ type Batch struct {
 type columnFunc func(b *Batch, column int, offset uintptr, omitEmpty bool)
 
 var columnFuncs = map[reflect.Kind]columnFunc{
-	reflect.String: stringColumn, reflect.Float64: floatColumn[float64], reflect.Float32: floatColumn[float32],
+	reflect.String: stringColumn, reflect.Bool: boolColumn,
+	reflect.Float64: floatColumn[float64], reflect.Float32: floatColumn[float32],
 	reflect.Int: intColumn[int], reflect.Int8: intColumn[int8], reflect.Int16: intColumn[int16],
 	reflect.Int32: intColumn[int32], reflect.Int64: intColumn[int64],
 	reflect.Uint: intColumn[uint], reflect.Uint8: intColumn[uint8], reflect.Uint16: intColumn[uint16],
 	reflect.Uint32: intColumn[uint32], reflect.Uint64: intColumn[uint64],
+}
+
+// columnFuncOf returns the columnFunc for t, or nil if it has none.
+func columnFuncOf(t reflect.Type) columnFunc {
+	if t == reflect.TypeFor[time.Time]() {
+		return timeColumn
+	} else if unmarshalerOf(t) != nil {
+		return nil
+	}
+	return columnFuncs[t.Kind()]
 }
 
 // InPlace reports whether FillColumn can fill field i.
@@ -79,16 +91,43 @@ func stringColumn(b *Batch, column int, offset uintptr, _ bool) {
 	b.Strings.chunk = chunk
 }
 
+// unquoted returns where a field lies in Data without any quotes around it.
+func (b *Batch) unquoted(start, end int) (from, to int) {
+	if b.Data[start] == '"' && b.Quotes {
+		return start + 1, end - 1
+	}
+	return start, end
+}
+
 // number returns where the digits of a field lie in Data, and 1 if a minus sign
 // precedes them.
 func (b *Batch) number(start, end int) (from, to, negative int) {
-	if b.Data[start] == '"' && b.Quotes {
-		start, end = start+1, end-1
-	}
+	start, end = b.unquoted(start, end)
 	if b.Data[start] == '-' && start < end {
 		negative = 1
 	}
 	return start + negative, end, negative
+}
+
+// boolEndings has the last four letters of true and of false, by the length of the word.
+var boolEndings = [2]uint32{binary.LittleEndian.Uint32([]byte("true")), binary.LittleEndian.Uint32([]byte("alse"))}
+
+// boolColumn reads true and false, in any case, with no branch on which it is.
+func boolColumn(b *Batch, column int, offset uintptr, omitEmpty bool) {
+	const lower = 0x20202020
+	data := b.Data
+	for row := range b.Starts {
+		start, end := b.unquoted(b.cell(row, column))
+		into := mem.As[bool](b.Structs.Add(uintptr(row)*b.Size + offset))
+		if n := end - start; n|1 == 5 && binary.LittleEndian.Uint32(data[end-4:])|lower == boolEndings[n&1] && data[start]|0x20 == "tf"[n&1] {
+			*into = n == len("true")
+		} else if n == 1 && data[start]|1 == '1' {
+			*into = data[start] == '1'
+		} else if !omitEmpty || n > 0 {
+			v, err := b.Spelling.Bool(mem.String(data[start:end]))
+			*into, b.Again[row] = v, b.Again[row] || err != nil
+		}
+	}
 }
 
 type integer interface {

@@ -48,8 +48,8 @@ func NewDecoder(t reflect.Type) (*Decoder, error) {
 		}
 		plan.isText = isText(f.typ)
 		plan.nullable = f.omitEmpty || f.typ.Kind() == reflect.Pointer || isNull(f.typ)
-		if len(f.hops) == 0 && !f.IsPlace && unmarshalerOf(f.typ) == nil {
-			plan.column = columnFuncs[f.typ.Kind()]
+		if len(f.hops) == 0 && !f.IsPlace {
+			plan.column = columnFuncOf(f.typ)
 		}
 	}
 	return d, nil
