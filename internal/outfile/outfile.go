@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/transduce/transduce/internal/errs"
 )
@@ -18,13 +19,17 @@ import (
 type File struct {
 	path string // as the user gave it
 	dest *destination
-	// Writes go through buf, and with a compressor then through that and compressed. A
+	// Writes go through buf, then through any compressor, and then through stored. A
 	// bufio.Writer keeps its first error, so a caller that ignores one cannot hide it.
-	buf, compressed *bufio.Writer
-	compressor      io.WriteCloser // nil once it is closed
-	format          formatCheck
-	unsynced        bool
-	finished        bool
+	buf        *bufio.Writer
+	compressor io.WriteCloser // nil if there is none, or it is closed
+	finished   bool
+
+	mu                   sync.Mutex // guards the rest, since a compressor may write at any time
+	stored               *bufio.Writer
+	format               formatCheck
+	written, writtenBack int64 // bytes that the system has got, and has been told to store
+	unsynced             bool
 }
 
 // Create begins the output for path, which the caller must End. If compress is nil, the
@@ -39,35 +44,21 @@ func Create(path string, compress Compressor) (*File, error) {
 	if f.dest, err = open(path); err != nil {
 		return nil, f.named(err)
 	}
-	f.buf = bufio.NewWriter(writerFunc(f.store))
+	f.buf, f.stored = bufio.NewWriter(writerFunc(f.store)), bufio.NewWriter(writerFunc(f.write))
 	if compress == nil {
 		return f, nil
 	}
-	f.compressed = f.buf
-	errs.CloseOnPanic(func() { f.compressor, err = compress(f.compressed) }, f.discard)
+	errs.CloseOnPanic(func() { f.compressor, err = compress(writerFunc(f.store)) }, f.discard)
 	if err != nil {
 		f.compressor = nil
 		return nil, f.named(errors.Join(err, f.discard()))
 	}
-	f.buf = bufio.NewWriter(f.compressor)
+	f.buf.Reset(f.compressor)
 	return f, nil
 }
 
 // Writer returns where the content goes. Once f has finished or ended, every write fails.
 func (f *File) Writer() io.Writer { return f.buf }
-
-type writerFunc func([]byte) (int, error)
-
-func (w writerFunc) Write(p []byte) (int, error) { return w(p) }
-
-func (f *File) store(p []byte) (int, error) {
-	if err := f.format.add(p); err != nil {
-		return 0, f.named(err)
-	}
-	f.unsynced = true
-	n, err := f.dest.file.Write(p)
-	return n, f.named(err)
-}
 
 // A writeError is a failure with the path that the user gave.
 type writeError struct{ error }
@@ -84,14 +75,16 @@ func (f *File) named(err error) error {
 // Flush writes out the buffers. A compressor may still hold some output.
 func (f *File) Flush() error {
 	err := f.buf.Flush()
-	if err == nil && f.compressed != nil {
-		err = f.compressed.Flush()
+	if err == nil {
+		err = f.flushStored()
 	}
 	return f.named(err)
 }
 
 // Sync waits until what has been flushed is on the disk.
 func (f *File) Sync() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if !f.unsynced || f.dest.target == "" {
 		return nil
 	}
@@ -106,8 +99,11 @@ func (f *File) Finish() error {
 		return nil
 	}
 	err := f.buf.Flush()
-	if err == nil && f.compressed != nil {
-		err = cmp.Or(f.closeCompressor(), f.compressed.Flush())
+	if err == nil && f.compressor != nil {
+		err = f.closeCompressor()
+	}
+	if err == nil {
+		err = f.flushStored()
 	}
 	if err == nil {
 		err = f.format.end()
@@ -156,7 +152,9 @@ func (f *File) discard() (err error) {
 	}()
 	f.refuseWrites(f.buf)
 	if f.compressor != nil {
-		f.refuseWrites(f.compressed) // so that a pipe gets no trailer, which would make cut output look whole
+		f.mu.Lock()
+		f.refuseWrites(f.stored) // so that a pipe gets no trailer, which would make cut output look whole
+		f.mu.Unlock()
 		_ = f.closeCompressor()
 	}
 	return nil

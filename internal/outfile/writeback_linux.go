@@ -1,0 +1,13 @@
+package outfile
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// startWriteBack has the system begin to store some bytes of file, and does not wait for that. It is
+// only a hint. Since it does not wait, a failure to store them is still reported by the next sync.
+func startWriteBack(file *os.File, offset, n int64) {
+	_ = unix.SyncFileRange(int(file.Fd()), offset, n, unix.SYNC_FILE_RANGE_WRITE)
+}
