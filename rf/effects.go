@@ -1,12 +1,13 @@
 package rf
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"io"
+	"reflect"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/jsonenc"
+	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/reducers"
 )
 
@@ -47,38 +48,20 @@ func Send[T any](ctx context.Context, ch chan<- T) Reducer[T, int] {
 }
 
 // WriteJSONLines writes every element to w as one line of JSON, and returns how
-// many. Output is buffered until the run ends, so a failed run leaves it
-// incomplete. Each write is of whole lines, so the groups of a [GroupBy] can share w.
-// It does not close w, and cannot combine.
+// many. The lines are those of encoding/json, with <, > and & left as they are.
+// Output is buffered until the run ends, so a failed run leaves it incomplete.
+// Each write is of whole lines, so the groups of a [GroupBy] can share w. It does not close w.
+//
+// Under xf.Fold the workers encode the elements, and w gets the bytes of a serial run, on
+// the caller's goroutine. The state cannot be merged or stored.
 func WriteJSONLines[T any](w io.Writer) Reducer[T, int] {
-	arg.Check(w != nil, "rf.WriteJSONLines", "nil writer")
-	type output struct {
-		buf *bytes.Buffer // whole lines that are not yet written
-		enc *json.Encoder
-		n   int
-	}
-	return leaf(reducers.Leaf[T, output, int]{
-		Name: "rf.WriteJSONLines",
-		Init: func() output {
-			buf := new(bytes.Buffer)
-			enc := json.NewEncoder(buf)
-			enc.SetEscapeHTML(false)
-			return output{buf: buf, enc: enc}
-		},
-		Step: func(all *reducers.Slots[output]) func(T) error {
-			return func(v T) error {
-				out := all.Current()
-				out.n++
-				err := out.enc.Encode(&v) // a pointer, to find a MarshalJSON on *T
-				if err == nil && out.buf.Len() >= 4<<10 {
-					_, err = out.buf.WriteTo(w)
-				}
-				return err
-			}
-		},
-		Result: func(out *output) (int, error) {
-			_, err := out.buf.WriteTo(w)
-			return out.n, err
-		},
-	})
+	const fn = "rf.WriteJSONLines"
+	arg.Check(w != nil, fn, "nil writer")
+	plan := jsonenc.PlanOf(reflect.TypeFor[T]())
+	format := reducers.Format[T]{NewEncoder: func() func([]byte, *T) ([]byte, error) {
+		var encoder jsonenc.Encoder
+		return func(buf []byte, v *T) ([]byte, error) { return encoder.AppendLine(buf, plan, mem.To(v)) }
+	}}
+	// The buffer is small, since each group has its own.
+	return asReducer(reducers.Writer[T]{Name: fn, To: w, BufferBytes: 4 << 10, Begin: func(*T) reducers.Format[T] { return format }}.Reducer())
 }

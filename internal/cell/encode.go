@@ -11,50 +11,70 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/memo"
+	"github.com/transduce/transduce/internal/textfmt"
 )
 
 // An Encoder is the plan, made once, for turning a struct type into cells.
 type Encoder struct {
-	Fields  []Field
-	formats []formatter // for each of them
+	Fields    []Field
+	formats   []formatter // for each of them
+	delimiter *Delimiter
 }
 
-// A formatter appends the text of v, which has an address.
-type formatter func(buf []byte, v reflect.Value) ([]byte, error)
+// A formatter appends the value at p as a cell, in quotes if it needs them.
+type formatter func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error)
 
 // NewEncoder returns the encoder for t, or says what is wrong with t.
-func NewEncoder(t reflect.Type) (*Encoder, error) {
+func NewEncoder(t reflect.Type, d *Delimiter) (*Encoder, error) {
 	fields, err := fieldsOf(t)
-	e := &Encoder{Fields: slices.DeleteFunc(fields, func(f Field) bool { return f.IsPlace })}
+	e := &Encoder{Fields: slices.DeleteFunc(fields, func(f Field) bool { return f.IsPlace }), delimiter: d}
 	for _, f := range e.Fields {
 		format := formatterOf(f.typ, 0)
 		if format == nil {
 			return nil, unsupported(f, "MarshalText")
 		}
-		if _, plain := plainParsers[f.typ.Kind()]; f.omitEmpty && plain && marshalerOf(f.typ) == nil {
-			format = unlessZero(format)
+		if plain, ok := plainFormats[f.typ.Kind()]; f.omitEmpty && ok && marshalerOf(f.typ) == nil {
+			format = unless(plain.isZero, format)
 		}
 		e.formats = append(e.formats, format)
 	}
 	return e, err
 }
 
-// Append appends the text of field i of the struct at p.
-func (e *Encoder) Append(buf []byte, p mem.Pointer, i int) ([]byte, error) {
-	f := &e.Fields[i]
-	at := f.address(p, false)
-	if at.IsNil() {
-		return buf, nil
+// Append appends some fields of the struct at p, with delimiters between them. The field -1 is an empty cell.
+func (e *Encoder) Append(buf []byte, p mem.Pointer, fields []int) (_ []byte, err error) {
+	for n, i := range fields {
+		if n > 0 {
+			buf = e.delimiter.Append(buf)
+		}
+		if i < 0 {
+			continue
+		}
+		f := &e.Fields[i]
+		var at mem.Pointer
+		if f.hops == nil {
+			at = p.Add(f.offset)
+		} else if at = f.address(p, false); at.IsNil() {
+			continue
+		}
+		if buf, err = e.formats[i](buf, at, e.delimiter); err != nil {
+			return nil, InColumn(f.Column, false, err)
+		}
 	}
-	return e.formats[i](buf, at.Value(f.typ))
+	return buf, nil
 }
 
-func unlessZero(format formatter) formatter {
-	return func(buf []byte, v reflect.Value) ([]byte, error) {
-		if v.IsZero() {
+// unless returns format, except that the cell is empty for a value that isEmpty. It is nil if format is.
+func unless(isEmpty func(mem.Pointer) bool, format formatter) formatter {
+	if format == nil {
+		return nil
+	}
+	return func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+		if isEmpty(p) {
 			return buf, nil
 		}
-		return format(buf, v)
+		return format(buf, p, d)
 	}
 }
 
@@ -77,12 +97,13 @@ func marshalerOf(t reflect.Type) formatter {
 }
 
 func toMethod[I any, S string | []byte](t reflect.Type, call func(I) (S, error)) formatter {
-	if !reflect.PointerTo(t).Implements(reflect.TypeFor[I]()) {
+	sample, ok := reflect.Zero(reflect.PointerTo(t)).Interface().(I)
+	if !ok {
 		return nil
 	}
-	return func(buf []byte, v reflect.Value) ([]byte, error) {
-		text, err := call(v.Addr().Interface().(I))
-		return append(buf, text...), err
+	return func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+		text, err := call(mem.Holding(sample, p))
+		return d.quoteFrom(append(buf, text...), len(buf)), err
 	}
 }
 
@@ -90,75 +111,105 @@ func toMethod[I any, S string | []byte](t reflect.Type, call func(I) (S, error))
 // has none.
 func formatterOf(t reflect.Type, pointers int) formatter {
 	if t == reflect.TypeFor[time.Time]() {
-		return func(buf []byte, v reflect.Value) ([]byte, error) {
-			t := *v.Addr().Interface().(*time.Time)
-			if _, offset := t.Zone(); offset%60 != 0 {
-				t = t.UTC() // RFC 3339 has no seconds in an offset, as zones of the past do
-			}
-			return t.AppendText(buf)
-		}
+		return formatTime
 	}
 	if format := marshalerOf(t); format != nil {
 		return format
 	}
 	switch kind := t.Kind(); {
 	case isNull(t):
-		return unwrapping(formatterOf(t.Field(0).Type, pointers), func(v reflect.Value) (reflect.Value, bool) { return v.Field(0), v.Field(1).Bool() })
+		valid := t.Field(1).Offset
+		return unless(func(p mem.Pointer) bool { return !*mem.As[bool](p.Add(valid)) }, formatterOf(t.Field(0).Type, pointers))
 	case kind == reflect.Pointer && pointers < maxPointers:
-		return unwrapping(formatterOf(t.Elem(), pointers+1), func(v reflect.Value) (reflect.Value, bool) { return v.Elem(), !v.IsNil() })
+		target := formatterOf(t.Elem(), pointers+1)
+		if target == nil {
+			return nil
+		}
+		return unless(mem.IsZero[mem.Pointer], func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+			return target(buf, *mem.As[mem.Pointer](p), d)
+		})
 	case kind == reflect.Interface:
-		return formatDynamic
+		return func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+			return formatHeld(buf, p.Value(t).Elem(), d)
+		}
 	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
-		return func(buf []byte, v reflect.Value) ([]byte, error) {
-			return base64.StdEncoding.AppendEncode(buf, v.Bytes()), nil
+		return func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+			return d.quoteFrom(base64.StdEncoding.AppendEncode(buf, *mem.As[[]byte](p)), len(buf)), nil
 		}
-	case plainParsers[kind] != nil:
-		return formatPlain
 	}
-	return nil
+	return plainFormats[t.Kind()].format
 }
 
-// unwrapping returns the formatter for a value that may hold another, or nil if
-// format is.
-func unwrapping(format formatter, unwrap func(reflect.Value) (reflect.Value, bool)) formatter {
+var heldFormats memo.Map[reflect.Type, formatter]
+
+// formatHeld appends what an interface holds.
+func formatHeld(buf []byte, v reflect.Value, d *Delimiter) ([]byte, error) {
+	if !v.IsValid() {
+		return buf, nil
+	}
+	format, _ := heldFormats.Get(v.Type(), func() (formatter, error) { return formatterOf(v.Type(), 0), nil })
 	if format == nil {
-		return nil
+		return buf, fmt.Errorf("it holds the unsupported type %v; give that a method MarshalText", v.Type())
 	}
-	return func(buf []byte, v reflect.Value) ([]byte, error) {
-		if inner, ok := unwrap(v); ok {
-			return format(buf, inner)
+	copied := reflect.New(v.Type())
+	copied.Elem().Set(v)
+	return format(buf, mem.Of(copied), d)
+}
+
+// A plainFormat is how one kind of value is written, and how to tell that one is zero.
+type plainFormat struct {
+	format formatter
+	isZero func(mem.Pointer) bool
+}
+
+var plainFormats = map[reflect.Kind]plainFormat{
+	reflect.String: {formatString, mem.IsZero[string]}, reflect.Bool: {formatBool, mem.IsZero[bool]},
+	reflect.Float32: floatFormat[float32](32), reflect.Float64: floatFormat[float64](64),
+	reflect.Int: intFormat[int](), reflect.Int8: intFormat[int8](), reflect.Int16: intFormat[int16](),
+	reflect.Int32: intFormat[int32](), reflect.Int64: intFormat[int64](),
+	reflect.Uint: intFormat[uint](), reflect.Uint8: intFormat[uint8](), reflect.Uint16: intFormat[uint16](),
+	reflect.Uint32: intFormat[uint32](), reflect.Uint64: intFormat[uint64](),
+}
+
+func formatString(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+	return d.AppendCell(buf, *mem.As[string](p)), nil
+}
+
+func formatBool(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+	return d.quoteNumberFrom(textfmt.AppendBool(buf, *mem.As[bool](p)), len(buf)), nil
+}
+
+func intFormat[N integer]() plainFormat {
+	return plainFormat{func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+		n := *mem.As[N](p)
+		if n < 0 {
+			return d.quoteNumberFrom(textfmt.AppendInt(buf, int64(n)), len(buf)), nil
 		}
-		return buf, nil
-	}
+		return d.quoteNumberFrom(textfmt.AppendUint(buf, uint64(n)), len(buf)), nil
+	}, mem.IsZero[N]}
 }
 
-func formatDynamic(buf []byte, v reflect.Value) ([]byte, error) {
-	if v.IsNil() {
-		return buf, nil
-	}
-	held := reflect.New(v.Elem().Type()).Elem()
-	held.Set(v.Elem())
-	if format := formatterOf(held.Type(), 0); format != nil {
-		return format(buf, held)
-	}
-	return buf, fmt.Errorf("it holds the unsupported type %v; give that a method MarshalText", held.Type())
-}
-
-func formatPlain(buf []byte, v reflect.Value) ([]byte, error) {
-	switch {
-	case v.CanInt():
-		return strconv.AppendInt(buf, v.Int(), 10), nil
-	case v.CanUint():
-		return strconv.AppendUint(buf, v.Uint(), 10), nil
-	case v.CanFloat():
+func floatFormat[F float32 | float64](size int) plainFormat {
+	return plainFormat{func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+		f := float64(*mem.As[F](p))
 		// As in encoding/json, only the tiny and the huge get an exponent.
-		format, size := byte('f'), math.Abs(v.Float())
-		if size != 0 && (float32(size) < 1e-6 || size >= 1e21) {
-			format = 'G'
+		if abs := math.Abs(f); abs != 0 && (float32(abs) < 1e-6 || abs >= 1e21) {
+			return d.quoteNumberFrom(strconv.AppendFloat(buf, f, 'G', -1, size), len(buf)), nil
 		}
-		return strconv.AppendFloat(buf, v.Float(), format, -1, v.Type().Bits()), nil
-	case v.Kind() == reflect.Bool:
-		return strconv.AppendBool(buf, v.Bool()), nil
+		return d.quoteNumberFrom(textfmt.AppendFloat(buf, f, size), len(buf)), nil
+	}, mem.IsZero[F]}
+}
+
+func formatTime(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
+	t := mem.As[time.Time](p)
+	if t.Location() != time.UTC {
+		if _, offset := t.Zone(); offset%60 != 0 {
+			t = new(t.UTC()) // RFC 3339 has no seconds in an offset, as zones of the past do
+		}
 	}
-	return append(buf, v.String()...), nil
+	more, err := textfmt.AppendTime(buf, t)
+	if err != nil {
+		return nil, err
+	}
+	return d.quoteNumberFrom(more, len(buf)), nil
 }

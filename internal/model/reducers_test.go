@@ -61,7 +61,7 @@ func asText[R any](r rf.Reducer[int, R]) rf.Reducer[int, string] {
 // that emits, and so which branch fails first, depends on timing.
 func (d *drawer) reducer(allowed kinds, depth int) reducer {
 	if depth == 0 {
-		return oneOf(d, collect, collect, collect, first, func() reducer {
+		return oneOf(d, collect, collect, writer, collect, first, func() reducer {
 			return try(d.trap(), allowed&stateful == 0 || d.evenly(2) == 0)
 		})
 	}

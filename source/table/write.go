@@ -1,7 +1,6 @@
 package table
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -20,17 +19,17 @@ import (
 type WriteOption struct{ apply func(*writeConfig) }
 
 type writeConfig struct {
-	delimiter   rune
+	delimiter   *cell.Delimiter
 	columns     []string
 	spreadsheet bool
 }
 
-func newWriteConfig(fn string, w io.Writer, opts []WriteOption) writeConfig {
+func newWriteConfig(fn string, w io.Writer, opts []WriteOption) *writeConfig {
 	arg.Check(w != nil, fn, "nil writer")
-	c := writeConfig{delimiter: ','}
+	c := &writeConfig{delimiter: cell.NewDelimiter(',')}
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
-		opt.apply(&c)
+		opt.apply(c)
 	}
 	return c
 }
@@ -45,7 +44,7 @@ func ForSpreadsheet() WriteOption { return WriteOption{func(c *writeConfig) { c.
 // [Delimiter] does.
 func WriteDelimiter(r rune) WriteOption {
 	checkDelimiter("table.WriteDelimiter", r)
-	return WriteOption{func(c *writeConfig) { c.delimiter = r }}
+	return WriteOption{func(c *writeConfig) { c.delimiter = cell.NewDelimiter(r) }}
 }
 
 // WriteColumns chooses the columns and their order. Others are left out, and a
@@ -66,22 +65,27 @@ func WriteColumns(names ...string) WriteOption {
 // column is a failure, unless [WriteColumns] has chosen the columns.
 //
 // Output is buffered until the run ends, so a failed run leaves it incomplete.
-// Write does not close w, and cannot combine.
+// Write does not close w.
+//
+// Under xf.Fold the workers encode the rows, and w gets the bytes of a serial run, on
+// the caller's goroutine. The state of a Write cannot be merged or stored.
 func Write(w io.Writer, opts ...WriteOption) rf.Reducer[Row, int] {
-	c := newWriteConfig("table.Write", w, opts)
-	return writing("table.Write", w, c, func(out *writer, row Row) error {
-		if row.shape == nil {
-			return errors.New("table.Write: a zero Row has no columns to write; merge it with another, or filter it out")
+	const fn = "table.Write"
+	c := newWriteConfig(fn, w, opts)
+	return writing(fn, w, func(first *Row) (format reducers.Format[Row]) {
+		names := c.columns
+		if names == nil && first != nil {
+			names = first.Header()
 		}
-		if cols := row.cols(); cols != out.incoming {
-			if err := out.expect(cols); err != nil {
-				return fmt.Errorf("table.Write: %w", err)
-			}
+		var s *sheet
+		if names != nil {
+			s = newSheet(c, names)
+			format.Header = s.top
 		}
-		if out.verbatim && out.headerText != "" && out.copyRow(row) {
-			return out.endRecord()
+		format.NewEncoder = func() func([]byte, *Row) ([]byte, error) {
+			return (&rowWriter{recordWriter: recordWriter{sheet: s}}).append
 		}
-		return out.row(row.At)
+		return format
 	})
 }
 
@@ -93,7 +97,23 @@ func Write(w io.Writer, opts ...WriteOption) rf.Reducer[Row, int] {
 func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 	const fn = "table.WriteStructs"
 	c := newWriteConfig(fn, w, opts)
-	encoder, err := cell.NewEncoder(reflect.TypeFor[T]())
+	encoder, s, picks := planStructs(fn, reflect.TypeFor[T](), c)
+	format := reducers.Format[T]{Header: s.top, NewEncoder: func() func([]byte, *T) ([]byte, error) {
+		out := recordWriter{sheet: s}
+		return func(buf []byte, v *T) ([]byte, error) {
+			more, err := encoder.Append(buf, mem.To(v), picks)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", fn, err)
+			}
+			return out.end(more, len(buf)), nil
+		}
+	}}
+	return writing(fn, w, func(*T) reducers.Format[T] { return format })
+}
+
+// planStructs returns how to write the struct type t, with the field for each column of the sheet.
+func planStructs(fn string, t reflect.Type, c *writeConfig) (encoder *cell.Encoder, s *sheet, picks []int) {
+	encoder, err := cell.NewEncoder(t, c.delimiter)
 	if err != nil {
 		panic(fn + ": " + err.Error())
 	}
@@ -101,36 +121,17 @@ func WriteStructs[T any](w io.Writer, opts ...WriteOption) rf.Reducer[T, int] {
 	for i, f := range encoder.Fields {
 		names[i] = f.Column
 	}
-	cols := newColumns(names)
-	if err := cols.names.Require(c.columns); err != nil {
+	if err := newColumns(names).names.Require(c.columns); err != nil {
 		panic(fn + ": " + err.Error())
 	}
 	if c.columns == nil {
 		c.columns = names
 	}
-	return writing(fn, w, c, func(out *writer, v T) (err error) {
-		if out.incoming == nil {
-			_ = out.expect(cols) // cannot fail, since the columns are chosen
-		}
-		out.cells, out.cellEnds = out.cells[:0], append(out.cellEnds[:0], 0)
-		for i, name := range names {
-			if out.cells, err = encoder.Append(out.cells, mem.To(&v), i); err != nil {
-				return fmt.Errorf("%s: %w", fn, cell.InColumn(name, false, err))
-			}
-			out.cellEnds = append(out.cellEnds, len(out.cells))
-		}
-		return out.row(func(i int) string { return mem.String(out.cells[out.cellEnds[i]:out.cellEnds[i+1]]) })
-	})
+	s = newSheet(c, c.columns)
+	picks, _ = s.pick(names)
+	return encoder, s, picks
 }
 
-// writing returns the reducer whose runs each make a writer for step.
-func writing[T any](name string, w io.Writer, c writeConfig, step func(*writer, T) error) rf.Reducer[T, int] {
-	return run.Pack[rf.Reducer[T, int]](reducers.Leaf[T, *writer, int]{
-		Name: name,
-		Init: func() *writer { return newWriter(w, c) },
-		Step: func(writers *reducers.Slots[*writer]) func(T) error {
-			return func(v T) error { return step(*writers.Current(), v) }
-		},
-		Result: func(out **writer) (int, error) { return (*out).rows, (*out).flush() },
-	}.Reducer())
+func writing[T any](name string, w io.Writer, begin func(first *T) reducers.Format[T]) rf.Reducer[T, int] {
+	return run.Pack[rf.Reducer[T, int]](reducers.Writer[T]{Name: name, To: w, BufferBytes: 64 << 10, Begin: begin}.Reducer())
 }

@@ -56,7 +56,7 @@ func TestWriteLinesUpByName(t *testing.T) {
 	r, w := io.Pipe()
 	testkit.NoError(t, r.Close())
 	testkit.Is(t, testkit.Err(rf.Reduce(source.Slice(all[:1]), table.Write(w))), io.ErrClosedPipe)
-	testkit.Is(t, testkit.Err(xf.Fold(t.Context(), source.Slice(all), xf.Identity[table.Row](), table.Write(w))), xf.ErrNotParallel, "table.Write")
+	testkit.Is(t, testkit.Err(xf.Fold(t.Context(), source.Slice(all[:3]), xf.Identity[table.Row](), table.Write(w))), io.ErrClosedPipe)
 }
 
 func TestForSpreadsheetKeepsTextAsText(t *testing.T) {

@@ -1,178 +1,93 @@
 package table
 
 import (
-	"bytes"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/transduce/transduce/internal/cell"
 	"github.com/transduce/transduce/internal/csvlayout"
+	"github.com/transduce/transduce/internal/mem"
 )
 
-// A writer is one run of Write or WriteStructs.
-type writer struct {
-	writeConfig
-	to  io.Writer
-	buf []byte // whole records that are not yet written; it grows as they come
-
-	header     *columns // nil until it is known
-	headerText string   // as it was written, with no line end; "" until then
-	incoming   *columns // of the rows that are expected
-	places     []int    // of their fields in the header, or -1
-	// verbatim is set if those rows have the columns of the header, in its order, so
-	// that most can be copied as they were read.
-	verbatim bool
-	fields   []string
-	rows     int
-
-	// cells is the text of the fields of a struct, between cellEnds.
-	cells    []byte
-	cellEnds []int
+// A sheet is what all the records of one output have in common. It never changes, so workers share it.
+type sheet struct {
+	*writeConfig
+	names      csvlayout.Names
+	top        []byte // all that comes before the first row
+	headerText string // as it is in top, with no line end
 }
 
-func newWriter(w io.Writer, c writeConfig) *writer {
-	out := &writer{writeConfig: c, to: w}
-	if c.columns != nil {
-		out.header = newColumns(c.columns)
+func newSheet(c *writeConfig, names []string) *sheet {
+	s := &sheet{writeConfig: c, names: csvlayout.NewNames(names)}
+	s.headerText = string(s.appendRecord(nil, slices.Clone(names), true, csvlayout.MayBeDoubted(names)))
+	if s.spreadsheet {
+		s.top = []byte("\uFEFF")
 	}
-	return out
+	s.top = append(append(s.top, s.headerText...), '\n')
+	return s
 }
 
-// expect says which columns the next rows have.
-func (w *writer) expect(cols *columns) error {
-	names := cols.names.List
-	if w.incoming = cols; w.header == nil {
-		w.header = newColumns(names)
-	}
-	w.verbatim = cols.verbatim && len(cols.dialect.Delimiter) == 1 && w.delimiter < utf8.RuneSelf && !w.spreadsheet &&
-		len(names) > 1 && slices.Equal(names, w.header.names.List)
-	w.places = w.header.names.Place(names)
-	if extra := slices.Index(w.places, -1); extra >= 0 && w.columns == nil {
-		return fmt.Errorf("the row has a column %q, which the first row had not; name all the columns with the option WriteColumns", names[extra])
-	}
-	return nil
-}
-
-// copyRow appends the text of a row as it was read, without its end, if that is
-// what record would write for it. It reports whether it did.
-func (w *writer) copyRow(row Row) bool {
-	width := len(w.places)
-	ends, raw := row.data[:width], row.data[width:]
-	from, to := row.cols().dialect.Delimiter[0], byte(w.delimiter)
-	if len(raw) > shortRow {
-		raw = row.cols().raw(row.data)
-	}
-	if endOf(row.data, raw, width-1) != len(raw) || len(raw) < width || // it is padded, cut or empty
-		strings.IndexByte(raw, '"') >= 0 || from != to && strings.IndexByte(raw, to) >= 0 {
-		return false
-	}
-	buf := append(w.buf, raw...)
-	text, start := buf[len(w.buf):], 0
-	for i := range len(ends) {
-		end := endOf(row.data, raw, i)
-		if start < end {
-			if c := raw[start]; (c <= ' ' || c == '\\' || c >= utf8.RuneSelf) && w.needsQuotes(raw[start:end]) {
-				return false
-			}
-		}
-		if start = end + 1; end < len(text) {
-			text[end] = to
-		}
-	}
-	if string(text) == w.headerText {
-		return false
-	}
-	w.buf, w.rows = buf, w.rows+1
-	return true
-}
-
-// row writes the fields that at gives, each in its place.
-func (w *writer) row(at func(int) string) error {
-	if err := w.begin(); err != nil {
-		return err
-	}
-	clear(w.fields)
-	for i, place := range w.places {
+// pick returns, for each column of the header, its position among names, or -1. It
+// also returns the position of the first of names that the header lacks, or -1.
+func (s *sheet) pick(names []string) (picks []int, extra int) {
+	picks, places := slices.Repeat([]int{-1}, len(s.names.List)), s.names.Place(names)
+	for i, place := range places {
 		if place >= 0 {
-			w.fields[place] = at(i)
+			picks[place] = i
 		}
 	}
-	w.rows++
-	start := len(w.buf)
-	w.record(len(w.fields) == 1, false)
-	// A row must not be taken for the header again. It differs by quotes, or else by its end.
-	if len(w.fields) > 1 && string(w.buf[start:]) == w.headerText {
-		w.buf = w.buf[:start]
-		if w.record(false, true); string(w.buf[start:]) == w.headerText {
-			w.buf = append(w.buf, '\r')
-		}
-	}
-	return w.endRecord()
+	return picks, slices.Index(places, -1)
 }
 
-func (w *writer) begin() error {
-	if w.headerText != "" || w.header == nil {
-		return nil
-	}
-	w.fields = slices.Clone(w.header.names.List)
-	if w.spreadsheet {
-		w.buf = append(w.buf, "\uFEFF"...)
-	}
-	start := len(w.buf)
-	w.record(true, csvlayout.MayBeDoubted(w.fields))
-	w.headerText = string(w.buf[start:])
-	return w.endRecord()
-}
-
-// record appends w.fields, with no line end. If detected, a reader will seek the delimiter
-// in them.
-func (w *writer) record(detected, quoteAll bool) {
-	if w.spreadsheet {
-		for i, field := range w.fields {
-			w.fields[i] = asText(field)
+// appendRecord appends fields, which it may change, with no line end. If detected, a reader will seek
+// the delimiter in them.
+func (s *sheet) appendRecord(buf []byte, fields []string, detected, quoteAll bool) []byte {
+	if s.spreadsheet {
+		for i, field := range fields {
+			fields[i] = asText(field)
 		}
 	}
 	// Left bare, an empty row and another dialect's marks would be misread.
-	empty := !slices.ContainsFunc(w.fields, func(field string) bool { return field != "" })
-	quoteAll = quoteAll || empty || (detected || w.spreadsheet) && slices.ContainsFunc(w.fields, hasMarks)
-	for i, field := range w.fields {
+	empty := !slices.ContainsFunc(fields, func(field string) bool { return field != "" })
+	quoteAll = quoteAll || empty || (detected || s.spreadsheet) && slices.ContainsFunc(fields, hasMarks)
+	for i, field := range fields {
 		if i > 0 {
-			w.buf = utf8.AppendRune(w.buf, w.delimiter)
+			buf = s.delimiter.Append(buf)
 		}
-		if quoteAll || w.needsQuotes(field) {
-			w.buf = append(append(append(w.buf, '"'), strings.ReplaceAll(field, `"`, `""`)...), '"')
+		if quoteAll {
+			buf = cell.AppendQuoted(buf, field)
 		} else {
-			w.buf = append(w.buf, field...)
+			buf = s.delimiter.AppendCell(buf, field)
 		}
 	}
+	return buf
 }
 
-// needsQuotes is the rule of encoding/csv. It includes a leading space, which some
-// readers trim, and \., which ends the data for PostgreSQL.
-func (w *writer) needsQuotes(field string) bool {
-	for i, r := range field {
-		if r == w.delimiter || r == '"' || r == '\r' || r == '\n' || i == 0 && unicode.IsSpace(r) {
-			return true
+// A recordWriter finishes the records of a sheet, on one goroutine.
+type recordWriter struct {
+	*sheet
+	text   []byte   // of the record that is being rewritten
+	fields []string // in text
+}
+
+// end ends the row that is in buf from start on. Its cells were written one by one, so it
+// is written again if a rule for whole rows may apply.
+func (w *recordWriter) end(buf []byte, start int) []byte {
+	width, text := len(w.names.List), buf[start:]
+	if width > 1 && !w.spreadsheet && len(text) > (width-1)*len(w.delimiter.Text) && string(text) != w.headerText {
+		return append(buf, '\n')
+	}
+	w.text = append(w.text[:0], text...)
+	w.fields = w.delimiter.Split(w.fields[:0], mem.String(w.text))
+	buf = w.appendRecord(buf[:start], w.fields, width == 1, false)
+	// A row must not be taken for the header again. It differs by quotes, or else by its end.
+	if width > 1 && string(buf[start:]) == w.headerText {
+		if buf = w.appendRecord(buf[:start], w.fields, false, true); string(buf[start:]) == w.headerText {
+			buf = append(buf, '\r')
 		}
 	}
-	return field == `\.`
-}
-
-func (w *writer) endRecord() error {
-	if w.buf = append(w.buf, '\n'); len(w.buf) < 64<<10 {
-		return nil
-	}
-	return w.drain()
-}
-
-func (w *writer) drain() error {
-	_, err := bytes.NewReader(w.buf).WriteTo(w.to) // which notices a short write
-	w.buf = w.buf[:0]
-	return err
+	return append(buf, '\n')
 }
 
 func hasMarks(field string) bool {
@@ -193,11 +108,4 @@ func asText(field string) string {
 		}
 	}
 	return "'" + field
-}
-
-func (w *writer) flush() error {
-	if err := w.begin(); err != nil {
-		return err
-	}
-	return w.drain()
 }

@@ -1,0 +1,101 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/transduce/transduce/internal/jsonenc"
+)
+
+var errZeroRow = errors.New("table.Write: a zero Row has no columns to write; merge it with another, or filter it out")
+
+// A rowWriter turns rows into the records of a sheet, on one goroutine.
+type rowWriter struct {
+	recordWriter
+	incoming *columns // of the latest row
+	picks    []int    // for each column of the header, the position of its field in such a row, or -1
+	// verbatim is set if such rows have the columns of the header, in its order, so
+	// that most can be copied as they were read.
+	verbatim bool
+}
+
+func (w *rowWriter) append(buf []byte, row *Row) ([]byte, error) {
+	if row.shape == nil || w.sheet == nil { // which it is if the first row was zero
+		return nil, errZeroRow
+	}
+	if cols := row.cols(); cols != w.incoming {
+		if err := w.expect(cols); err != nil {
+			return nil, err
+		}
+	}
+	start := len(buf)
+	if w.verbatim {
+		if copied, ok := w.appendCopy(buf, row); ok {
+			return w.end(copied, start), nil
+		}
+	}
+	for n, i := range w.picks {
+		if n > 0 {
+			buf = w.delimiter.Append(buf)
+		}
+		if i >= 0 {
+			buf = w.delimiter.AppendCell(buf, row.At(i))
+		}
+	}
+	return w.end(buf, start), nil
+}
+
+// expect says which columns the next rows have.
+func (w *rowWriter) expect(cols *columns) error {
+	names := cols.names.List
+	picks, extra := w.pick(names)
+	if extra >= 0 && w.columns == nil {
+		return fmt.Errorf("table.Write: the row has a column %q, which the first row had not; name all the columns with the option WriteColumns", names[extra])
+	}
+	w.incoming, w.picks = cols, picks
+	w.verbatim = cols.verbatim && len(cols.dialect.Delimiter) == 1 && len(w.delimiter.Text) == 1 && slices.Equal(names, w.names.List)
+	return nil
+}
+
+// appendCopy appends the text of a row as it was read, without its end. It reports whether that
+// is what writing its cells one by one would give.
+func (w *rowWriter) appendCopy(buf []byte, row *Row) (_ []byte, ok bool) {
+	width, raw := len(w.picks), w.incoming.raw(row.data)
+	from, to := w.incoming.dialect.Delimiter[0], w.delimiter.Text[0]
+	if endOf(row.data, raw, width-1) != len(raw) || len(raw) < width || // it is padded, cut or empty
+		strings.IndexByte(raw, '"') >= 0 || from != to && strings.IndexByte(raw, to) >= 0 {
+		return nil, false
+	}
+	copied := append(buf, raw...)
+	text, start := copied[len(buf):], 0
+	for i := range width {
+		end := endOf(row.data, raw, i)
+		if start < end {
+			if c := raw[start]; (c <= ' ' || c == '\\' || c >= utf8.RuneSelf) && w.delimiter.NeedsQuotes(raw[start:end]) {
+				return nil, false
+			}
+		}
+		if start = end + 1; end < len(text) {
+			text[end] = to
+		}
+	}
+	return copied, true
+}
+
+func init() { jsonenc.Register(appendJSON) }
+
+// appendJSON appends a row as an object of strings, in column order.
+func appendJSON(buf []byte, row *Row) []byte {
+	buf = append(buf, '{')
+	for i := range row.Len() {
+		if i > 0 {
+			buf = append(buf, ',')
+		}
+		buf = append(jsonenc.AppendString(buf, row.cols().names.List[i]), ':')
+		buf = jsonenc.AppendString(buf, row.At(i))
+	}
+	return append(buf, '}')
+}
