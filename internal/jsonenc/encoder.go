@@ -65,13 +65,14 @@ func (s *sink) Write(p []byte) (int, error) {
 
 // AppendLine appends the value at p, which has the type of the plan, and a line end.
 func (e *Encoder) AppendLine(buf []byte, plan *Plan, p mem.Pointer) ([]byte, error) {
-	line, err := plan.append(e, buf, p)
-	if err == nil {
+	switch line, err := plan.append(e, buf, p); err {
+	case nil:
 		return append(line, '\n'), nil
-	} else if err == errNotCovered {
+	case errNotCovered:
 		return e.appendStandard(buf, mem.Holding(plan.pointer, p))
+	default:
+		return nil, err
 	}
-	return nil, err
 }
 
 // appendStandard appends the line that encoding/json makes of v.
