@@ -16,6 +16,25 @@ type Env struct {
 	// of a reducer that is Shared.
 	Fold *Fold
 	Part *Part
+
+	branch *branch // the innermost that the states of a total are in
+}
+
+// A branch is a reducer in the total of a fold that can stop while those beside it go on. Later
+// parts do not know of that stop, so what they have gathered for it is ignored. Only the caller uses it.
+type branch struct {
+	outer   *branch
+	stopped bool
+}
+
+func (b *branch) hasStopped() bool { return b != nil && (b.stopped || b.outer.hasStopped()) }
+
+// unlessStopped returns step, for a part that the caller reads.
+func unlessStopped[T any](b *branch, step func(T) error) func(T) error {
+	if b.hasStopped() {
+		return func(T) error { return errs.ErrStop }
+	}
+	return step
 }
 
 // A Fold is what the total and the parts of one xf.Fold have in common.
@@ -79,8 +98,16 @@ func (p *Part) End() (err error) {
 	return err
 }
 
-func (p *Part) newQueue(q queue) int32 {
-	p.queues = append(p.queues, q)
+func (p *Part) newQueue(to *branch, q queue) int32 {
+	p.queues = append(p.queues, func() func(int) error {
+		deliver := q()
+		return func(n int) error {
+			if to.hasStopped() {
+				return nil
+			}
+			return deliver(n)
+		}
+	})
 	return int32(len(p.queues) - 1)
 }
 

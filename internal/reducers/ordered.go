@@ -24,12 +24,12 @@ func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R]
 		}
 		total := Share(env, func() *ordered[T, R] {
 			env.Fold.Ordered = true
-			return &ordered[T, R]{States: r.start(Env{Halt: env.Halt}, at), halt: env.Halt}
+			return &ordered[T, R]{States: r.start(Env{Halt: env.Halt}, at), halt: env.Halt, branch: env.branch}
 		})
 		if env.Part == nil {
 			return total
 		} else if env.Part.HandOver == nil {
-			return feeding[T, R]{total.step}
+			return feeding[T, R]{unlessStopped(total.branch, total.step)}
 		}
 		return feeding[T, R]{total.gather(env.Part, bytes)}
 	})
@@ -39,6 +39,7 @@ func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R]
 type ordered[T, R any] struct {
 	States[T, R]
 	halt    *halting.Signal
+	branch  *branch
 	next    func(T) error
 	stopped atomic.Bool
 	spares  spares[T]
@@ -63,7 +64,7 @@ func (o *ordered[T, R]) step(v T) error {
 // gather returns the step of a part, for elements of the given size.
 func (o *ordered[T, R]) gather(part *Part, bytes int) func(T) error {
 	var items []T
-	queue := part.newQueue(func() func(int) error {
+	queue := part.newQueue(o.branch, func() func(int) error {
 		all, next := items, 0
 		items = nil
 		return func(n int) error {

@@ -80,7 +80,10 @@ func (r Reducer[T, R]) States(env Env, at *int) States[T, R] { return r.start(en
 
 // NewStoppable is r.States for a reducer that goes on after r has stopped.
 func NewStoppable[T, R any](r Reducer[T, R], env Env, at *int) Stoppable[T, R] {
-	return Stoppable[T, R]{States: r.start(env, at), neverStops: r.traits.NeverStops}
+	if env.Fold != nil && env.Part == nil {
+		env.branch = &branch{outer: env.branch}
+	}
+	return Stoppable[T, R]{States: r.start(env, at), neverStops: r.traits.NeverStops, branch: env.branch}
 }
 
 // Reduce runs r over all of src. It is the body of every serial driver.
@@ -96,6 +99,7 @@ type Stoppable[T, R any] struct {
 	States[T, R]
 	Stops
 	neverStops bool
+	branch     *branch // nil except in the total of a fold
 }
 
 // Absorb merges right into r, passing over the slots of r that have stopped.
@@ -116,6 +120,9 @@ func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], into Targets) error {
 		if stopped && into[i] >= 0 {
 			r.Stop(into[i])
 		}
+	}
+	if r.branch != nil {
+		r.branch.stopped = r.Stopped(0) // a reducer that is Shared has no other slot
 	}
 	return nil
 }

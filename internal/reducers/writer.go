@@ -33,7 +33,7 @@ type Format[T any] struct {
 // Reducer returns the reducer that w describes.
 func (w Writer[T]) Reducer() Reducer[T, int] {
 	return New(SharedTraits(w.Name), func(env Env, at *int) States[T, int] {
-		total := Share(env, func() *writing[T] { return &writing[T]{writer: &w, at: at} })
+		total := Share(env, func() *writing[T] { return &writing[T]{writer: &w, at: at, branch: env.branch} })
 		switch {
 		case env.Part == nil:
 			if env.Fold != nil {
@@ -41,7 +41,7 @@ func (w Writer[T]) Reducer() Reducer[T, int] {
 			}
 			return total
 		case env.Part.HandOver == nil:
-			return feeding[T, int]{total.step}
+			return feeding[T, int]{unlessStopped(total.branch, total.step)}
 		}
 		return feeding[T, int]{total.gather(env.Part)}
 	})
@@ -51,6 +51,7 @@ func (w Writer[T]) Reducer() Reducer[T, int] {
 type writing[T any] struct {
 	writer  *Writer[T]
 	at      *int
+	branch  *branch
 	outputs []output
 	encode  []func([]byte, *T) ([]byte, error) // for each slot; nil before its first element
 	current T                                  // here, so that taking its address does not allocate
@@ -100,7 +101,7 @@ func (s *writing[T]) gather(part *Part) func(T) error {
 		bytes   []byte
 		ends    []int // of the records in bytes, after a 0
 	)
-	queue := part.newQueue(func() func(int) error {
+	queue := part.newQueue(s.branch, func() func(int) error {
 		allBytes, allEnds, next := bytes, ends, 0
 		bytes, ends = nil, nil
 		return func(n int) error {
@@ -115,8 +116,16 @@ func (s *writing[T]) gather(part *Part) func(T) error {
 	return func(v T) error {
 		if current = v; encode == nil {
 			// Only the caller knows whether this is the first element of the whole run.
-			if s.format.Load() == nil && !part.HandOver(func() error { s.begin(0, &current); return nil }, true) {
+			begin := func() error {
+				if !s.branch.hasStopped() {
+					s.begin(0, &current)
+				}
+				return nil
+			}
+			if s.format.Load() == nil && !part.HandOver(begin, true) {
 				return errs.ErrAbandoned
+			} else if s.format.Load() == nil {
+				return errs.ErrStop
 			}
 			encode = s.format.Load().NewEncoder()
 		}

@@ -210,3 +210,17 @@ func TestASlowWriterHoldsTheWorkersBack(t *testing.T) {
 		}
 	}
 }
+
+func TestABranchThatHasStoppedGetsNothingFromLaterParts(t *testing.T) {
+	src := source.Concat(source.Range(0, 500), source.FromSeq(source.Range(500, 600).MustSeq()), source.Range(600, 1000))
+	for _, write := range intWriters {
+		for _, at := range []int{0, 3, 550, 700} {
+			for _, inOrder := range []bool{false, true} {
+				stop := xf.Check(func(v int) error { return lo.Ternary(v == at, rf.ErrStop, nil) })
+				testkit.Must(foldsAsSerial(t, src, xf.Identity[int](), roomy, func(w io.Writer) rf.Reducer[int, lo.Tuple2[int, int]] {
+					return rf.Both(xf.Before(stop, lo.Ternary(inOrder, rf.InOrder(write(w)), write(w))), rf.Count[int]())
+				}))
+			}
+		}
+	}
+}
