@@ -14,13 +14,13 @@ import (
 func On[T, U, R any](field func(T) U, r Reducer[U, R]) Reducer[T, R] {
 	arg.Func(field != nil, "rf.On")
 	in := func(next run.Inlet[U]) run.Inlet[T] { return run.Map(field, next) }
-	return adapt(r.valid("rf.On"), in, func(result R, err error) (R, error) { return result, err })
+	return adapt(r.valid("rf.On"), false, in, func(result R, err error) (R, error) { return result, err })
 }
 
 // Finish returns r with f applied to its result. A failed run does not call f.
 func Finish[T, R, S any](r Reducer[T, R], f func(R) S) Reducer[T, S] {
 	arg.Func(f != nil, "rf.Finish")
-	return adapt(r.valid("rf.Finish"), same[run.Inlet[T]], func(inner R, err error) (result S, _ error) {
+	return adapt(r.valid("rf.Finish"), true, same[run.Inlet[T]], func(inner R, err error) (result S, _ error) {
 		if err != nil {
 			return result, err
 		}
@@ -34,7 +34,7 @@ func Finish[T, R, S any](r Reducer[T, R], f func(R) S) Reducer[T, S] {
 // Put it inside a [GroupBy], [Struct], [Both] or [Three]. Around one it does not cover an
 // empty group or field, since the results of all the others would be lost.
 func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
-	return adapt(r.valid("rf.OrElse"), same[run.Inlet[T]], func(result R, err error) (R, error) {
+	return adapt(r.valid("rf.OrElse"), false, same[run.Inlet[T]], func(result R, err error) (R, error) {
 		if !errors.Is(err, ErrEmpty) {
 			return result, err
 		} else if errs.IsFromInner(err) {
@@ -46,9 +46,11 @@ func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
 
 func same[T any](v T) T { return v }
 
-// adapt changes what goes into r and what comes out.
-func adapt[T, U, R, S any](r reducers.Reducer[U, R], in func(run.Inlet[U]) run.Inlet[T], out func(R, error) (S, error)) Reducer[T, S] {
-	return asReducer(reducers.New(r.Traits(), func(env reducers.Env, at *int) reducers.States[T, S] {
+// adapt changes what goes into r and what comes out. If it finishes, out calls a user's func.
+func adapt[T, U, R, S any](r reducers.Reducer[U, R], finishes bool, in func(run.Inlet[U]) run.Inlet[T], out func(R, error) (S, error)) Reducer[T, S] {
+	traits := r.Traits()
+	traits.Finishes = traits.Finishes || finishes
+	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
 		return &adapted[T, U, R, S]{r.States(env, at), in, out}
 	}))
 }
@@ -61,6 +63,7 @@ type adapted[T, U, R, S any] struct {
 
 func (a *adapted[T, U, R, S]) Add() error                 { return a.inner.Add() }
 func (a *adapted[T, U, R, S]) Inlet() run.Inlet[T]        { return a.in(a.inner.Inlet()) }
+func (a *adapted[T, U, R, S]) Queue() run.Inlet[T]        { return a.in(a.inner.Queue()) }
 func (a *adapted[T, U, R, S]) Result(slot int) (S, error) { return a.out(a.inner.Result(slot)) }
 
 func (a *adapted[T, U, R, S]) Close(held *reducers.Resources) error { return a.inner.Close(held) }
@@ -69,6 +72,6 @@ func (a *adapted[T, U, R, S]) Serialize(c reducers.StateCodec, slots int) {
 	a.inner.Serialize(c, slots)
 }
 
-func (a *adapted[T, U, R, S]) Merge(right reducers.States[T, S], into reducers.Targets, stop func(int)) error {
-	return a.inner.Merge(reducers.SameType[*adapted[T, U, R, S]](right).inner, into, stop)
+func (a *adapted[T, U, R, S]) Merge(right reducers.States[T, S], targets reducers.Targets, stop func(int)) error {
+	return a.inner.Merge(reducers.SameType[*adapted[T, U, R, S]](right).inner, targets, stop)
 }

@@ -75,10 +75,11 @@ func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) Struct
 type branch[T, S any] interface {
 	Add() error
 	Inlet() run.Inlet[T]
+	Queue() run.Inlet[T]
 	Serialize(c reducers.StateCodec, slots int)
 	Close(held *reducers.Resources) error
 	stops() *reducers.Stops
-	absorb(right branch[T, S], into reducers.Targets) error
+	absorb(right branch[T, S], targets reducers.Targets) error
 	store(slot int, s *S) error
 }
 
@@ -98,10 +99,10 @@ func (f *fieldRuns[T, S, R]) Serialize(c reducers.StateCodec, slots int) {
 	f.Stoppable.Serialize(c, slots)
 }
 
-func (f *fieldRuns[T, S, R]) absorb(right branch[T, S], into reducers.Targets) error {
+func (f *fieldRuns[T, S, R]) absorb(right branch[T, S], targets reducers.Targets) error {
 	other, ok := right.(*fieldRuns[T, S, R])
 	reducers.CheckSame(ok)
-	return f.Absorb(&other.Stoppable, into)
+	return f.Absorb(&other.Stoppable, targets)
 }
 
 func (f *fieldRuns[T, S, R]) store(slot int, s *S) (err error) {
@@ -110,7 +111,7 @@ func (f *fieldRuns[T, S, R]) store(slot int, s *S) (err error) {
 }
 
 func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
-	var traits run.Traits
+	traits := run.Traits{Batchable: true}
 	for _, field := range fields {
 		traits = traits.Then(field.traits, name)
 	}
@@ -127,6 +128,7 @@ func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
 type fanned[T, S any] struct {
 	at       *int
 	branches []branch[T, S]
+	result   S // here, so that taking the addresses of its fields does not allocate
 }
 
 func (s *fanned[T, S]) Add() (err error) {
@@ -166,17 +168,30 @@ func (s *fanned[T, S]) Inlet() run.Inlet[T] {
 	}}
 }
 
-func (s *fanned[T, S]) Merge(right reducers.States[T, S], into reducers.Targets, stop func(int)) error {
+func (s *fanned[T, S]) Queue() run.Inlet[T] {
+	queues := make([]func(T) error, len(s.branches))
+	for i, b := range s.branches {
+		queues[i] = b.Queue().Step
+	}
+	return run.Inlet[T]{Step: func(v T) error {
+		for _, queue := range queues {
+			_ = queue(v) // which cannot fail
+		}
+		return nil
+	}}
+}
+
+func (s *fanned[T, S]) Merge(right reducers.States[T, S], targets reducers.Targets, stop func(int)) error {
 	other := reducers.SameType[*fanned[T, S]](right)
 	reducers.CheckSame(len(other.branches) == len(s.branches))
 	for i, b := range s.branches {
-		if err := b.absorb(other.branches[i], into); err != nil {
+		if err := b.absorb(other.branches[i], targets); err != nil {
 			return err
 		}
 	}
 	first := s.branches[0].stops()
-	for _, slot := range into {
-		if slot >= 0 && first.Stopped(slot) && lo.EveryBy(s.branches, func(b branch[T, S]) bool { return b.stops().Stopped(slot) }) {
+	for i := 0; i < len(targets.Into) && !targets.Queued; i++ {
+		if slot := int(targets.Into[i]); first.Stopped(slot) && lo.EveryBy(s.branches, func(b branch[T, S]) bool { return b.stops().Stopped(slot) }) {
 			stop(slot)
 		}
 	}
@@ -193,8 +208,9 @@ func (s *fanned[T, S]) Serialize(c reducers.StateCodec, slots int) {
 
 func (s *fanned[T, S]) Result(slot int) (result S, err error) {
 	for i := 0; i < len(s.branches) && err == nil; i++ {
-		err = s.branches[i].store(slot, &result)
+		err = s.branches[i].store(slot, &s.result)
 	}
+	result, s.result = s.result, result
 	return result, errs.FromInner(err)
 }
 

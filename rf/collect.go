@@ -6,6 +6,7 @@ import (
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/run"
 )
 
 // Collect returns the elements in a slice, which is nil if there are none.
@@ -14,7 +15,7 @@ func Collect[T any]() Reducer[T, []T] { return collecting("rf.Collect", itself[[
 // collecting returns the reducer that makes its result from all the elements.
 func collecting[T, R any](name string, result func(*[]T) (R, error)) Reducer[T, R] {
 	return leaf(reducers.Leaf[T, []T, R]{
-		Name: name, Result: result,
+		Name: name, Batchable: true, Result: result,
 		Step: func(lists *reducers.Slots[[]T]) func(T) error {
 			return func(v T) error {
 				all := lists.Current()
@@ -72,9 +73,11 @@ func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
 
 // Set returns the distinct elements as the keys of a map.
 func Set[T comparable]() Reducer[T, map[T]struct{}] {
-	return distinct("rf.Set", func(all []T) map[T]struct{} {
-		set := make(map[T]struct{}, len(all))
-		for _, v := range all {
+	return distinct("rf.Set", func(all *keys.Table[T]) map[T]struct{} {
+		set := make(map[T]struct{}, all.Len())
+		for n := range all.Len() {
+			var v T
+			all.Key(n, &v)
 			set[v] = struct{}{}
 		}
 		return set
@@ -84,14 +87,14 @@ func Set[T comparable]() Reducer[T, map[T]struct{}] {
 // CountDistinct returns the size of the [Set]. It is exact, and so holds every
 // distinct element.
 func CountDistinct[T comparable]() Reducer[T, int] {
-	return distinct("rf.CountDistinct", func(all []T) int { return len(all) })
+	return distinct("rf.CountDistinct", (*keys.Table[T]).Len)
 }
 
 // distinct returns the reducer that makes its result from the distinct elements.
-func distinct[T comparable, R any](name string, result func([]T) R) Reducer[T, R] {
+func distinct[T comparable, R any](name string, result func(*keys.Table[T]) R) Reducer[T, R] {
 	kind := keys.KindOf[T]()
 	return leaf(reducers.Leaf[T, keys.Table[T], R]{
-		Name: name, Keyed: true,
+		Name: name, Keys: run.MergedKeys,
 		Init: func() keys.Table[T] { return keys.Table[T]{Kind: kind} },
 		Step: func(sets *reducers.Slots[keys.Table[T]]) func(T) error {
 			return func(v T) error {
@@ -99,8 +102,12 @@ func distinct[T comparable, R any](name string, result func([]T) R) Reducer[T, R
 				return nil
 			}
 		},
-		Merge:  func(left, right *keys.Table[T]) { left.Absorb(right) },
-		Result: func(set *keys.Table[T]) (R, error) { return result(set.All), nil },
+		Merge: func(left, right *keys.Table[T]) {
+			later := keys.Batch[T]{Kind: kind}
+			right.AddTo(&later)
+			left.NumberAll(&later, keys.AllRows(nil, later.Len()), nil)
+		},
+		Result: func(set *keys.Table[T]) (R, error) { return result(set), nil },
 		Serialize: func(c reducers.StateCodec, set *keys.Table[T]) {
 			set.Kind = kind
 			set.Serialize(c)

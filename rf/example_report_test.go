@@ -47,3 +47,9 @@ func ExampleMinFunc() {
 	fmt.Println(span.A.Day(), span.B.Day(), err)
 	// Output: 2 30 <nil>
 }
+
+func ExampleGroups() {
+	words := source.Of("pear", "fig", "plum", "kiwi", "lime", "yam")
+	fmt.Println(rf.Reduce(words, rf.Groups(func(word string) int { return len(word) }, rf.Count[string]())))
+	// Output: [{4 4} {3 2}] <nil>
+}

@@ -23,7 +23,7 @@ func add[N number](left, right *N) { *left += *right }
 // Count returns the number of elements.
 func Count[T any]() Reducer[T, int] {
 	return leaf(reducers.Leaf[T, int, int]{
-		Name: "rf.Count", Merge: add[int], Result: itself[int],
+		Name: "rf.Count", Batchable: true, Counts: true, Merge: add[int], Result: itself[int],
 		Step: func(counts *reducers.Slots[int]) func(T) error {
 			return func(T) error {
 				*counts.Current()++
@@ -45,7 +45,7 @@ func Sum[T number]() Reducer[T, T] {
 
 func sumIn[T, S number]() Reducer[T, T] {
 	return leaf(reducers.Leaf[T, S, T]{
-		Name: "rf.Sum", Merge: add[S],
+		Name: "rf.Sum", Batchable: true, Merge: add[S],
 		Step: func(sums *reducers.Slots[S]) func(T) error {
 			return func(v T) error {
 				*sums.Current() += S(v)
@@ -66,7 +66,7 @@ func SumBy[T any, N number](f func(T) N) Reducer[T, N] {
 // does not overflow, and does not lose small elements beside large ones.
 func Mean[T number]() Reducer[T, float64] {
 	return leaf(reducers.Leaf[T, average, float64]{
-		Name: "rf.Mean", Merge: (*average).absorb,
+		Name: "rf.Mean", Batchable: true, Merge: (*average).absorb,
 		Step: func(averages *reducers.Slots[average]) func(T) error {
 			return func(v T) error {
 				averages.Current().add(float64(v))
@@ -133,7 +133,7 @@ type Summary[T number] struct {
 // variance stays accurate when it is tiny beside the mean, as that of timestamps is.
 func Stats[T number]() Reducer[T, Summary[T]] {
 	return leaf(reducers.Leaf[T, moments[T], Summary[T]]{
-		Name: "rf.Stats", Merge: (*moments[T]).absorb, Result: (*moments[T]).summary,
+		Name: "rf.Stats", Batchable: true, Merge: (*moments[T]).absorb, Result: (*moments[T]).summary,
 		Step: func(all *reducers.Slots[moments[T]]) func(T) error {
 			return func(v T) error {
 				m := all.Current()

@@ -13,8 +13,9 @@ import (
 )
 
 // pick returns the reducer that holds one element, chosen between the one held
-// and the next. Its step returns after, which lets First stop.
-func pick[T any](name string, choose func(held, next T) T, after error) Reducer[T, T] {
+// and the next. Its step returns after, which lets First stop. If choose calls
+// a user's func, it is not batchable.
+func pick[T any](name string, batchable bool, choose func(held, next T) T, after error) Reducer[T, T] {
 	type choice struct {
 		held T
 		ok   bool
@@ -26,7 +27,7 @@ func pick[T any](name string, choose func(held, next T) T, after error) Reducer[
 		c.held, c.ok = v, true
 	}
 	return leaf(reducers.Leaf[T, choice, T]{
-		Name: name,
+		Name: name, Batchable: batchable,
 		Step: func(all *reducers.Slots[choice]) func(T) error {
 			return func(v T) error {
 				offer(all.Current(), v)
@@ -49,36 +50,36 @@ func pick[T any](name string, choose func(held, next T) T, after error) Reducer[
 
 // First returns the first element, with which it stops, or [ErrEmpty].
 func First[T any]() Reducer[T, T] {
-	return pick("rf.First", func(held, _ T) T { return held }, ErrStop)
+	return pick("rf.First", false, func(held, _ T) T { return held }, ErrStop)
 }
 
 // Last returns the last element, or [ErrEmpty].
 func Last[T any]() Reducer[T, T] {
-	return pick("rf.Last", func(_, next T) T { return next }, nil)
+	return pick("rf.Last", true, func(_, next T) T { return next }, nil)
 }
 
 // Min returns the least element, or [ErrEmpty]. As with the built-in min, any
 // NaN makes the result NaN.
 func Min[T cmp.Ordered]() Reducer[T, T] {
-	return pick("rf.Min", func(held, next T) T { return min(held, next) }, nil)
+	return pick("rf.Min", true, func(held, next T) T { return min(held, next) }, nil)
 }
 
 // Max returns the greatest element, or [ErrEmpty]. As with the built-in max,
 // any NaN makes the result NaN.
 func Max[T cmp.Ordered]() Reducer[T, T] {
-	return pick("rf.Max", func(held, next T) T { return max(held, next) }, nil)
+	return pick("rf.Max", true, func(held, next T) T { return max(held, next) }, nil)
 }
 
 // MinFunc returns the first of the least elements by cmp, or [ErrEmpty].
 func MinFunc[T any](cmp func(a, b T) int) Reducer[T, T] {
 	arg.Func(cmp != nil, "rf.MinFunc")
-	return pick("rf.MinFunc", func(held, next T) T { return lo.Ternary(cmp(next, held) < 0, next, held) }, nil)
+	return pick("rf.MinFunc", false, func(held, next T) T { return lo.Ternary(cmp(next, held) < 0, next, held) }, nil)
 }
 
 // MaxFunc returns the first of the greatest elements by cmp, or [ErrEmpty].
 func MaxFunc[T any](cmp func(a, b T) int) Reducer[T, T] {
 	arg.Func(cmp != nil, "rf.MaxFunc")
-	return pick("rf.MaxFunc", func(held, next T) T { return lo.Ternary(cmp(next, held) > 0, next, held) }, nil)
+	return pick("rf.MaxFunc", false, func(held, next T) T { return lo.Ternary(cmp(next, held) > 0, next, held) }, nil)
 }
 
 // MinBy returns the first element with the least key, in the order of
@@ -96,7 +97,7 @@ func MaxBy[T any, K cmp.Ordered](key func(T) K) Reducer[T, T] {
 // pickBy holds the key beside the element, so that it is computed once.
 func pickBy[T any, K cmp.Ordered](name string, key func(T) K, better int) Reducer[T, T] {
 	arg.Func(key != nil, name)
-	best := pick(name, func(held, next lo.Entry[K, T]) lo.Entry[K, T] {
+	best := pick(name, true, func(held, next lo.Entry[K, T]) lo.Entry[K, T] {
 		if cmp.Compare(next.Key, held.Key) == better {
 			return next
 		}

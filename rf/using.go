@@ -64,6 +64,7 @@ func using[T, R any](name string, open func(*reducers.Resource) (Reducer[T, R], 
 
 // uses are the states of a Using. Each slot has a reducer of its own, with one slot.
 type uses[T, R any] struct {
+	reducers.NoQueue[T]
 	name string
 	open func(*reducers.Resource) (Reducer[T, R], error)
 	env  reducers.Env
@@ -103,7 +104,7 @@ func (s *uses[T, R]) openReducer(held *reducers.Resource) (inner reducers.Reduce
 	}
 	inner = r.valid(s.name)
 	if fold, traits := s.env.Fold, inner.Traits(); fold != nil {
-		if fold.Keyed = fold.Keyed || traits.Keyed; traits.Serial != nil {
+		if fold.Keys = max(fold.Keys, traits.Keys); traits.Serial != nil {
 			return inner, fmt.Errorf("xf.Fold: inside %s, %w", s.name, traits.Serial)
 		}
 	}
@@ -115,8 +116,8 @@ func (s *uses[T, R]) Inlet() run.Inlet[T] {
 }
 
 // Merge is called only by a fold, in which there is one slot.
-func (s *uses[T, R]) Merge(right reducers.States[T, R], into reducers.Targets, stop func(int)) error {
-	return s.all[0].states.Merge(reducers.SameType[*uses[T, R]](right).all[0].states, into, stop)
+func (s *uses[T, R]) Merge(right reducers.States[T, R], targets reducers.Targets, stop func(int)) error {
+	return s.all[0].states.Merge(reducers.SameType[*uses[T, R]](right).all[0].states, targets, stop)
 }
 
 // Serialize is never called, since a reducer that cannot combine is refused first.

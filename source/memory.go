@@ -35,6 +35,8 @@ func inMemory[T any](open sources.Opener[T], size uint64, part func(from, to uin
 			count := min(max(size>>16, 64), 4096)
 			if req.N > 0 {
 				count = min(uint64(req.N), sources.MaxParts)
+			} else if req.N == sources.MediumParts {
+				count = min(max(size>>15, 64), math.MaxInt32)
 			} else if req.N == sources.SmallParts {
 				count = min(max(size>>13, 64), math.MaxInt32)
 			}

@@ -70,6 +70,6 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 	if err := halt.Check(); err != nil {
 		return result, err
 	}
-	f := &folding[B, R]{reducer: reducer, halt: halt, shared: reducers.Fold{Keyed: reducer.Traits().Keyed}}
+	f := &folding[B, R]{reducer: reducer, halt: halt, shared: reducers.Fold{Workers: min(config.workers, sources.MaxParts), Keys: reducer.Traits().Keys}}
 	return f.fold(sources.Through(from, stage), config)
 }

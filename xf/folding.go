@@ -8,6 +8,7 @@ import (
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/pool"
 	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 )
 
@@ -42,7 +43,9 @@ func (f *folding[T, R]) fold(src sources.Source[T], config foldConfig) (result R
 	case config.parts > 0:
 	case f.shared.Ordered:
 		config.parts = sources.SmallParts
-	case f.shared.Keyed:
+	case f.shared.Keys == run.QueuedKeys:
+		config.parts = sources.MediumParts
+	case f.shared.Keys == run.MergedKeys:
 		config.parts = sources.LargeParts
 	}
 	if err = f.mergeAll(src, config); f.total == nil {
@@ -62,9 +65,8 @@ func (f *folding[T, R]) mergeAll(src sources.Source[T], config foldConfig) error
 	if err != nil {
 		return err
 	}
-	workers := min(config.workers, sources.MaxParts)
 	f.pool = pool.New(pool.Config[*foldPart[T, R]]{
-		Workers: workers, Capacity: 2 * workers, HandsOver: true,
+		Workers: f.shared.Workers, Capacity: 2 * f.shared.Workers, HandsOver: true,
 		NewWorker: func() func(*pool.Job[*foldPart[T, R]]) error { return f.work },
 		OnGiveUp: func(parts iter.Seq[**foldPart[T, R]]) {
 			for part := range parts {

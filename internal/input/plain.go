@@ -135,6 +135,8 @@ func PartCount(size int64, n int) int {
 		each := min(max(size/64, 64<<10), 16<<20)
 		if n == sources.LargeParts {
 			each = min(max(size/16, 64<<10), 64<<20)
+		} else if n == sources.MediumParts {
+			each = min(each, 4*smallPartBytes)
 		} else if n == sources.SmallParts {
 			each = min(each, smallPartBytes)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/samber/lo"
 	"pgregory.net/rapid"
 
+	"github.com/transduce/transduce/internal/groups"
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/xf"
@@ -50,7 +51,9 @@ func check(t *testing.T, pipelines int, draw func(*drawer) pipeline) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		for range pipelines {
-			p := draw(&drawer{t: t, dir: dir})
+			d := &drawer{t: t, dir: dir}
+			p := draw(d)
+			groups.ManyKeys = []int{1, 2, 3, 1000}[d.evenly(4)] // so that groups are queued, and merged in shards
 			judge(t, p, "pushed", observe(p.push), false)
 			judge(t, p, "pulled", observe(p.pull), false)
 			if got := observe(p.fold); !p.stage.stateful && !p.reducer.serial {

@@ -70,6 +70,8 @@ func (d *drawer) reducer(allowed kinds, depth int) reducer {
 		inner,
 		func() reducer { return before(d.chain(allowed&^parallel, 1), inner()) },
 		func() reducer { return groupBy(d.between(2, 3), inner()) },
+		func() reducer { return inOrderOfKeys(d.between(2, 9), inner()) },
+		func() reducer { return sums(d.between(2, 9)) },
 		func() reducer { return both(inner(), inner()) },
 		func() reducer { return inOrder(d.reducer(anyKind, depth-1), d.evenly(2) == 0) },
 	)
@@ -142,26 +144,51 @@ func before(s stage, r reducer) reducer {
 }
 
 func groupBy(n int, r reducer) reducer {
-	group := func(v int) int { return v % n }
 	return reducer{
 		name: fmt.Sprintf("GroupBy(%%%d, %s)", n, r.name), serial: r.serial || r.shared,
-		build: func(w *world) rf.Reducer[int, string] { return asText(rf.GroupBy(group, r.build(w))) },
-		model: func(values []int) verdict {
-			all, texts := finished(nil, late), map[int]string{}
-			for _, leader := range lo.UniqBy(values, group) {
-				members := streamOf(nil, nil)
-				for i, v := range values {
-					if group(v) == group(leader) {
-						members.emit([]int{v}, i)
-					}
+		build: func(w *world) rf.Reducer[int, string] { return asText(rf.GroupBy(modulo(n), r.build(w))) },
+		model: grouped(n, r, func(entries []lo.Entry[int, string]) any { return lo.FromEntries(entries) }),
+	}
+}
+
+func inOrderOfKeys(n int, r reducer) reducer {
+	return reducer{
+		name: fmt.Sprintf("Groups(%%%d, %s)", n, r.name), serial: r.serial || r.shared,
+		build: func(w *world) rf.Reducer[int, string] { return asText(rf.Groups(modulo(n), r.build(w))) },
+		model: grouped(n, r, func(entries []lo.Entry[int, string]) any { return entries }),
+	}
+}
+
+// sums has no func of its own for a group's result, so a fold makes those on all cores.
+func sums(n int) reducer {
+	s := inOrderOfKeys(n, reducer{name: "Both(Sum, Count)", model: func(values []int) verdict { return finished(lo.T2(lo.Sum(values), len(values)), late) }})
+	s.build = func(*world) rf.Reducer[int, string] {
+		return asText(rf.Groups(modulo(n), rf.Both(rf.Sum[int](), rf.Count[int]())))
+	}
+	return s
+}
+
+func modulo(n int) func(int) int { return func(v int) int { return v % n } }
+
+// grouped returns the model of r for each key.
+func grouped(n int, r reducer, result func([]lo.Entry[int, string]) any) func([]int) verdict {
+	group := modulo(n)
+	return func(values []int) verdict {
+		all := finished(nil, late)
+		var entries []lo.Entry[int, string]
+		for _, leader := range lo.UniqBy(values, group) {
+			members := streamOf(nil, nil)
+			for i, v := range values {
+				if group(v) == group(leader) {
+					members.emit([]int{v}, i)
 				}
-				one := r.reduce(members)
-				all.absorb(one)
-				texts[group(leader)] = one.text
 			}
-			all.text = fmt.Sprint(texts)
-			return all
-		},
+			one := r.reduce(members)
+			all.absorb(one)
+			entries = append(entries, lo.Entry[int, string]{Key: group(leader), Value: one.text})
+		}
+		all.text = fmt.Sprint(result(entries))
+		return all
 	}
 }
 

@@ -247,3 +247,21 @@ func (p *Pool[T]) Close() {
 
 // Left returns the jobs that were not taken, after Close.
 func (p *Pool[T]) Left() iter.Seq[*T] { return p.from(p.taken) }
+
+// Each calls f with the numbers from 0 to n-1, on at most so many goroutines. It returns the first error in that
+// order, or raises the first panic.
+func Each(workers, n int, f func(i int) error) error {
+	work := func(j *Job[int]) error { return f(j.Value) }
+	p := New(Config[int]{Workers: workers, Capacity: n, NewWorker: func() func(*Job[int]) error { return work }})
+	defer p.Close()
+	for i := range n {
+		p.Add(i)
+	}
+	p.Await(n - 1) // so as to be woken once or twice, and not for each
+	for range n {
+		if _, _, outcome := p.Take(); outcome.Failed() {
+			return outcome.Get()
+		}
+	}
+	return nil
+}

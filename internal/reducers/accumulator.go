@@ -76,8 +76,8 @@ func (a *Accumulator[T, R]) Fail(err error) {
 	}
 }
 
-// OnlySlot is the Targets of a Merge of two states with one slot each.
-var OnlySlot = Targets{0}
+// onlySlot is the Targets of a Merge of two states with one slot each.
+var onlySlot = Targets{From: []int32{0}, Into: []int32{0}}
 
 // Merge absorbs and closes right. The outcome is what it would have been had a
 // been stepped with right's elements.
@@ -93,7 +93,7 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
 		a.err = right.err
 	default:
 		stop := right.err
-		if a.err = a.states.Merge(right.states, OnlySlot, func(int) { stop = errs.ErrStop }); a.err == nil {
+		if a.err = a.states.Merge(right.states, onlySlot, func(int) { stop = errs.ErrStop }); a.err == nil {
 			a.err = stop
 		}
 	}

@@ -21,6 +21,7 @@ func Before[A, B, R any](name string, s run.Stage[A, B], r Reducer[B, R]) Reduce
 // piped is the states of a Before. Each slot binds the stage anew, in front of the one
 // inlet of the inner reducer.
 type piped[A, B, R any] struct {
+	NoQueue[A]
 	stage run.Stage[A, B]
 	halt  *halting.Signal
 	at    *int
@@ -87,25 +88,22 @@ func (p *piped[A, B, R]) flushAll() (err error) {
 	return err
 }
 
-func (p *piped[A, B, R]) Merge(right States[A, R], into Targets, stop func(int)) error {
+func (p *piped[A, B, R]) Merge(right States[A, R], targets Targets, stop func(int)) error {
 	other := SameType[*piped[A, B, R]](right)
-	for i, slot := range into {
-		if slot < 0 {
-			continue
-		}
-		if err := other.flush(i); err != nil {
+	for i, slot := range targets.Into {
+		if err := other.flush(int(targets.From[i])); err != nil {
 			return err
 		}
-		if slot == len(p.pipes) {
+		if int(slot) == len(p.pipes) {
 			p.pipes = append(p.pipes, nil)
 		}
 	}
-	if err := p.inner.Absorb(&other.inner, into); err != nil {
+	if err := p.inner.Absorb(&other.inner, targets); err != nil {
 		return err
 	}
-	for _, slot := range into {
-		if slot >= 0 && p.inner.Stopped(slot) {
-			stop(slot)
+	for _, slot := range targets.Into {
+		if p.inner.Stopped(int(slot)) {
+			stop(int(slot))
 		}
 	}
 	return nil

@@ -16,6 +16,9 @@ type Env struct {
 	// of a reducer that is Shared.
 	Fold *Fold
 	Part *Part
+	// Prepare, if set, gathers funcs that do some of the work of Result, for all slots at once. They call no user's
+	// func, so they can run on other goroutines.
+	Prepare *[]func()
 
 	branch *branch // the innermost that the states of a total are in
 }
@@ -39,9 +42,11 @@ func unlessStopped[T any](b *branch, step func(T) error) func(T) error {
 
 // A Fold is what the total and the parts of one xf.Fold have in common.
 type Fold struct {
-	// Keyed and Ordered say that the reducer holds a table of keys, or takes some input in order.
-	Keyed, Ordered bool
-	shared         []any // see Share
+	Workers int
+	// Keys is that of the reducer's traits. Ordered says that it takes some input in order.
+	Keys    run.Keys
+	Ordered bool
+	shared  []any // see Share
 }
 
 // Share returns the S of which a fold has only one. The states of the total make it, and those of
@@ -161,7 +166,10 @@ func (s *spares[T]) put(buf []T) {
 }
 
 // feeding is the states of a part for a reducer that is Shared. All that it is stepped with goes to the total.
-type feeding[T, R any] struct{ step func(T) error }
+type feeding[T, R any] struct {
+	NoQueue[T]
+	step func(T) error
+}
 
 func (feeding[T, R]) Add() error                                   { return nil }
 func (f feeding[T, R]) Inlet() run.Inlet[T]                        { return run.Inlet[T]{Step: f.step} }

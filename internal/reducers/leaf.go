@@ -7,13 +7,20 @@ import (
 // A Leaf describes a reducer that wraps no other. It keeps an S for each run, and
 // has nothing to close.
 type Leaf[T, S, R any] struct {
-	Name  string
-	Keyed bool     // as in Traits
-	Init  func() S // nil for the zero value
+	Name string
+	Keys run.Keys // as in Traits
+	// Batchable is set if Step never stops or fails, and neither it nor Result calls a user's func. Step must not
+	// look into an element that may have been borrowed, unless it keeps that.
+	Batchable bool
+	// Counts is set if Step does not look at the element at all.
+	Counts bool
+	Init   func() S // nil for the zero value
 	// Step is called once for all slots, so that an element costs one func call.
 	Step   func(*Slots[S]) func(T) error
 	Merge  func(left, right *S) // nil if it cannot combine
 	Result func(*S) (R, error)
+	// Prepare, if set, does some of the work of Result ahead of it, as for Env.Prepare.
+	Prepare func(*S)
 	// Serialize passes one state through c. If it is nil, the state is one Value.
 	Serialize func(c StateCodec, state *S)
 }
@@ -29,21 +36,29 @@ func (s *Slots[S]) Current() *S { return &s.all[*s.at] }
 
 // Reducer returns the reducer that l describes.
 func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
-	traits := run.Traits{Name: l.Name, Keyed: l.Keyed}
+	traits := run.Traits{Name: l.Name, Keys: l.Keys, Batchable: l.Batchable}
 	if l.Merge == nil {
 		traits.Serial = &run.Obstacle{Name: l.Name, Reducer: true}
 	}
-	return New(traits, func(_ Env, at *int) States[T, R] {
+	return New(traits, func(env Env, at *int) States[T, R] {
 		s := &leafStates[T, S, R]{leaf: &l, slots: Slots[S]{at: at}}
-		s.slots.all = s.first[:0]
+		if s.slots.all = s.first[:0]; l.Prepare != nil && env.Prepare != nil {
+			*env.Prepare = append(*env.Prepare, func() {
+				for i := range s.slots.all {
+					l.Prepare(&s.slots.all[i])
+				}
+			})
+		}
 		return s
 	})
 }
 
 type leafStates[T, S, R any] struct {
-	leaf  *Leaf[T, S, R]
-	slots Slots[S]
-	first [1]S // holds the only slot of an ordinary run, which spares an allocation
+	leaf   *Leaf[T, S, R]
+	slots  Slots[S]
+	step   func(T) error
+	queued []T
+	first  [1]S // holds the only slot of an ordinary run, which spares an allocation
 }
 
 func (s *leafStates[T, S, R]) Add() error {
@@ -55,16 +70,40 @@ func (s *leafStates[T, S, R]) Add() error {
 	return nil
 }
 
-func (s *leafStates[T, S, R]) Inlet() run.Inlet[T] { return run.Inlet[T]{Step: s.leaf.Step(&s.slots)} }
+func (s *leafStates[T, S, R]) Inlet() run.Inlet[T] {
+	s.step = s.leaf.Step(&s.slots)
+	return run.Inlet[T]{Step: s.step}
+}
 
-func (s *leafStates[T, S, R]) Merge(right States[T, R], into Targets, _ func(int)) error {
+func (s *leafStates[T, S, R]) Queue() run.Inlet[T] {
+	if s.queued = s.queued[:0]; s.leaf.Counts {
+		return run.Inlet[T]{Step: func(T) error { return nil }}
+	}
+	return run.Inlet[T]{Step: func(v T) error {
+		s.queued = append(Grow(s.queued), v)
+		return nil
+	}}
+}
+
+func (s *leafStates[T, S, R]) Merge(right States[T, R], targets Targets, _ func(int)) error {
 	other := SameType[*leafStates[T, S, R]](right)
 	CheckSame(other.leaf.Name == s.leaf.Name)
-	for i, slot := range into {
-		if slot == len(s.slots.all) {
-			s.slots.all = append(Grow(s.slots.all), other.slots.all[i])
-		} else if slot >= 0 {
-			s.leaf.Merge(&s.slots.all[slot], &other.slots.all[i])
+	if targets.Queued {
+		// Nothing here waits for the step before, so the states are fetched from memory together.
+		var v T
+		for i, slot := range targets.Into {
+			if *s.slots.at = int(slot); other.queued != nil {
+				v = other.queued[targets.From[i]]
+			}
+			_ = s.step(v)
+		}
+		return nil
+	}
+	for i, slot := range targets.Into {
+		if from := &other.slots.all[targets.From[i]]; int(slot) == len(s.slots.all) {
+			s.slots.all = append(Grow(s.slots.all), *from)
+		} else {
+			s.leaf.Merge(&s.slots.all[slot], from)
 		}
 	}
 	return nil
@@ -86,7 +125,7 @@ func (s *leafStates[T, S, R]) Serialize(c StateCodec, slots int) {
 func (s *leafStates[T, S, R]) Result(slot int) (R, error) { return s.leaf.Result(&s.slots.all[slot]) }
 
 func (s *leafStates[T, S, R]) Close(*Resources) error {
-	s.slots.all, s.first = nil, [1]S{}
+	s.slots.all, s.queued, s.first = nil, nil, [1]S{}
 	return nil
 }
 

@@ -29,9 +29,9 @@ func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R]
 		if env.Part == nil {
 			return total
 		} else if env.Part.HandOver == nil {
-			return feeding[T, R]{unlessStopped(total.branch, total.step)}
+			return feeding[T, R]{step: unlessStopped(total.branch, total.step)}
 		}
-		return feeding[T, R]{total.gather(env.Part, bytes)}
+		return feeding[T, R]{step: total.gather(env.Part, bytes)}
 	})
 }
 

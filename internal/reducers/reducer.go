@@ -28,9 +28,13 @@ type States[T, R any] interface {
 	// Inlet is called once. It steps the slot whose number is then in the variable
 	// that start was given.
 	Inlet() run.Inlet[T]
+	// Queue is Inlet for elements whose slot is not known yet. It calls users' funcs at once, and keeps what they
+	// return for a Merge, so it holds no element that a Step would not. Each call forgets what was kept
+	// before. Only a reducer that is Batchable has it.
+	Queue() run.Inlet[T]
 	// Merge absorbs the states of the same reducer whose elements came later. It
 	// calls stop for a slot that the two together have stopped.
-	Merge(right States[T, R], into Targets, stop func(slot int)) error
+	Merge(right States[T, R], targets Targets, stop func(slot int)) error
 	// Serialize passes all that the slots hold through c, which copies it to or from bytes.
 	// In the second case there are no slots yet, and it makes the given number.
 	Serialize(c StateCodec, slots int)
@@ -40,9 +44,13 @@ type States[T, R any] interface {
 	Close(held *Resources) error
 }
 
-// Targets says, for each slot on the right of a Merge, which slot on the left
-// absorbs it. That is the next free one for a new group, and -1 if it is ignored.
-type Targets []int
+// Targets says what a Merge absorbs: slot From[i] of the right goes into slot Into[i] of the left. That is the
+// next free one for a new group.
+type Targets struct {
+	From, Into []int32
+	// If Queued is set, From numbers the elements that the right's Queue has taken, and every slot of Into exists.
+	Queued bool
+}
 
 // New returns the reducer whose runs begin with start.
 func New[T, R any](traits run.Traits, start func(env Env, at *int) States[T, R]) Reducer[T, R] {
@@ -103,22 +111,22 @@ type Stoppable[T, R any] struct {
 }
 
 // Absorb merges right into r, passing over the slots of r that have stopped.
-func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], into Targets) error {
+func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], targets Targets) error {
 	if len(r.stopped) > 0 {
-		wanted := make(Targets, len(into))
-		for i, slot := range into {
-			if wanted[i] = slot; slot >= 0 && r.Stopped(slot) {
-				wanted[i] = -1
+		var wanted Targets
+		for i, slot := range targets.Into {
+			if !r.Stopped(int(slot)) {
+				wanted.From, wanted.Into = append(wanted.From, targets.From[i]), append(wanted.Into, slot)
 			}
 		}
-		into = wanted
+		targets = wanted
 	}
-	if err := r.Merge(right.States, into, r.Stop); err != nil {
+	if err := r.Merge(right.States, targets, r.Stop); err != nil {
 		return err
 	}
-	for i, stopped := range right.stopped {
-		if stopped && into[i] >= 0 {
-			r.Stop(into[i])
+	for i := 0; i < len(targets.From) && right.stopped != nil; i++ {
+		if right.Stopped(int(targets.From[i])) {
+			r.Stop(int(targets.Into[i]))
 		}
 	}
 	if r.branch != nil {
@@ -161,3 +169,9 @@ func SameType[S States[T, R], T, R any](right States[T, R]) S {
 func CheckSame(ok bool) {
 	arg.Check(ok, "rf.Accumulator.Merge", "the accumulators come from different reducers")
 }
+
+// NoQueue gives its Queue to the states of a reducer that is not Batchable.
+type NoQueue[T any] struct{}
+
+// Queue is never called.
+func (NoQueue[T]) Queue() run.Inlet[T] { panic("the reducer is not Batchable") }

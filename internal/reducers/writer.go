@@ -41,14 +41,15 @@ func (w Writer[T]) Reducer() Reducer[T, int] {
 			}
 			return total
 		case env.Part.HandOver == nil:
-			return feeding[T, int]{unlessStopped(total.branch, total.step)}
+			return feeding[T, int]{step: unlessStopped(total.branch, total.step)}
 		}
-		return feeding[T, int]{total.gather(env.Part)}
+		return feeding[T, int]{step: total.gather(env.Part)}
 	})
 }
 
 // writing is the states of a Writer.
 type writing[T any] struct {
+	NoQueue[T]
 	writer  *Writer[T]
 	at      *int
 	branch  *branch

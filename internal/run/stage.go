@@ -18,18 +18,33 @@ type Traits struct {
 	Shared *Obstacle
 	// Err fails every run before anything is read.
 	Err error
-	// Keyed is set for a reducer that holds a table of keys. Every part of a fold
-	// may then meet most keys, and all of those must be merged, one part at a time.
-	Keyed bool
+	// Keys says what a fold must merge, for each part, of a reducer that holds keys.
+	Keys Keys
+	// Batchable is set for a reducer that has a Queue.
+	Batchable bool
+	// Finishes is set if a user's func makes a part of the result.
+	Finishes bool
 	// NeverStops is set for a reducer that is known to take all of its input.
 	NeverStops bool
 }
+
+// Keys is what it costs to merge the keys of a reducer.
+type Keys uint8
+
+const (
+	// NoKeys is a reducer with none.
+	NoKeys Keys = iota
+	// QueuedKeys cost little more to merge than to look up, so parts can be small, and hold few.
+	QueuedKeys
+	// MergedKeys are each merged once for each part that has them, so parts should be few.
+	MergedKeys
+)
 
 // Then returns the traits of t followed by next, under the given name.
 func (t Traits) Then(next Traits, name string) Traits {
 	return Traits{
 		Name: name, Serial: cmp.Or(t.Serial, next.Serial), Shared: cmp.Or(t.Shared, next.Shared),
-		Err: cmp.Or(t.Err, next.Err), Keyed: t.Keyed || next.Keyed,
+		Err: cmp.Or(t.Err, next.Err), Keys: max(t.Keys, next.Keys), Batchable: t.Batchable && next.Batchable, Finishes: t.Finishes || next.Finishes,
 	}
 }
 

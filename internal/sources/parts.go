@@ -36,10 +36,11 @@ type Request struct {
 const MaxParts = 1 << 16
 
 // These, in place of a number of parts, let the source choose as 0 does. LargeParts asks for few,
-// as there is much to merge for each. SmallParts asks for many, as their elements wait in memory.
+// as there is much to merge for each. MediumParts and SmallParts ask for more, as their keys, or their elements, wait in memory.
 const (
-	LargeParts = -1
-	SmallParts = -2
+	LargeParts  = -1
+	MediumParts = -2
+	SmallParts  = -3
 )
 
 // PartsOf returns the parts of s, which is its own only part if it does not split.

@@ -1,0 +1,128 @@
+package keys
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/reducers"
+)
+
+// A Table numbers distinct keys from 0, in the order in which they first appear. It holds copies of their strings.
+type Table[K comparable] struct {
+	Kind *Kind
+	index
+	asIs    []K // by number, unless they are packed
+	scratch []byte
+	touched uint64
+}
+
+// Len returns how many keys there are.
+func (t *Table[K]) Len() int { return t.count }
+
+// Number returns the number of key, and whether it is new.
+func (t *Table[K]) Number(key K) (n int, isNew bool) {
+	if t.Kind.form == asIs {
+		hash := hashAsIs(key).hash()
+		if n = t.findAsIs(key, hash); n >= 0 {
+			return n, false
+		}
+		t.Kind.cloneStrings(mem.To(&key))
+		return t.addAsIs(key, hash), true
+	}
+	p, long := t.Kind.probe(mem.To(&key), &t.scratch)
+	hash := p.hash()
+	if n = t.find(p, hash, long); n >= 0 {
+		return n, false
+	}
+	return t.add(p, hash, long), true
+}
+
+func hashAsIs[K comparable](key K) probe { return probe{a: maphash.Comparable(longSeed, key)} }
+
+func (t *Table[K]) findAsIs(key K, hash uint64) int {
+	if t.long == nil {
+		return -1
+	}
+	return numberIn(*t.findLong(hash, func(n int) bool { return t.asIs[n] == key }))
+}
+
+func (t *Table[K]) addAsIs(key K, hash uint64) int {
+	t.asIs = append(reducers.Grow(t.asIs), key)
+	return t.addLong(hash)
+}
+
+// Key sets the zero value *key to the key with number n.
+func (t *Table[K]) Key(n int, key *K) {
+	if t.Kind.form == asIs {
+		*key = t.asIs[n]
+	} else {
+		t.Kind.unpack(mem.To(key), t.packed.at(n))
+	}
+}
+
+// Seal frees what only finding keys needs. Only Len and Key may be called afterwards.
+func (t *Table[K]) Seal() { t.short, t.long = nil, nil }
+
+// Find returns the number of the key in a row of b, or -1. It may be called concurrently.
+func (t *Table[K]) Find(b *Batch[K], row int) int {
+	item := &b.items[row]
+	if t.Kind.form == asIs {
+		return t.findAsIs(b.asIs[row], item.hash)
+	}
+	return t.find(item.probe, item.hash, b.long(row))
+}
+
+// Touch reads the memory that Find will first need, and returns a number that the caller must use. Calls
+// for several rows in a tight loop wait for memory together.
+func (t *Table[K]) Touch(b *Batch[K], row int) uint64 {
+	return t.touch(b.items[row].probe, b.items[row].hash)
+}
+
+// NumberAll is Number for some rows of b. It appends their numbers to into.
+func (t *Table[K]) NumberAll(b *Batch[K], rows, into []int32) []int32 {
+	const together = 32
+	for some := range slices.Chunk(rows, together) {
+		touched := t.touched
+		for _, row := range some {
+			touched += t.touch(b.items[row].probe, b.items[row].hash)
+		}
+		t.touched = touched
+		for _, row := range some {
+			item, n := &b.items[row], 0
+			if t.Kind.form == asIs {
+				if n = t.findAsIs(b.asIs[row], item.hash); n < 0 {
+					n = t.addAsIs(b.asIs[row], item.hash)
+				}
+			} else if n = t.find(item.probe, item.hash, b.long(int(row))); n < 0 {
+				n = t.add(item.probe, item.hash, b.long(int(row)))
+			}
+			into = append(into, int32(n))
+		}
+	}
+	return into
+}
+
+// AddTo adds all the keys to b, in order.
+func (t *Table[K]) AddTo(b *Batch[K]) {
+	b.items = slices.Grow(b.items, t.count)
+	for n := range t.count {
+		var key K
+		t.Key(n, &key)
+		b.Add(key)
+	}
+}
+
+// Serialize passes the keys through c, in order.
+func (t *Table[K]) Serialize(c reducers.StateCodec) {
+	key := new(K)
+	for n := range c.Count(t.count) {
+		if *key = *new(K); !c.Reading() {
+			t.Key(n, key)
+		}
+		if c.Key(key); c.Reading() {
+			_, isNew := t.Number(*key)
+			c.Check(isNew)
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package rf_test
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/samber/lo"
+
+	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/xf"
+)
+
+// groupsAsAMapDoes checks the groups of keys, and their order, against a Go map: serial, folded, and merged by hand.
+func groupsAsAMapDoes[K comparable](t *testing.T, key func(i int) K) {
+	t.Helper()
+	random, keys := rand.New(rand.NewPCG(1, 2)), make([]K, 20_000)
+	var want []lo.Entry[K, []int]
+	numbers := map[K]int{}
+	for i := range keys {
+		keys[i] = key(random.IntN(6000))
+		n, seen := numbers[keys[i]]
+		if !seen {
+			n, numbers[keys[i]], want = len(want), len(want), append(want, lo.Entry[K, []int]{Key: keys[i]})
+		}
+		want[n].Value = append(want[n].Value, i)
+	}
+	all := source.Range(0, len(keys))
+	for _, each := range []rf.Reducer[int, []int]{rf.Collect[int](), xf.Before(xf.Identity[int](), rf.Collect[int]())} { // of which the first is batched
+		r := rf.Groups(func(i int) K { return keys[i] }, each)
+		left, right := r.Start(), r.Start()
+		testkit.NoError(t, errors.Join(source.Range(0, 9000).Reduce(left.Step), source.Range(9000, len(keys)).Reduce(right.Step), left.Merge(right)))
+		for how, got := range map[string][]lo.Entry[K, []int]{
+			"serial":      testkit.Must(rf.Reduce(all, r)),
+			"merged":      testkit.Must(left.Result()),
+			"small parts": testkit.Must(xf.Fold(t.Context(), all, xf.Identity[int](), r)),
+			"large parts": testkit.Must(xf.Fold(t.Context(), all, xf.Identity[int](), r, xf.Parts(3), xf.Workers(5))),
+		} {
+			if fmt.Sprint(got) != fmt.Sprint(want) { // which tells -0 from 0, and takes NaN for itself
+				t.Fatalf("%s, with keys of type %T: got %d groups, which are not the %d of a map", how, keys[0], len(got), len(want))
+			}
+		}
+	}
+}
+
+func TestKeysAreEqualAsInAMap(t *testing.T) {
+	text := func(i int) string {
+		return strings.Repeat("\x00", i%21) + strconv.Itoa(i / 21)[:min(i%5, 1)] + strings.Repeat("k", i/210*7)
+	}
+	floats := []float64{math.Copysign(0, -1), 0, math.NaN(), math.Inf(1)}
+	float := func(i int) float64 { return lo.Ternary(i%50 == 0, floats[i/50%4], float64(i)) }
+	type padded struct {
+		A int8
+		_ int32
+		B int64
+		C bool
+		D uint16
+	}
+	groupsAsAMapDoes(t, func(i int) int { return (i - 3000) << (i % 60) })
+	groupsAsAMapDoes(t, func(i int) int16 { return int16(i - 3000) })
+	groupsAsAMapDoes(t, func(int) struct{} { return struct{}{} })
+	groupsAsAMapDoes(t, text)
+	groupsAsAMapDoes(t, func(i int) string {
+		return lo.Ternary(i%2000 == 0, strings.Repeat("x", 65_534+i/2000), strconv.Itoa(i))
+	})
+	groupsAsAMapDoes(t, func(i int) [2]string { s := text(i); return [2]string{s[:len(s)/2*(i%3)], s[len(s)/2*(i%3):]} })
+	groupsAsAMapDoes(t, func(i int) padded { return padded{A: int8(i), B: -int64(i / 300), C: i%2 == 0, D: uint16(i % 7 << 8)} })
+	groupsAsAMapDoes(t, func(i int) lo.Tuple2[string, float64] { return lo.T2(text(i%3), float(i)) })
+	groupsAsAMapDoes(t, func(i int) any { return []any{i / 4, float(i), text(i), nil}[i%4] })
+	groupsAsAMapDoes(t, func(i int) time.Time { return time.Unix(int64(i), 0).UTC() })
+}
+
+func TestFuncsAreCalledForEachElementInTurnWithManyKeys(t *testing.T) {
+	var got, want []string
+	note := func(name string) func(int) int {
+		return func(v int) int { got = append(got, fmt.Sprint(name, v)); return v }
+	}
+	each := rf.Finish(rf.Both(rf.SumBy(note("a")), rf.On(note("b"), rf.Max[int]())), func(t lo.Tuple2[int, int]) int { return note("finish")(t.A) })
+	for i := range 5000 {
+		want = append(want, fmt.Sprint("key", i), fmt.Sprint("a", i), fmt.Sprint("b", i))
+	}
+	for i := range 5000 {
+		want = append(want, fmt.Sprint("finish", i))
+	}
+	testkit.Must(rf.Reduce(source.Range(0, 5000), rf.GroupBy(note("key"), each)))
+	testkit.Equal(t, slices.Equal(got, want), true)
+	got = nil
+	testkit.Must(xf.Fold(t.Context(), source.Range(0, 5000), xf.Identity[int](), rf.Groups(note("key"), each), xf.Workers(1), xf.Parts(2)))
+	testkit.Equal(t, slices.Equal(got, want), true)
+}
+
+func TestABorrowedLineIsNotHeldWithManyKeys(t *testing.T) {
+	var text strings.Builder
+	want := map[string]lo.Tuple2[int, int]{}
+	for i := range 60_000 {
+		line := strings.Repeat("k", i%3*9) + strconv.Itoa(i%9000)
+		text.WriteString(line + "\n")
+		want[line] = lo.T2(want[line].A+1, want[line].B+int(line[len(line)-1]))
+	}
+	lines := source.BorrowedLines(source.File(testkit.File(t, "keys", text.String())))
+	r := rf.GroupBy(mem.String, rf.Both(rf.Count[[]byte](), rf.SumBy(func(line []byte) int { return int(line[len(line)-1]) })))
+	testkit.Equal(t, maps.Equal(testkit.Must(rf.Reduce(lines, r)), want), true)
+	testkit.Equal(t, maps.Equal(testkit.Must(xf.Fold(t.Context(), lines, xf.Identity[[]byte](), r)), want), true)
+}
+
+func TestManyGroupsAreStoredWithWhatIsQueued(t *testing.T) {
+	acc := rf.GroupBy(strconv.Itoa, rf.Sum[int]()).Start()
+	testkit.NoError(t, source.Range(0, 3000).Reduce(acc.Step))
+	resumed := testkit.Must(rf.Groups(strconv.Itoa, rf.Sum[int]()).Resume(testkit.Must(acc.MarshalBinary())))
+	testkit.NoError(t, errors.Join(source.Range(0, 4000).Reduce(resumed.Step), acc.Close()))
+	testkit.Equal(t, testkit.Must(resumed.Result()), lo.Times(4000, func(i int) lo.Entry[string, int] {
+		return lo.Entry[string, int]{Key: strconv.Itoa(i), Value: lo.Ternary(i < 3000, 2*i, i)}
+	}))
+}
+
+func TestManyWorkersDoNotHoldATableEach(t *testing.T) {
+	const keys, rows = 400_000, 4_000_000
+	peak := func(workers int, src source.Source[int]) int {
+		var most atomic.Int64
+		before := testkit.LiveHeap()
+		watch := xf.Tap(func(v int) {
+			if v%(rows/4) == rows/5 {
+				most.Store(max(most.Load(), int64(testkit.LiveHeap()-before)))
+			}
+		})
+		testkit.Must(xf.Fold(t.Context(), src, watch, rf.Groups(func(v int) int { return v * 7919 % keys }, rf.Count[int]()), xf.Workers(workers)))
+		return int(most.Load())
+	}
+	one := peak(1, source.FromSeq(source.Range(0, rows).MustSeq()))
+	if many := peak(16, source.Range(0, rows)); many > 4*one || one > 160*keys {
+		t.Errorf("one table takes %d bytes, and 16 workers %d", one, many)
+	}
+}
+
+func TestAFoldOfManyGroupsSurvivesEveryExit(t *testing.T) {
+	var ledger testkit.Ledger
+	testkit.EveryExit(t, ledger.Count, func(trip func() error) error {
+		closing := xf.New(func() xf.Machine[int, int] {
+			return xf.Machine[int, int]{Step: func(v int) (int, bool, error) { return v, true, nil }, Close: ledger.Open()}
+		}).Stateless()
+		seldom := xf.Check(func(v int) error {
+			if v%2500 != 0 {
+				return nil
+			}
+			return trip()
+		})
+		each := xf.Before(xf.CompPull(closing, seldom), rf.Count[int]())
+		return testkit.Err(xf.Fold(t.Context(), source.Range(0, 7500), xf.Identity[int](), rf.Groups(func(v int) int { return v % 2100 }, each), xf.Parts(3)))
+	})
+}
