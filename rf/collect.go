@@ -10,20 +10,19 @@ import (
 )
 
 // Collect returns the elements in a slice, which is nil if there are none.
-func Collect[T any]() Reducer[T, []T] { return collecting("rf.Collect", itself[[]T]) }
-
-// collecting returns the reducer that makes its result from all the elements.
-func collecting[T, R any](name string, result func(*[]T) (R, error)) Reducer[T, R] {
-	return leaf(reducers.Leaf[T, []T, R]{
-		Name: name, Batchable: true, Result: result,
-		Step: func(lists *reducers.Slots[[]T]) func(T) error {
+func Collect[T any]() Reducer[T, []T] {
+	pool := newChunkPool[T]()
+	return leaf(reducers.Leaf[T, list[T], []T]{
+		Name: "rf.Collect", Batchable: true,
+		Step: func(lists *reducers.Slots[list[T]]) func(T) error {
 			return func(v T) error {
-				all := lists.Current()
-				*all = append(*all, v)
+				lists.Current().add(v, pool)
 				return nil
 			}
 		},
-		Merge: func(left, right *[]T) { *left = append(*left, *right...) },
+		Merge:     func(left, right *list[T]) { left.absorb(right, pool) },
+		Result:    func(l *list[T]) ([]T, error) { return l.slice(pool), nil },
+		Serialize: func(c reducers.StateCodec, l *list[T]) { l.serialize(c, pool) },
 	})
 }
 

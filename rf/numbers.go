@@ -2,7 +2,6 @@ package rf
 
 import (
 	"math"
-	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
@@ -205,30 +204,3 @@ func (m *moments[T]) summary() (Summary[T], error) {
 }
 
 func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
-
-// Quantile returns the value that the share q of the elements lie below, or
-// [ErrEmpty]: Quantile(0.5) is the median. It is exact, and interpolates between
-// neighbours as SQL's percentile_cont does. It holds every element, and any NaN
-// makes the result NaN. It panics unless q is from 0 to 1.
-func Quantile[T number](q float64) Reducer[T, float64] {
-	arg.Check(0 <= q && q <= 1, "rf.Quantile", "q must be from 0 to 1")
-	return collecting("rf.Quantile", func(all *[]T) (float64, error) {
-		sorted := *all
-		if len(sorted) == 0 {
-			return 0, errs.Empty("rf.Quantile")
-		}
-		slices.Sort(sorted) // with any NaN first
-		rank, fraction := math.Modf(q * float64(len(sorted)-1))
-		below := sorted[int(rank)]
-		if first := float64(sorted[0]); math.IsNaN(first) {
-			return first, nil
-		} else if fraction == 0 {
-			return float64(below), nil
-		}
-		above := sorted[int(rank)+1]
-		if gap := distance(below, above); isFinite(gap) {
-			return float64(below) + gap*fraction, nil
-		}
-		return float64(below)*(1-fraction) + float64(above)*fraction, nil
-	})
-}
