@@ -3,6 +3,7 @@ package rf
 import (
 	"fmt"
 	"reflect"
+	"sync"
 
 	"github.com/samber/lo"
 
@@ -111,12 +112,12 @@ func (f *fieldRuns[T, S, R]) store(slot int, s *S) (err error) {
 }
 
 func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
-	traits := run.Traits{Batchable: true}
+	traits, spares := run.Traits{Batchable: true}, new(sync.Pool)
 	for _, field := range fields {
 		traits = traits.Then(field.traits, name)
 	}
 	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
-		s := &fanned[T, S]{at: at, branches: make([]branch[T, S], len(fields))}
+		s := &fanned[T, S]{at: at, spares: spares, branches: make([]branch[T, S], len(fields))}
 		for i, field := range fields {
 			s.branches[i] = field.start(env, at)
 		}
@@ -128,7 +129,7 @@ func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
 type fanned[T, S any] struct {
 	at       *int
 	branches []branch[T, S]
-	result   S // here, so that taking the addresses of its fields does not allocate
+	spares   *sync.Pool // of *S, since taking the address of a field would otherwise allocate for each result
 }
 
 func (s *fanned[T, S]) Add() (err error) {
@@ -207,10 +208,15 @@ func (s *fanned[T, S]) Serialize(c reducers.StateCodec, slots int) {
 }
 
 func (s *fanned[T, S]) Result(slot int) (result S, err error) {
-	for i := 0; i < len(s.branches) && err == nil; i++ {
-		err = s.branches[i].store(slot, &s.result)
+	filling, ok := s.spares.Get().(*S)
+	if !ok {
+		filling = new(S)
 	}
-	result, s.result = s.result, result
+	for i := 0; i < len(s.branches) && err == nil; i++ {
+		err = s.branches[i].store(slot, filling)
+	}
+	result, *filling = *filling, result
+	s.spares.Put(filling)
 	return result, errs.FromInner(err)
 }
 

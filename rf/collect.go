@@ -103,7 +103,7 @@ func distinct[T comparable, R any](name string, result func(*keys.Table[T]) R) R
 		},
 		Merge: func(left, right *keys.Table[T]) {
 			later := keys.Batch[T]{Kind: kind}
-			right.AddTo(&later)
+			right.Each(later.Add)
 			left.NumberAll(&later, keys.AllRows(nil, later.Len()), nil)
 		},
 		Result: func(set *keys.Table[T]) (R, error) { return result(set), nil },

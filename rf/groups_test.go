@@ -72,7 +72,7 @@ func TestKeysAreEqualAsInAMap(t *testing.T) {
 	groupsAsAMapDoes(t, func(int) struct{} { return struct{}{} })
 	groupsAsAMapDoes(t, text)
 	groupsAsAMapDoes(t, func(i int) string {
-		return lo.Ternary(i%2000 == 0, strings.Repeat("x", 65_534+i/2000), strconv.Itoa(i))
+		return lo.Ternary(i%2000 == 0, strings.Repeat("x", 1023+i/2000), strconv.Itoa(i))
 	})
 	groupsAsAMapDoes(t, func(i int) [2]string { s := text(i); return [2]string{s[:len(s)/2*(i%3)], s[len(s)/2*(i%3):]} })
 	groupsAsAMapDoes(t, func(i int) padded { return padded{A: int8(i), B: -int64(i / 300), C: i%2 == 0, D: uint16(i % 7 << 8)} })

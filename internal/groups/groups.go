@@ -10,10 +10,10 @@ import (
 type Groups[T any, K comparable, R any] struct {
 	own    shard[T, K, R] // has all the groups, until there are shards
 	queue  func(T) error  // set once elements are queued
-	queued *lookups[K]    // their keys
+	queued *keys.Trays[K] // their keys
 	// queueBytes is how many bytes of keys may be queued.
 	queueBytes int
-	listed     *lookups[K] // the keys of own, once they have been partitioned
+	listed     *keys.Trays[K] // the keys of own, once they are wanted by shard
 
 	recipe *recipe[T, K, R]
 	env    reducers.Env
@@ -28,16 +28,9 @@ type shard[T any, K comparable, R any] struct {
 	step   func(T) error
 	slot   int // that step goes to
 
-	into    []int32
-	began   []int32 // the rows of the last batch that began a group
-	prepare []func()
-}
-
-// lookups are keys that are yet to be looked up.
-type lookups[K comparable] struct {
-	keys    keys.Batch[K]
-	byShard keys.Partition
-	rows    []int32 // for keys.AllRows
+	rows, from, into []int32
+	began            []int32 // the positions in the last trays of the keys that began a group
+	prepare          []func()
 }
 
 // A part queues the keys of all its elements, if they fit in the first of these, and leaves them to the total.
@@ -64,68 +57,99 @@ func (s *shard[T, K, R]) start(r *recipe[T, K, R], env reducers.Env) {
 	s.step = s.states.Inlet().Step
 }
 
-func (g *Groups[T, K, R]) newLookups() *lookups[K] {
-	if spare, ok := g.recipe.spares.Get().(*lookups[K]); ok {
-		return spare
+func (g *Groups[T, K, R]) newTrays(sharded bool) *keys.Trays[K] {
+	trays, ok := g.recipe.spares.Get().(*keys.Trays[K])
+	if !ok {
+		trays = new(keys.Trays[K])
 	}
-	return &lookups[K]{keys: keys.Batch[K]{Kind: g.recipe.kind}}
+	trays.Reset(g.recipe.kind, sharded)
+	return trays
+}
+
+func (g *Groups[T, K, R]) release(trays *keys.Trays[K]) {
+	if trays != nil {
+		g.recipe.spares.Put(trays)
+	}
 }
 
 // added starts the group whose key is the newest.
 func (g *Groups[T, K, R]) added() error {
 	if g.own.keys.Len() >= ManyKeys && g.recipe.each.Traits().Batchable {
-		g.queued, g.queue = g.newLookups(), g.own.states.Queue().Step
+		g.queued, g.queue = g.newTrays(g.queueBytes == partQueueBytes), g.own.states.Queue().Step
 	}
 	return g.own.states.Add()
 }
 
-// drain steps the groups with what is queued.
+// drain steps the groups with what is queued. A Batchable reducer cannot fail in that.
 func (g *Groups[T, K, R]) drain() {
-	if q := g.queued; q != nil && q.keys.Len() > 0 {
-		q.rows = keys.AllRows(q.rows, q.keys.Len())
-		_ = g.own.absorb(&g.own, &q.keys, q.rows, true) // a Batchable reducer cannot fail
-		q.keys.Reset()
-		g.queue, g.queueBytes = g.own.states.Queue().Step, queueBytes
+	q := g.queued
+	if q == nil || q.Len() == 0 {
+		return
+	}
+	if q.Count() > 1 {
+		g.beginInOrder(q)
+	}
+	for tray := range q.Count() {
+		_ = g.own.absorb(&g.own, q, tray, true)
+	}
+	q.Reset(g.recipe.kind, false)
+	g.queue, g.queueBytes = g.own.states.Queue().Step, queueBytes
+}
+
+// beginInOrder starts the groups of keys that were sorted into trays, in the order in which they came.
+func (g *Groups[T, K, R]) beginInOrder(trays *keys.Trays[K]) {
+	trayAt := make([]uint8, trays.Len())
+	for i := range trays.Count() {
+		for row := range trays.Tray(i).Len() {
+			trayAt[trays.Tray(i).Position(row)] = uint8(i)
+		}
+	}
+	var next [keys.Shards]int32
+	for _, i := range trayAt {
+		known := g.own.keys.Len()
+		if g.own.into = g.own.keys.NumberAll(trays.Tray(int(i)), next[i:i+1], g.own.into[:0]); g.own.keys.Len() > known {
+			_ = g.own.states.Add()
+		}
+		next[i]++
 	}
 }
 
 // list returns the keys of the groups.
-func (g *Groups[T, K, R]) list() *lookups[K] {
-	all := g.newLookups()
-	g.own.keys.AddTo(&all.keys)
+func (g *Groups[T, K, R]) list(sharded bool) *keys.Trays[K] {
+	all := g.newTrays(sharded)
+	g.own.keys.Each(func(key K) { all.Add(key) })
 	return all
 }
 
-// endPart partitions the keys of a part on its worker, to spare the caller. A huge part may be the only one, so that is left until it is merged.
+// endPart lists the keys of a part on its worker, to spare the caller. A huge part may be the only one, so that is left until it is merged.
 func (g *Groups[T, K, R]) endPart() error {
-	if n := g.own.keys.Len(); ManyKeys <= n && n <= 1<<20 {
-		g.partition()
+	if n := g.own.keys.Len(); n >= ManyKeys {
+		if g.queued != nil && g.queued.Count() == 1 {
+			g.drain()
+		}
+		if n <= 1<<20 {
+			g.listed = g.list(true)
+		}
 	}
 	return nil
 }
 
-// partition sorts the keys of the groups and of the queued elements by shard, unless it has.
-func (g *Groups[T, K, R]) partition() {
-	if g.listed == nil {
-		g.listed = g.list()
-		if g.listed.keys.Partition(&g.listed.byShard); g.queued != nil {
-			g.queued.keys.Partition(&g.queued.byShard)
-		}
-	}
-}
-
-// absorb looks up some rows of a batch, which has the keys of the groups of right, or else of the elements that it has queued.
-func (s *shard[T, K, R]) absorb(right *shard[T, K, R], batch *keys.Batch[K], rows []int32, queued bool) error {
-	next := int32(s.keys.Len())
-	s.into, s.began = s.keys.NumberAll(batch, rows, s.into[:0]), s.began[:0]
-	for i := 0; int(next) < s.keys.Len(); i++ {
-		if s.into[i] == next {
-			if next, s.began = next+1, append(s.began, rows[i]); queued {
+// absorb looks up the keys in one tray, which are those of the groups of right, or else of the elements that it has queued.
+func (s *shard[T, K, R]) absorb(right *shard[T, K, R], trays *keys.Trays[K], tray int, queued bool) error {
+	batch, next := trays.Tray(tray), int32(s.keys.Len())
+	s.rows = keys.AllRows(s.rows, batch.Len())
+	s.into, s.began, s.from = s.keys.NumberAll(batch, s.rows, s.into[:0]), s.began[:0], s.from[:0]
+	for row := 0; int(next) < s.keys.Len(); row++ {
+		if s.into[row] == next {
+			if next, s.began = next+1, append(s.began, batch.Position(row)); queued {
 				_ = s.states.Add() // a Batchable reducer cannot fail
 			}
 		}
 	}
-	return s.states.Absorb(&right.states, reducers.Targets{From: rows, Into: s.into, Queued: queued})
+	for row := 0; row < batch.Len() && !queued; row++ {
+		s.from = append(s.from, batch.Position(row))
+	}
+	return s.states.Absorb(&right.states, reducers.Targets{From: s.from, Into: s.into, Queued: queued, Tray: tray})
 }
 
 // absorb adds the groups of right, whose elements came later.
@@ -135,23 +159,14 @@ func (g *Groups[T, K, R]) absorb(right *Groups[T, K, R]) error {
 	}
 	g.drain()
 	right.drain()
-	later := right.list()
-	defer g.release(&later)
-	later.rows = keys.AllRows(later.rows, later.keys.Len())
-	return g.own.absorb(&right.own, &later.keys, later.rows, false)
-}
-
-func (g *Groups[T, K, R]) release(l **lookups[K]) {
-	if *l != nil {
-		(*l).keys.Reset()
-		g.recipe.spares.Put(*l)
-		*l = nil
-	}
+	later := right.list(false)
+	defer g.release(later)
+	return g.own.absorb(&right.own, later, 0, false)
 }
 
 func (g *Groups[T, K, R]) close(held *reducers.Resources) error {
-	g.release(&g.queued)
-	g.release(&g.listed)
+	g.release(g.queued)
+	g.release(g.listed)
 	return errs.CloseAll(1+len(g.shards), func(i int) error {
 		if i == 0 {
 			return g.own.states.Close(held)

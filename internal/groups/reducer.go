@@ -22,7 +22,7 @@ type recipe[T any, K comparable, R any] struct {
 	key  func(T) K
 	kind *keys.Kind
 	each reducers.Reducer[T, R]
-	// spares has the memory of lookups that have been merged, for later parts to use.
+	// spares has the memory of trays that have been merged, for later parts to use.
 	spares sync.Pool
 }
 
@@ -62,8 +62,8 @@ func (s *states[T, K, R, S]) Inlet() run.Inlet[T] {
 	return run.Inlet[T]{Step: func(v T) error {
 		g := s.all[*s.at]
 		if g.queue != nil {
-			g.queued.keys.Add(key(v))
-			if _ = g.queue(v); g.queued.keys.Bytes() >= g.queueBytes { // the queue cannot fail
+			g.own.slot = g.queued.Add(key(v))
+			if _ = g.queue(v); g.queued.Bytes() >= g.queueBytes { // the queue cannot fail
 				g.drain()
 			}
 			return nil

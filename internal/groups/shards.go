@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/samber/lo"
@@ -24,25 +23,27 @@ func (g *Groups[T, K, R]) absorbInShards(right *Groups[T, K, R]) error {
 			return err
 		}
 	}
-	right.partition()
+	if right.listed == nil {
+		right.listed = right.list(true)
+	}
 	err := g.spread(right, right.listed, false)
-	if err == nil && right.queued != nil {
+	if err == nil && right.queued != nil && right.queued.Len() > 0 {
 		err = g.spread(right, right.queued, true)
 	}
 	return err
 }
 
-// spread has each shard absorb its rows of a batch.
-func (g *Groups[T, K, R]) spread(right *Groups[T, K, R], batch *lookups[K], queued bool) error {
-	err := g.eachShard(batch.keys.Len(), func(i int, s *shard[T, K, R]) error {
-		return s.absorb(&right.own, &batch.keys, batch.byShard.Of(i), queued)
+// spread has each shard absorb its tray.
+func (g *Groups[T, K, R]) spread(right *Groups[T, K, R], trays *keys.Trays[K], queued bool) error {
+	err := g.each(trays.Len(), keys.Shards, func(i int) error {
+		return g.shards[i].absorb(&right.own, trays, i, queued)
 	})
 	if err != nil || g.keyCount() == len(g.order) {
 		return err
 	}
-	// The rows that began a group are marked with its shard, and the gaps between them are then closed.
+	// The positions that began a group are marked with its shard, and the gaps between them are then closed.
 	before := len(g.order)
-	g.order = append(g.order, make([]uint8, batch.keys.Len())...)
+	g.order = append(g.order, make([]uint8, trays.Len())...)
 	rows, count := g.order[before:], 0
 	for i := range g.shards {
 		for _, row := range g.shards[i].began {
@@ -64,13 +65,13 @@ func (g *Groups[T, K, R]) keyCount() (count int) {
 	return count
 }
 
-// eachShard calls f with each shard, on all cores unless there are few items for it to work on.
-func (g *Groups[T, K, R]) eachShard(items int, f func(int, *shard[T, K, R]) error) (err error) {
-	if items >= 2*ManyKeys && g.env.Fold.Workers > 1 {
-		return pool.Each(min(g.env.Fold.Workers, len(g.shards)), len(g.shards), func(i int) error { return f(i, &g.shards[i]) })
+// each calls f with the numbers from 0 to n-1, on all cores unless there are few items for it to work on.
+func (g *Groups[T, K, R]) each(items, n int, f func(int) error) (err error) {
+	if workers := min(g.env.Fold.Workers, n); items >= 2*ManyKeys && workers > 1 {
+		return pool.Each(workers, n, f)
 	}
-	for i := 0; i < len(g.shards) && err == nil; i++ {
-		err = f(i, &g.shards[i])
+	for i := 0; i < n && err == nil; i++ {
+		err = f(i)
 	}
 	return err
 }
@@ -81,9 +82,9 @@ func (g *Groups[T, K, R]) finish() error {
 		g.drain()
 		return nil
 	}
-	return g.eachShard(g.Len(), func(_ int, s *shard[T, K, R]) error {
-		s.keys.Seal()
-		for _, prepare := range s.prepare {
+	return g.each(g.Len(), keys.Shards, func(i int) error {
+		g.shards[i].keys.Seal()
+		for _, prepare := range g.shards[i].prepare {
 			prepare()
 		}
 		return nil
@@ -126,13 +127,33 @@ func Entries[T any, K comparable, R any](g *Groups[T, K, R]) (entries []lo.Entry
 		err = g.Each(func(key K, result R) { entries = append(entries, lo.Entry[K, R]{Key: key, Value: result}) })
 		return entries, err
 	}
-	// No group can fail, and no user's func can tell in which order the results are made.
+	// No group can fail, and no user's func can tell in which order the results are made. Each stretch of
+	// them begins in each shard where the one before ends.
+	const stretch = 1 << 15
 	entries = entries[:g.Len()]
-	return entries, g.eachShard(len(entries), func(i int, s *shard[T, K, R]) (err error) {
-		for slot, at := 0, 0; slot < s.keys.Len() && err == nil; slot, at = slot+1, at+1 {
-			at += bytes.IndexByte(g.order[at:], uint8(i))
-			s.keys.Key(slot, &entries[at].Key)
-			entries[at].Value, err = s.states.Result(slot)
+	starts := make([][keys.Shards]int32, (len(entries)+stretch-1)/stretch+1)
+	span := func(i int) (from, to int) { return i * stretch, min((i+1)*stretch, len(entries)) }
+	_ = g.each(len(entries), len(starts)-1, func(i int) error {
+		from, to := span(i)
+		for _, shard := range g.order[from:to] {
+			starts[i+1][shard]++
+		}
+		return nil
+	})
+	for i := 1; i < len(starts); i++ {
+		for shard, before := range starts[i-1] {
+			starts[i][shard] += before
+		}
+	}
+	return entries, g.each(len(entries), len(starts)-1, func(i int) (err error) {
+		next := starts[i]
+		for at, to := span(i); at < to && err == nil; at++ {
+			s, slot := &g.shards[g.order[at]], int(next[g.order[at]])
+			next[g.order[at]]++
+			var entry lo.Entry[K, R]
+			s.keys.Key(slot, &entry.Key)
+			entry.Value, err = s.states.Result(slot)
+			entries[at] = entry
 		}
 		return err
 	})

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/transduce/transduce/internal/mem"
@@ -19,31 +20,39 @@ type batch struct {
 	scratch []byte
 }
 
+// The b of an item's probe, if that is long, says where its bytes lie: the offset of their length.
 type item struct {
 	probe
-	hash uint64
-	end  int // of its bytes, if it has any
+	hash uint32
+	row  int32 // in Trays
 }
 
 // Len returns the number of rows.
 func (b *batch) Len() int { return len(b.items) }
 
-// Bytes returns about how much memory the rows take.
-func (b *batch) Bytes() int { return 32*len(b.items) + len(b.bytes) }
-
 // Add adds a row.
 func (b *Batch[K]) Add(key K) {
-	var p probe
-	if b.Kind.form == asIs {
-		b.Kind.cloneStrings(mem.To(&key))
-		p, b.asIs = hashAsIs(key), append(b.asIs, key)
-	} else {
-		var long string
-		if p, long = b.Kind.probe(mem.To(&key), &b.scratch); long != "" {
-			b.bytes = append(b.bytes, long...)
-		}
+	p, long := probeOf(b.Kind, &key, &b.scratch)
+	b.add(item{p, p.hash(), 0}, long, &key)
+}
+
+// probeOf is Kind.probe for a key of any form. It gives one that is kept as it is strings of its own.
+func probeOf[K comparable](kind *Kind, key *K, scratch *[]byte) (probe, string) {
+	if kind.form != asIs {
+		return kind.probe(mem.To(key), scratch)
 	}
-	b.items = append(b.items, item{p, p.hash(), len(b.bytes)})
+	kind.cloneStrings(mem.To(key))
+	return hashAsIs(*key), ""
+}
+
+func (b *Batch[K]) add(it item, long string, key *K) {
+	if long != "" {
+		it.b = uint64(len(b.bytes))
+		b.bytes = append(binary.AppendUvarint(b.bytes, uint64(len(long))), long...)
+	} else if it.isLong() {
+		b.asIs = append(b.asIs, *key)
+	}
+	b.items = append(b.items, it)
 }
 
 // Reset removes all rows.
@@ -55,17 +64,20 @@ func (b *Batch[K]) Reset() {
 func (b *batch) long(row int) string {
 	if !b.items[row].isLong() {
 		return ""
-	} else if row == 0 {
-		return mem.String(b.bytes[:b.items[0].end])
 	}
-	return mem.String(b.bytes[b.items[row-1].end:b.items[row].end])
+	rest := b.bytes[b.items[row].b:]
+	size, head := binary.Uvarint(rest)
+	return mem.String(rest[head:][:size])
 }
 
 // Shards is into how many tables a large set of keys is divided, so that as many goroutines can fill it at once.
-const Shards = 64
+const (
+	shardBits = 6
+	Shards    = 1 << shardBits
+)
 
 // Shard returns the shard that the key in a row belongs to.
-func (b *batch) Shard(row int) int { return int(b.items[row].hash >> 58) }
+func (b *batch) Shard(row int) int { return int(b.items[row].hash >> (32 - shardBits)) }
 
 // A Partition lists the rows of a batch by shard.
 type Partition struct {

@@ -81,8 +81,11 @@ func (k *Kind) cloneStrings(p mem.Pointer) {
 }
 
 // A probe is a key in the form in which it is looked up. A short one has its bytes in a and b, and one more than
-// their number in the top byte of b. For a long one, b is 0 and a is its hash.
+// their number in the top byte of b. For a long one, that byte is 0 and a is its hash.
 type probe struct{ a, b uint64 }
+
+// wordTag is the b of a probe of 8 bytes.
+const wordTag = 9 << 56
 
 const shortBytes = 15
 
@@ -92,12 +95,15 @@ var (
 	longSeed     = maphash.MakeSeed()
 )
 
-func (p probe) isLong() bool { return p.b == 0 }
+func (p probe) isLong() bool { return p.b>>56 == 0 }
 
-func (p probe) hash() uint64 {
+// isSmall reports whether p is a word that fits in 32 bits, as most ids do.
+func (p probe) isSmall() bool { return p.b == wordTag && p.a>>32 == 0 }
+
+func (p probe) hash() uint32 {
 	high, low := bits.Mul64(p.a^seedA, p.b^seedB)
 	high, low = bits.Mul64(high^seedB, low^seedA)
-	return high ^ low
+	return uint32(high ^ low)
 }
 
 // probe returns the probe of the packed key at p, and the bytes of a long one. It may use and grow *scratch.
@@ -105,7 +111,7 @@ func (k *Kind) probe(p mem.Pointer, scratch *[]byte) (probe, string) {
 	var text string
 	switch k.form {
 	case oneWord:
-		return probe{*mem.As[uint64](p), 9 << 56}, ""
+		return probe{*mem.As[uint64](p), wordTag}, ""
 	case oneText:
 		text = *mem.As[string](p)
 	default:

@@ -17,9 +17,6 @@ type Table[K comparable] struct {
 	touched uint64
 }
 
-// Len returns how many keys there are.
-func (t *Table[K]) Len() int { return t.count }
-
 // Number returns the number of key, and whether it is new.
 func (t *Table[K]) Number(key K) (n int, isNew bool) {
 	if t.Kind.form == asIs {
@@ -40,14 +37,14 @@ func (t *Table[K]) Number(key K) (n int, isNew bool) {
 
 func hashAsIs[K comparable](key K) probe { return probe{a: maphash.Comparable(longSeed, key)} }
 
-func (t *Table[K]) findAsIs(key K, hash uint64) int {
+func (t *Table[K]) findAsIs(key K, hash uint32) int {
 	if t.long == nil {
 		return -1
 	}
 	return numberIn(*t.findLong(hash, func(n int) bool { return t.asIs[n] == key }))
 }
 
-func (t *Table[K]) addAsIs(key K, hash uint64) int {
+func (t *Table[K]) addAsIs(key K, hash uint32) int {
 	t.asIs = append(reducers.Grow(t.asIs), key)
 	return t.addLong(hash)
 }
@@ -62,7 +59,7 @@ func (t *Table[K]) Key(n int, key *K) {
 }
 
 // Seal frees what only finding keys needs. Only Len and Key may be called afterwards.
-func (t *Table[K]) Seal() { t.short, t.long = nil, nil }
+func (t *Table[K]) Seal() { t.small, t.short, t.long = nil, nil, nil }
 
 // Find returns the number of the key in a row of b, or -1. It may be called concurrently.
 func (t *Table[K]) Find(b *Batch[K], row int) int {
@@ -94,6 +91,10 @@ func (t *Table[K]) NumberAll(b *Batch[K], rows, into []int32) []int32 {
 				if n = t.findAsIs(b.asIs[row], item.hash); n < 0 {
 					n = t.addAsIs(b.asIs[row], item.hash)
 				}
+			} else if item.isSmall() && t.small != nil { // which spares the usual key two calls
+				if n = numberIn(*t.findSmall(item.a, item.hash)); n < 0 {
+					n = t.add(item.probe, item.hash, "")
+				}
 			} else if n = t.find(item.probe, item.hash, b.long(int(row))); n < 0 {
 				n = t.add(item.probe, item.hash, b.long(int(row)))
 			}
@@ -103,20 +104,19 @@ func (t *Table[K]) NumberAll(b *Batch[K], rows, into []int32) []int32 {
 	return into
 }
 
-// AddTo adds all the keys to b, in order.
-func (t *Table[K]) AddTo(b *Batch[K]) {
-	b.items = slices.Grow(b.items, t.count)
-	for n := range t.count {
+// Each calls f with each key, in order.
+func (t *Table[K]) Each(f func(K)) {
+	for n := range t.Len() {
 		var key K
 		t.Key(n, &key)
-		b.Add(key)
+		f(key)
 	}
 }
 
 // Serialize passes the keys through c, in order.
 func (t *Table[K]) Serialize(c reducers.StateCodec) {
 	key := new(K)
-	for n := range c.Count(t.count) {
+	for n := range c.Count(t.Len()) {
 		if *key = *new(K); !c.Reading() {
 			t.Key(n, key)
 		}

@@ -1,6 +1,8 @@
 package reducers
 
 import (
+	"sync"
+
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -21,6 +23,8 @@ type Leaf[T, S, R any] struct {
 	Result func(*S) (R, error)
 	// Prepare, if set, does some of the work of Result ahead of it, as for Env.Prepare.
 	Prepare func(*S)
+	// queues has the memory of queues that have been closed, for later parts to use.
+	queues *sync.Pool
 	// Serialize passes one state through c. If it is nil, the state is one Value.
 	Serialize func(c StateCodec, state *S)
 }
@@ -37,6 +41,9 @@ func (s *Slots[S]) Current() *S { return &s.all[*s.at] }
 // Reducer returns the reducer that l describes.
 func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
 	traits := run.Traits{Name: l.Name, Keys: l.Keys, Batchable: l.Batchable}
+	if l.Batchable {
+		l.queues = new(sync.Pool)
+	}
 	if l.Merge == nil {
 		traits.Serial = &run.Obstacle{Name: l.Name, Reducer: true}
 	}
@@ -57,8 +64,8 @@ type leafStates[T, S, R any] struct {
 	leaf   *Leaf[T, S, R]
 	slots  Slots[S]
 	step   func(T) error
-	queued []T
-	first  [1]S // holds the only slot of an ordinary run, which spares an allocation
+	queued *[][]T // by tray
+	first  [1]S   // holds the only slot of an ordinary run, which spares an allocation
 }
 
 func (s *leafStates[T, S, R]) Add() error {
@@ -75,28 +82,11 @@ func (s *leafStates[T, S, R]) Inlet() run.Inlet[T] {
 	return run.Inlet[T]{Step: s.step}
 }
 
-func (s *leafStates[T, S, R]) Queue() run.Inlet[T] {
-	if s.queued = s.queued[:0]; s.leaf.Counts {
-		return run.Inlet[T]{Step: func(T) error { return nil }}
-	}
-	return run.Inlet[T]{Step: func(v T) error {
-		s.queued = append(Grow(s.queued), v)
-		return nil
-	}}
-}
-
 func (s *leafStates[T, S, R]) Merge(right States[T, R], targets Targets, _ func(int)) error {
 	other := SameType[*leafStates[T, S, R]](right)
 	CheckSame(other.leaf.Name == s.leaf.Name)
 	if targets.Queued {
-		// Nothing here waits for the step before, so the states are fetched from memory together.
-		var v T
-		for i, slot := range targets.Into {
-			if *s.slots.at = int(slot); other.queued != nil {
-				v = other.queued[targets.From[i]]
-			}
-			_ = s.step(v)
-		}
+		s.stepQueued(other, targets)
 		return nil
 	}
 	for i, slot := range targets.Into {
@@ -125,7 +115,8 @@ func (s *leafStates[T, S, R]) Serialize(c StateCodec, slots int) {
 func (s *leafStates[T, S, R]) Result(slot int) (R, error) { return s.leaf.Result(&s.slots.all[slot]) }
 
 func (s *leafStates[T, S, R]) Close(*Resources) error {
-	s.slots.all, s.queued, s.first = nil, nil, [1]S{}
+	s.releaseQueue()
+	s.slots.all, s.first = nil, [1]S{}
 	return nil
 }
 

@@ -29,7 +29,7 @@ type States[T, R any] interface {
 	// that start was given.
 	Inlet() run.Inlet[T]
 	// Queue is Inlet for elements whose slot is not known yet. It calls users' funcs at once, and keeps what they
-	// return for a Merge, so it holds no element that a Step would not. Each call forgets what was kept
+	// return for a Merge, in the tray whose number is in the variable for the slot. So it holds no element that a Step would not. Each call forgets what was kept
 	// before. Only a reducer that is Batchable has it.
 	Queue() run.Inlet[T]
 	// Merge absorbs the states of the same reducer whose elements came later. It
@@ -48,8 +48,9 @@ type States[T, R any] interface {
 // next free one for a new group.
 type Targets struct {
 	From, Into []int32
-	// If Queued is set, From numbers the elements that the right's Queue has taken, and every slot of Into exists.
+	// If Queued is set, the elements that the right has queued in a Tray take the place of From, and every slot of Into exists.
 	Queued bool
+	Tray   int
 }
 
 // New returns the reducer whose runs begin with start.
@@ -112,7 +113,7 @@ type Stoppable[T, R any] struct {
 
 // Absorb merges right into r, passing over the slots of r that have stopped.
 func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], targets Targets) error {
-	if len(r.stopped) > 0 {
+	if len(r.stopped) > 0 && !targets.Queued {
 		var wanted Targets
 		for i, slot := range targets.Into {
 			if !r.Stopped(int(slot)) {
