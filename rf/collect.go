@@ -1,8 +1,6 @@
 package rf
 
 import (
-	"maps"
-
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/reducers"
@@ -43,29 +41,6 @@ func Join(sep string) Reducer[string, string] {
 		Serialize: func(c reducers.StateCodec, text *[]byte) {
 			c.Label(sep)
 			c.Value(text)
-		},
-	})
-}
-
-// ToMap returns a map of the keys and values that f gives. The last value for
-// a key wins.
-func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
-	arg.Func(f != nil, "rf.ToMap")
-	return leaf(reducers.Leaf[T, map[K]V, map[K]V]{
-		Name: "rf.ToMap", Result: itself[map[K]V],
-		Init: func() map[K]V { return map[K]V{} },
-		Step: func(all *reducers.Slots[map[K]V]) func(T) error {
-			return func(v T) error {
-				key, value := f(v)
-				(*all.Current())[key] = value
-				return nil
-			}
-		},
-		Merge: func(left, right *map[K]V) { maps.Copy(*left, *right) },
-		Serialize: func(c reducers.StateCodec, all *map[K]V) {
-			if c.Value(all); *all == nil {
-				*all = map[K]V{}
-			}
 		},
 	})
 }
