@@ -123,9 +123,18 @@ type Summary[T number] struct {
 	Count    int
 	Min, Max T
 	Mean     float64
-	// Variance is that of the population. For the sample variance, multiply
-	// it by Count/(Count-1). It is NaN if an element is infinite or NaN.
+	// Variance is that of the population; see also [Summary.SampleVariance].
+	// It is NaN if an element is infinite or NaN.
 	Variance float64
+}
+
+// SampleVariance returns the variance with Count-1 as its divisor, as SQL's var_samp does. Its square
+// root is the sample standard deviation. It is NaN for fewer than two elements.
+func (s Summary[T]) SampleVariance() float64 {
+	if s.Count < 2 {
+		return math.NaN()
+	}
+	return s.Variance * (float64(s.Count) / float64(s.Count-1))
 }
 
 // Stats summarises integers or floats in one pass, or returns [ErrEmpty]. The
