@@ -2,8 +2,6 @@ package rf
 
 import (
 	"cmp"
-	"slices"
-	"strconv"
 
 	"github.com/samber/lo"
 
@@ -130,55 +128,5 @@ func seek[T any](name string, p func(T) bool, sought bool) Reducer[T, bool] {
 		},
 		Merge:  func(left, right *bool) { *left = *left || *right },
 		Result: func(found *bool) (bool, error) { return *found == sought, nil },
-	})
-}
-
-// TopK returns the k greatest elements by cmp, greatest first. Of equal
-// elements the earlier comes first. It holds at most 2k elements, and panics if
-// k is negative.
-func TopK[T any](k int, cmp func(a, b T) int) Reducer[T, []T] {
-	arg.AtLeast(0, k, "rf.TopK", "k")
-	arg.Func(cmp != nil, "rf.TopK")
-	type podium struct {
-		best []T
-		full bool // best[:k] is sorted, so best[k-1] is the element to beat
-	}
-	trim := func(p *podium) {
-		slices.SortStableFunc(p.best, func(a, b T) int { return cmp(b, a) })
-		if len(p.best) >= k {
-			clear(p.best[k:])
-			p.best, p.full = p.best[:k], true
-		}
-	}
-	offer := func(p *podium, v T) {
-		if k == 0 || p.full && cmp(v, p.best[k-1]) <= 0 {
-			return
-		}
-		if p.best = append(p.best, v); len(p.best)/2 >= k {
-			trim(p)
-		}
-	}
-	return leaf(reducers.Leaf[T, podium, []T]{
-		Name: "rf.TopK",
-		Step: func(all *reducers.Slots[podium]) func(T) error {
-			return func(v T) error {
-				offer(all.Current(), v)
-				return nil
-			}
-		},
-		Merge: func(left, right *podium) {
-			for _, v := range right.best {
-				offer(left, v)
-			}
-		},
-		Result: func(p *podium) ([]T, error) {
-			trim(p)
-			return p.best, nil
-		},
-		Serialize: func(c reducers.StateCodec, p *podium) {
-			c.Label(strconv.Itoa(k))
-			c.Value(p)
-			c.Check(!p.full || len(p.best) >= k)
-		},
 	})
 }
