@@ -67,7 +67,7 @@ func (g *Groups[T, K, R]) keyCount() (count int) {
 
 // each calls f with the numbers from 0 to n-1, on all cores unless there are few items for it to work on.
 func (g *Groups[T, K, R]) each(items, n int, f func(int) error) (err error) {
-	if workers := min(g.env.Fold.Workers, n); items >= 2*ManyKeys && workers > 1 {
+	if workers := min(g.env.Fold.Workers, n); items >= ManyKeys && workers > 1 {
 		return pool.Each(workers, n, f)
 	}
 	for i := 0; i < n && err == nil; i++ {

@@ -115,8 +115,10 @@ func (s *leafStates[T, S, R]) Serialize(c StateCodec, slots int) {
 func (s *leafStates[T, S, R]) Result(slot int) (R, error) { return s.leaf.Result(&s.slots.all[slot]) }
 
 func (s *leafStates[T, S, R]) Close(*Resources) error {
-	s.releaseQueue()
-	s.slots.all, s.first = nil, [1]S{}
+	if s.queued != nil {
+		s.leaf.queues.Put(s.queued)
+	}
+	s.slots.all, s.queued, s.first = nil, nil, [1]S{}
 	return nil
 }
 

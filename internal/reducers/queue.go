@@ -8,9 +8,14 @@ func (s *leafStates[T, S, R]) Queue() run.Inlet[T] {
 	if s.leaf.Counts {
 		return run.Inlet[T]{Step: func(T) error { return nil }}
 	}
-	s.releaseQueue()
-	if s.queued, _ = s.leaf.queues.Get().(*[][]T); s.queued == nil {
-		s.queued = new([][]T)
+	if s.queued == nil {
+		if s.queued, _ = s.leaf.queues.Get().(*[][]T); s.queued == nil {
+			s.queued = new([][]T)
+		}
+	}
+	for i, tray := range *s.queued {
+		clear(tray)
+		(*s.queued)[i] = tray[:0]
 	}
 	trays, at := s.queued, s.slots.at
 	return run.Inlet[T]{Step: func(v T) error {
@@ -21,18 +26,6 @@ func (s *leafStates[T, S, R]) Queue() run.Inlet[T] {
 		*tray = append(*tray, v)
 		return nil
 	}}
-}
-
-func (s *leafStates[T, S, R]) releaseQueue() {
-	if s.queued == nil {
-		return
-	}
-	for i, tray := range *s.queued {
-		clear(tray)
-		(*s.queued)[i] = tray[:0]
-	}
-	s.leaf.queues.Put(s.queued)
-	s.queued = nil
 }
 
 // stepQueued steps the slots of targets with what right has queued. No step waits for the one before, so
