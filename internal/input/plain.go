@@ -133,11 +133,12 @@ func PartCount(size int64, n int) int {
 		// Enough parts to keep many cores busy to the end, none so small that
 		// opening it is felt, and none so large that it delays the others.
 		each := min(max(size/64, 64<<10), 16<<20)
-		if n == sources.LargeParts {
+		switch n {
+		case sources.LargeParts:
 			each = min(max(size/16, 64<<10), 64<<20)
-		} else if n == sources.MediumParts {
+		case sources.MediumParts:
 			each = min(each, 4*smallPartBytes)
-		} else if n == sources.SmallParts {
+		case sources.SmallParts:
 			each = min(each, smallPartBytes)
 		}
 		return int(max(min(size/each, sources.MaxParts), 1))

@@ -86,7 +86,8 @@ func (t *Table[K]) NumberAll(b *Batch[K], rows, into []int32) []int32 {
 		}
 		t.touched = touched
 		for _, row := range some {
-			item, n := &b.items[row], 0
+			var n int
+			item := &b.items[row]
 			if t.Kind.form == asIs {
 				if n = t.findAsIs(b.asIs[row], item.hash); n < 0 {
 					n = t.addAsIs(b.asIs[row], item.hash)
