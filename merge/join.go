@@ -19,6 +19,13 @@ const (
 	Full              // those of both
 )
 
+func (k Kind) check(fn string) {
+	arg.Check(Inner <= k && k <= Full, fn, "the kind must be Inner, Left, Right or Full")
+}
+
+func (k Kind) keepsLeft() bool  { return k == Left || k == Full }
+func (k Kind) keepsRight() bool { return k == Right || k == Full }
+
 // Join pairs the elements of left and right that have equal keys, in key order.
 // Both must be sorted by key, in ascending order, which for strings is that of
 // their bytes. Equal keys give every pair, so Join holds the right elements of
@@ -26,6 +33,7 @@ const (
 //
 // A source that is out of order fails the run with [ErrUnsorted]. Both are read
 // to their end unless downstream stops, so that disorder cannot hide.
+// [HashJoin] takes any order, if right fits in memory.
 func Join[A, B any, K cmp.Ordered](kind Kind, left source.Source[A], right source.Source[B],
 	leftKey func(A) K, rightKey func(B) K,
 ) source.Source[Pair[A, B]] {
@@ -42,13 +50,13 @@ func JoinFunc[A, B, K any](kind Kind, left source.Source[A], right source.Source
 func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source.Source[B],
 	leftKey func(A) K, rightKey func(B) K, cmp func(a, b K) int,
 ) source.Source[Pair[A, B]] {
-	arg.Check(Inner <= kind && kind <= Full, fn, "the kind must be Inner, Left, Right or Full")
+	kind.check(fn)
 	arg.Func(leftKey != nil && rightKey != nil && cmp != nil, fn)
 	return ofTwo(fn, left, right, func(a *sources.Feed[A], b *sources.Feed[B]) func() (Pair[A, B], bool, error) {
 		j := &joining[A, B, K]{
 			cmp:   cmp,
-			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, keep: kind == Left || kind == Full},
-			right: side[B, K]{name: fn + ": the right source", input: b, keyOf: rightKey, cmp: cmp, keep: kind == Right || kind == Full},
+			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, keep: kind.keepsLeft()},
+			right: side[B, K]{name: fn + ": the right source", input: b, keyOf: rightKey, cmp: cmp, keep: kind.keepsRight()},
 		}
 		return j.next
 	})

@@ -5,6 +5,9 @@
 // it with source.Through, which refuses those that expand. A merge is itself a
 // source, and closes every input on every exit. The inputs' failures keep their
 // positions, but a failure after the merge has none.
+//
+// To join on a key, use [HashJoin] if one side fits in memory, [Join] if both are
+// sorted, and otherwise spill.Join. Only HashJoin splits, for xf.Fold.
 package merge
 
 import (

@@ -61,7 +61,7 @@ func (f *folding[T, R]) fold(src sources.Source[T], config foldConfig) (result R
 // mergeAll reads the parts, and merges them until one ends the run. It returns the failure to split src.
 func (f *folding[T, R]) mergeAll(src sources.Source[T], config foldConfig) error {
 	splitting, stopSplitting := f.halt.Child()
-	parts, err := sources.PartsOf(src, sources.Request{N: config.parts, Halt: splitting})
+	parts, err := sources.PartsOf(src, sources.Request{N: config.parts, Halt: splitting, Workers: f.shared.Workers})
 	if err != nil {
 		return err
 	}

@@ -3,9 +3,11 @@ package model_test
 import (
 	"cmp"
 	"fmt"
+	"testing"
 
 	"github.com/samber/lo"
 
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -36,13 +38,67 @@ func (d *drawer) merge(depth int) input {
 			return merge.Sorted(func(a, b int) int { return cmp.Compare(key(a), key(b)) }, srcs...)
 		}, sorted)
 	}, func() input {
-		kind := []merge.Kind{merge.Inner, merge.Left, merge.Right, merge.Full}[d.evenly(4)]
+		kind := d.kind()
 		return paired(fmt.Sprintf("Join[kind %d]", kind), d.mostlySorted(two()), func(srcs ...ints) ints {
-			return source.Through(merge.Join(kind, srcs[0], srcs[1], key, key), xf.Map(func(p merge.Pair[int, int]) int {
-				return mix(lo.Ternary(p.HasLeft, p.Left, absent), lo.Ternary(p.HasRight, p.Right, absent))
-			}))
+			return source.Through(merge.Join(kind, srcs[0], srcs[1], key, key), xf.Map(mixPair))
 		}, func(streams []stream) ([]int, error) { return join(kind, ascending(streams[0]), ascending(streams[1])) })
+	}, func() input { return d.hashJoin(d.input(depth), d.input(depth)) })
+}
+
+func (d *drawer) kind() merge.Kind {
+	return []merge.Kind{merge.Inner, merge.Left, merge.Right, merge.Full}[d.evenly(4)]
+}
+
+func mixPair(p merge.Pair[int, int]) int {
+	return mix(lo.Ternary(p.HasLeft, p.Left, absent), lo.Ternary(p.HasRight, p.Right, absent))
+}
+
+func (d *drawer) hashJoin(left, right input) input {
+	kind := d.kind()
+	keys.ManyRows = []int{1, 1, 1000}[d.evenly(3)] // so that right is in shards, and left is looked up in batches
+	return paired(fmt.Sprintf("HashJoin[kind %d]", kind), []input{left, right}, func(srcs ...ints) ints {
+		return source.Through(merge.HashJoin(kind, srcs[0], srcs[1], key, key), xf.Map(mixPair))
+	}, func(streams []stream) ([]int, error) { return hashJoin(kind, streams[0], streams[1]) })
+}
+
+// Few of the other tests' pipelines fold a HashJoin whose left side stops in one of its parts.
+func TestHashJoinAgreesWithTheModel(t *testing.T) {
+	check(t, 6, func(d *drawer) pipeline {
+		side := func() input {
+			return oneOf(d, func() input { return d.input(d.evenly(3)) }, func() input { return d.concatWithStop(0) },
+				func() input { return through(d.splittable(d.values()), trapped(d.trap())) })
+		}
+		in := d.hashJoin(side(), side())
+		if d.evenly(3) == 2 {
+			in = concat(through(in, trapped(d.trap())), d.hashJoin(side(), side()))
+		}
+		return d.pipeline(in, expanding)
 	})
+}
+
+// hashJoin compares every value of left with every value of right.
+func hashJoin(kind merge.Kind, left, right stream) (out []int, _ error) {
+	if right.fault != nil {
+		return nil, right.fault
+	}
+	matches := func(v int, in stream) []int {
+		return lo.Filter(in.values, func(other, _ int) bool { return key(other) == key(v) })
+	}
+	for _, a := range left.values {
+		partners := matches(a, right)
+		if len(partners) == 0 && (kind == merge.Left || kind == merge.Full) {
+			partners = []int{absent}
+		}
+		for _, b := range partners {
+			out = append(out, mix(a, b))
+		}
+	}
+	for _, b := range right.values {
+		if left.fault == nil && len(matches(b, left)) == 0 && (kind == merge.Right || kind == merge.Full) {
+			out = append(out, mix(absent, b))
+		}
+	}
+	return out, left.fault
 }
 
 func (d *drawer) mostlySorted(ins []input) []input {

@@ -28,6 +28,8 @@ type Request struct {
 	// Halt is that of the fold which reads the parts. Without one they go to a user,
 	// and each must stand alone, so none has Dropped.
 	Halt *halting.Signal
+	// Workers is how many that fold has, for a source that must read another before it can give any part.
+	Workers int
 	// Several is set if other sources are read beside this one, so that it need not keep all cores busy.
 	Several bool
 }
@@ -47,6 +49,9 @@ const (
 func PartsOf[T any](s Source[T], req Request) (iter.Seq[Part[T]], error) {
 	if s.Split == nil {
 		return OnePart(s.Push), nil
+	}
+	if req.Halt != nil {
+		req.Halt = req.Halt.With(s.Contexts...) // which a fold lacks if s is one input of several
 	}
 	parts, err := s.Split(req)
 	if err == errs.ErrStop { // as a handler of a file's header may return

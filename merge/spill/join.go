@@ -18,8 +18,8 @@ import (
 // that have equal keys. Equal keys give every pair: each left element in turn, with each right one.
 // The elements of one key need not fit in memory either.
 //
-// Every key matches its equal, an empty string included. If one side is small, it is faster to put
-// that in a map, and look up the other in a stage.
+// Every key matches its equal, an empty string included. If one side fits in memory,
+// [merge.HashJoin] is faster, and keeps the order of the other.
 func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible[B],
 	leftKey func(A) (K, error), rightKey func(B) (K, error), opts ...Option,
 ) source.Source[merge.Pair[A, B]] {

@@ -1,0 +1,179 @@
+package merge
+
+import (
+	"io"
+	"iter"
+	"reflect"
+	"sync"
+
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/pool"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
+)
+
+// split reads right, once for all parts, and only then splits left.
+func (j *hashJoin[A, B, K]) split(req sources.Request) (parts iter.Seq[sources.Part[Pair[A, B]]], err error) {
+	if req.Halt == nil {
+		if j.kind.keepsRight() { // a part that stands alone cannot know what the others have matched
+			return sources.OnePart(j.push), nil
+		}
+		return j.loadAndSplit(req)
+	}
+	outcome := outcomeOf(func() error {
+		parts, err = j.loadAndSplit(req)
+		return err
+	})
+	if outcome.Failed() { // as a part, since a serial run might end before it came to the join
+		parts = sources.OnePart(func(*halting.Signal, run.Inlet[Pair[A, B]]) error { return outcome.Get() })
+	}
+	return parts, nil
+}
+
+// outcomeOf calls work on another goroutine, for a Goexit to end, and waits for it.
+func outcomeOf(work func() error) (outcome pool.Outcome) {
+	var working sync.WaitGroup
+	working.Go(func() { pool.Catch(work, func(o pool.Outcome) { outcome = o }) })
+	working.Wait()
+	return outcome
+}
+
+func (j *hashJoin[A, B, K]) loadAndSplit(req sources.Request) (iter.Seq[sources.Part[Pair[A, B]]], error) {
+	p, err := j.load(req.Halt, req.Workers)
+	if err != nil {
+		return nil, err
+	}
+	if j.kind.keepsRight() {
+		if req.N == 1 {
+			return sources.OnePart(p.pushAll), nil
+		} else if req.N > 1 {
+			req.N-- // for the rows with no match
+		}
+	}
+	left, err := sources.PartsOf(j.left, req)
+	if j.kind.keepsRight() {
+		return p.partsThenUnmatched(left), err
+	}
+	return func(yield func(sources.Part[Pair[A, B]]) bool) {
+		left(func(part sources.Part[A]) bool { return yield(p.part(part, nil, req.Halt != nil)) })
+	}, err
+}
+
+// part returns the pairs of one part of left. Only a fold may read ahead.
+func (p *probing[A, B, K]) part(left sources.Part[A], seen *matches, inFold bool) sources.Part[Pair[A, B]] {
+	probe := p.probe
+	if inFold && !left.MayWait && p.canHoldLeft && p.rows.IsLarge() {
+		probe = p.probeInBatches
+	}
+	return sources.Part[Pair[A, B]]{Push: probe(left.Push, seen), Dropped: left.Dropped, MayWait: left.MayWait}
+}
+
+// partsThenUnmatched returns the parts of a Right or a Full join under a fold. A call of Dropped tells it
+// that all earlier parts have ended, and every part of left but the first has one, as left is a Concat.
+func (p *probing[A, B, K]) partsThenUnmatched(left iter.Seq[sources.Part[A]]) iter.Seq[sources.Part[Pair[A, B]]] {
+	return func(yield func(sources.Part[Pair[A, B]]) bool) {
+		first := p.matched.certain()
+		latest := first // of the parts that are known to count
+		hasParts := false
+		for part := range left {
+			hasParts = true
+			seen := first
+			if dropped := part.Dropped; dropped != nil {
+				seen = &matches{set: p.matched}
+				part.Dropped = func() bool {
+					if dropped() {
+						return true
+					}
+					latest.commit()
+					latest = seen
+					seen.counts.Store(true)
+					return false
+				}
+			}
+			if !yield(p.part(part, seen, true)) {
+				return
+			}
+		}
+		if !hasParts { // the first part of a source must not depend on its Dropped
+			yield(sources.Part[Pair[A, B]]{Push: p.pushUnmatched})
+			return
+		}
+		leftEnded := make(chan struct{})
+		yield(sources.Part[Pair[A, B]]{
+			Dropped: func() bool {
+				latest.commit()
+				close(leftEnded)
+				return false
+			},
+			Push: func(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+				ctx, release := halt.Context()
+				defer release()
+				select {
+				case <-leftEnded:
+					return p.pushUnmatched(halt, in)
+				case <-ctx.Done():
+					return halt.CauseOf(ctx.Err())
+				}
+			},
+		})
+	}
+}
+
+// batchSize is how many elements of left are looked up together.
+const batchSize = 64
+
+// probeInBatches is probe, but faster if right is not in the cache. However left ends, the elements
+// before that are paired first, and a stop or a failure that they cause wins.
+func (p *probing[A, B, K]) probeInBatches(left sources.Pusher[A], seen *matches) sources.Pusher[Pair[A, B]] {
+	return func(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+		held, lookups := make([]A, 0, batchSize), make([]keys.Lookup[K], batchSize)
+		flush := func() (err error) {
+			batch := held
+			held = held[:0]
+			p.rows.FindAll(lookups[:len(batch)])
+			for i := 0; i < len(batch) && err == nil; i++ {
+				if !halt.Quiet() {
+					err = halt.Check()
+				}
+				if err == nil {
+					err = p.emit(halt, in.Step, &batch[i], lookups[i].First, seen)
+				}
+			}
+			return err
+		}
+		outcome := outcomeOf(func() error {
+			return pushUnplaced(halt, left, func(a A) error {
+				key := p.leftKey(a)
+				lookups[len(held)] = keys.Lookup[K]{Key: key, Hash: keys.Hash(key)}
+				if held = append(held, a); len(held) < batchSize {
+					return nil
+				}
+				return flush()
+			})
+		})
+		if err := flush(); err != nil {
+			return err
+		}
+		return outcome.Get()
+	}
+}
+
+// isSelfContained reports whether a value of type t refers to nothing that its source could reuse or close.
+func isSelfContained(t reflect.Type) bool {
+	switch kind := t.Kind(); {
+	case t.Implements(reflect.TypeFor[io.Closer]()): // such as a descriptor from xf.WithOpen
+		return false
+	case kind == reflect.Array:
+		return isSelfContained(t.Elem())
+	case kind == reflect.Struct:
+		for field := range t.Fields() {
+			if !isSelfContained(field.Type) {
+				return false
+			}
+		}
+		return true
+	default:
+		return kind <= reflect.Complex128 || kind == reflect.String
+	}
+}

@@ -1,0 +1,143 @@
+package merge
+
+import (
+	"sync/atomic"
+
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
+)
+
+// probing is one run of a HashJoin, once right has been read.
+type probing[A, B any, K comparable] struct {
+	*hashJoin[A, B, K]
+	rows *keys.Multimap[K, B]
+	// matched has the first row of each key that left has had. It is nil unless the join keeps right.
+	matched rowSet
+}
+
+func (p *probing[A, B, K]) find(a A) keys.RowID {
+	key := p.leftKey(a)
+	return p.rows.Find(key, keys.Hash(key))
+}
+
+// pushAll gives all the pairs of the join.
+func (p *probing[A, B, K]) pushAll(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+	if err := p.probe(p.left.Push, p.matched.certain())(halt, in); err != nil || !p.kind.keepsRight() {
+		return err
+	} else if halt.Ended() { // the rest of left might have matched more
+		return errs.ErrStop
+	}
+	return p.pushUnmatched(halt, in)
+}
+
+// probe returns the pairs of some of left, whose elements it looks up one at a time.
+func (p *probing[A, B, K]) probe(left sources.Pusher[A], seen *matches) sources.Pusher[Pair[A, B]] {
+	return func(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+		return pushUnplaced(halt, left, func(a A) error { return p.emit(halt, in.Step, &a, p.find(a), seen) })
+	}
+}
+
+// pushUnplaced pushes src, and keeps it from adding its position to a failure of step.
+func pushUnplaced[T any](halt *halting.Signal, src sources.Pusher[T], step func(T) error) error {
+	noted := false
+	err := src(halt, run.Inlet[T]{Step: func(v T) error {
+		err := step(v)
+		if err != nil && errs.Failed(err) && !halt.IsUnplaced() {
+			noted = true
+			return halt.Unplaced(err)
+		}
+		return err
+	}})
+	if noted {
+		halt.Caught() // a file whose line has expanded into the join still adds its own
+	}
+	return err
+}
+
+// emit steps with the pairs of *a, whose first match is given.
+func (p *probing[A, B, K]) emit(halt *halting.Signal, step func(Pair[A, B]) error, a *A, match keys.RowID, seen *matches) error {
+	if match == 0 {
+		if p.kind.keepsLeft() {
+			return step(Pair[A, B]{Left: *a, HasLeft: true})
+		}
+		return nil
+	} else if seen != nil {
+		seen.add(match)
+	}
+	for {
+		row := p.rows.Row(match)
+		if err := step(Pair[A, B]{*a, row.Value, true, true}); err != nil || row.Next == 0 {
+			return err
+		} else if err := halt.Check(); err != nil {
+			return err
+		}
+		match = row.Next
+	}
+}
+
+// unmatched returns the Next of the rows that have no match, to be called once all of left has been read.
+func (p *probing[A, B, K]) unmatched() func() (Pair[A, B], bool, error) {
+	id := p.rows.After(0)
+	return func() (pair Pair[A, B], ok bool, _ error) {
+		for ; id != 0 && !ok; id = p.rows.After(id) {
+			if row := p.rows.Row(id); !p.matched.has(id) {
+				pair, ok = Pair[A, B]{Right: row.Value, HasRight: true}, true
+			} else if row.Next != 0 {
+				p.matched.add(row.Next)
+			}
+		}
+		return pair, ok, nil
+	}
+}
+
+func (p *probing[A, B, K]) pushUnmatched(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+	return sources.Drain(func(halt *halting.Signal) (sources.Cursor[Pair[A, B]], error) {
+		return sources.Cursor[Pair[A, B]]{Next: p.unmatched()}, halt.Check()
+	})(halt, in)
+}
+
+// A rowSet has a bit for each row. It is safe for concurrent use.
+type rowSet []atomic.Uint32
+
+func newRowSet(maxID keys.RowID) rowSet { return make(rowSet, maxID/32+1) }
+
+func (s rowSet) has(id keys.RowID) bool { return s[id/32].Load()&(1<<(id%32)) != 0 }
+func (s rowSet) add(id keys.RowID)      { s[id/32].Or(1 << (id % 32)) }
+
+// matches takes the rows that one part of left matches. They stay out of the run's set until the
+// part is known to count, since a stop in an earlier one would drop it.
+type matches struct {
+	set     rowSet
+	counts  atomic.Bool
+	pending []keys.RowID
+}
+
+// certain returns the matches of a part that surely counts, or nil if s is.
+func (s rowSet) certain() *matches {
+	if s == nil {
+		return nil
+	}
+	m := &matches{set: s}
+	m.counts.Store(true)
+	return m
+}
+
+func (m *matches) add(id keys.RowID) {
+	if m.set.has(id) {
+		return
+	} else if m.counts.Load() {
+		m.set.add(id)
+	} else {
+		m.pending = append(m.pending, id)
+	}
+}
+
+// commit is called when the part has ended, if it counts.
+func (m *matches) commit() {
+	for _, id := range m.pending {
+		m.set.add(id)
+	}
+}
