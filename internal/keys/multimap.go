@@ -52,13 +52,23 @@ func (m *Multimap[K, V]) Add(key K, value V) {
 	hash, last := Hash(key), len(m.chunks)-1
 	if last < 0 || len(m.chunks[last]) == cap(m.chunks[last]) {
 		size := min(max(m.count, 16), chunkRows)
-		m.chunks = append(m.chunks, make([]Row[K, V], 0, size))
+		m.chunks = append(m.chunks, newChunk[K, V](size))
 		m.hashes = append(m.hashes, chunkHashes{all: make([]uint64, 0, size)})
 		last++
 	}
 	m.chunks[last] = append(m.chunks[last], Row[K, V]{Value: value, key: key})
 	m.hashes[last].all = append(m.hashes[last].all, hash)
 	m.count++
+}
+
+// newChunk returns an empty chunk whose memory has been written to. A fresh page that is first read, as the
+// collector and its write barrier would do, costs a second and slower page fault when it is written.
+func newChunk[K comparable, V any](size int) []Row[K, V] {
+	chunk := make([]Row[K, V], size)
+	for i := range chunk {
+		chunk[i].Next = 0
+	}
+	return chunk[:0]
 }
 
 // Append moves the rows of later to the end of m, and returns m.
@@ -143,11 +153,12 @@ func (m *Multimap[K, V]) fill(shard int) {
 	}
 	x := &m.shards[shard]
 	x.long = make([]uint64, 1<<bits.Len(uint(room)))
+	clear(x.long) // so that its pages are written before they are read, as in newChunk
 	for chunk := len(m.hashes) - 1; chunk >= 0; chunk-- {
 		entries := m.hashes[chunk].of(shard)
 		for i := len(entries) - 1; i >= 0; i-- {
 			row := m.Row(RowID(entries[i]))
-			e := x.findLong(entries[i]>>32, func(n int) bool { return m.Row(RowID(n+1)).key == row.key })
+			e := x.findLong(uint32(entries[i]>>32), func(n int) bool { return m.Row(RowID(n+1)).key == row.key })
 			if *e != 0 {
 				row.Next = RowID(*e)
 			}
@@ -181,7 +192,7 @@ func (m *Multimap[K, V]) After(id RowID) RowID {
 // Find returns the first row with key, whose Hash is given, or 0.
 func (m *Multimap[K, V]) Find(key K, hash uint64) RowID {
 	x := &m.shards[shardOf(hash, len(m.shards))]
-	return RowID(*x.findLong(hash, func(n int) bool { return m.Row(RowID(n+1)).key == key }))
+	return RowID(*x.findLong(uint32(hash), func(n int) bool { return m.Row(RowID(n+1)).key == key }))
 }
 
 // A Lookup is a key to be found, with its Hash.
@@ -195,11 +206,11 @@ type Lookup[K comparable] struct {
 func (m *Multimap[K, V]) FindAll(lookups []Lookup[K]) {
 	for i := range lookups {
 		l := &lookups[i]
-		l.First = RowID(m.shards[shardOf(l.Hash, len(m.shards))].touch(probe{}, l.Hash))
+		l.First = RowID(m.shards[shardOf(l.Hash, len(m.shards))].touch(probe{}, uint32(l.Hash)))
 	}
 	for i := range lookups {
 		l := &lookups[i]
-		l.First = RowID(*m.shards[shardOf(l.Hash, len(m.shards))].findLong(l.Hash, func(int) bool { return true }))
+		l.First = RowID(*m.shards[shardOf(l.Hash, len(m.shards))].findLong(uint32(l.Hash), func(int) bool { return true }))
 	}
 	for i := range lookups {
 		// The row seldom has another key with the same hash. Next is never the row itself, and is read to fetch it.
