@@ -107,22 +107,29 @@ func sales(format string) func(*rand.Rand) func(int) string {
 	}
 }
 
+func dataPath(name string) string { return filepath.Join(cmp.Or(*dataDir, scratch), name) }
+
 // generate returns a file of about the given size, before any compression, and its exact size.
 func generate(f form, size int64) (path string, exact int64) {
-	path = filepath.Join(cmp.Or(*dataDir, scratch), fmt.Sprint(size, f.name))
+	path = dataPath(fmt.Sprint(size, f.name))
+	return path, f.write(path, func(_ int, written int64) bool { return written < size })
+}
+
+// write makes a file, unless it exists, with rows for as long as more holds. It returns the file's size.
+func (f form) write(path string, more func(id int, written int64) bool) int64 {
 	if _, err := os.Stat(path); err != nil {
 		row := f.rows(newRandom())
 		testkit.Must(rf.Reduce(source.Of(0), rf.ToFile(path, func(out io.Writer) rf.Reducer[int, int] {
 			return rf.Each(func(int) error {
-				left := size - int64(testkit.Must(io.WriteString(out, f.header)))
-				for id := 0; left > 0; id++ {
-					left -= int64(testkit.Must(io.WriteString(out, row(id))))
+				written := int64(testkit.Must(io.WriteString(out, f.header)))
+				for id := 0; more(id, written); id++ {
+					written += int64(testkit.Must(io.WriteString(out, row(id))))
 				}
 				return nil
 			})
 		})))
 	}
-	return path, testkit.Must(os.Stat(path)).Size()
+	return testkit.Must(os.Stat(path)).Size()
 }
 
 // withFile calls use with the open file.

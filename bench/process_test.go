@@ -24,6 +24,7 @@ import (
 type wholeJob struct {
 	name    string
 	form    form
+	tables  []string // of db-benchmark, in place of a form; IN is then their folder
 	output  string   // the name of the file; "" for a CSV file
 	program string   // the folder in bench/jobs
 	ours    []string // the implementations in that
@@ -52,21 +53,40 @@ func binary(folder string) string {
 
 var hasPolars = sync.OnceValue(func() bool { return exec.Command("python3", "-c", "import polars").Run() == nil })
 
+func hasDuckDB() bool { return testkit.Err(exec.LookPath("duckdb")) == nil }
+
+func duckDB(sql string) program { return program{"duckdb", []string{"duckdb", "-c", sql}} }
+
+func polars(script string) program {
+	return program{"polars", []string{"python3", "-c", "import polars as pl; c = pl.col; " + script}}
+}
+
+func withPaths(script, in, out string) string {
+	return strings.NewReplacer("IN", "'"+in+"'", "OUT", "'"+out+"'", "TEMP", "'"+scratch+"'").Replace(script)
+}
+
+// input returns the file or the folder that j reads, and how many bytes that is.
+func (j wholeJob) input(size int64) (path string, exact int64) {
+	if j.tables != nil {
+		return generateTables(j.tables, size)
+	}
+	return generate(j.form, size)
+}
+
 // programs returns ours, and then the peers that are installed.
 func (j wholeJob) programs(in, out string) (all []program) {
 	for _, name := range j.ours {
 		all = append(all, program{name, []string{binary(j.program), j.name + "/" + name, in, out}})
 	}
-	paths := strings.NewReplacer("IN", "'"+in+"'", "OUT", "'"+out+"'", "TEMP", "'"+scratch+"'")
-	if _, err := exec.LookPath("duckdb"); err == nil && j.duckdb != "" {
-		all = append(all, program{"duckdb", []string{"duckdb", "-c", paths.Replace(j.duckdb)}})
+	if j.duckdb != "" && hasDuckDB() {
+		all = append(all, duckDB(withPaths(j.duckdb, in, out)))
 	}
 	if version, _ := exec.Command("sort", "--version").Output(); j.sort != "" && bytes.Contains(version, []byte("GNU")) {
 		script := `exec <IN >OUT; read -r header; echo "$header"; LC_ALL=C exec sort -s -S 64M --parallel=2 -t, ` + j.sort
-		all = append(all, program{"gnu-sort", []string{"sh", "-c", paths.Replace(script)}})
+		all = append(all, program{"gnu-sort", []string{"sh", "-c", withPaths(script, in, out)}})
 	}
 	if j.polars != "" && hasPolars() {
-		all = append(all, program{"polars", []string{"python3", "-c", "import polars as pl; c = pl.col; " + paths.Replace(j.polars)}})
+		all = append(all, polars(withPaths(j.polars, in, out)))
 	}
 	return all
 }
@@ -101,7 +121,7 @@ func (p program) peakRSS(tb testing.TB) (peak float64) {
 }
 
 func (j wholeJob) measure(b *testing.B) {
-	in, size := generate(j.form, benchScale().fileBytes)
+	in, size := j.input(benchScale().fileBytes)
 	out := filepath.Join(b.TempDir(), cmp.Or(j.output, "out.csv"))
 	for _, p := range j.programs(in, out) {
 		b.Run("impl="+p.name, func(b *testing.B) {
@@ -149,7 +169,7 @@ func TestProgramsAgree(t *testing.T) {
 // BenchmarkJob times whole processes, beside the peers that are installed: duckdb,
 // GNU sort, and a python3 with polars.
 func BenchmarkJob(b *testing.B) {
-	for _, j := range slices.Concat(csvJobs, formatJobs) {
+	for _, j := range slices.Concat(csvJobs, formatJobs, dbJobs) {
 		b.Run("job="+j.name, j.measure)
 	}
 }
