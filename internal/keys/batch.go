@@ -2,7 +2,6 @@ package keys
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/transduce/transduce/internal/mem"
 )
@@ -75,35 +74,6 @@ const (
 	shardBits = 6
 	Shards    = 1 << shardBits
 )
-
-// Shard returns the shard that the key in a row belongs to.
-func (b *batch) Shard(row int) int { return int(b.items[row].hash >> (32 - shardBits)) }
-
-// A Partition lists the rows of a batch by shard.
-type Partition struct {
-	rows   []int32
-	starts [Shards + 1]int32
-}
-
-// Of returns the rows of one shard, in order.
-func (p *Partition) Of(shard int) []int32 { return p.rows[p.starts[shard]:p.starts[shard+1]] }
-
-// Partition sets p to the rows of b. It uses the memory of p again.
-func (b *batch) Partition(p *Partition) {
-	var next [Shards]int32
-	for row := range b.items {
-		next[b.Shard(row)]++
-	}
-	for shard, count := range next {
-		next[shard], p.starts[shard+1] = p.starts[shard], p.starts[shard]+count
-	}
-	p.rows = slices.Grow(p.rows[:0], len(b.items))[:len(b.items)]
-	for row := range b.items {
-		at := &next[b.Shard(row)]
-		p.rows[*at] = int32(row)
-		*at++
-	}
-}
 
 // AllRows returns the numbers from 0 to n-1. It uses the memory of into, which it must have returned before, or is nil.
 func AllRows(into []int32, n int) []int32 {

@@ -61,21 +61,6 @@ func (t *Table[K]) Key(n int, key *K) {
 // Seal frees what only finding keys needs. Only Len and Key may be called afterwards.
 func (t *Table[K]) Seal() { t.small, t.short, t.long = nil, nil, nil }
 
-// Find returns the number of the key in a row of b, or -1. It may be called concurrently.
-func (t *Table[K]) Find(b *Batch[K], row int) int {
-	item := &b.items[row]
-	if t.Kind.form == asIs {
-		return t.findAsIs(b.asIs[row], item.hash)
-	}
-	return t.find(item.probe, item.hash, b.long(row))
-}
-
-// Touch reads the memory that Find will first need, and returns a number that the caller must use. Calls
-// for several rows in a tight loop wait for memory together.
-func (t *Table[K]) Touch(b *Batch[K], row int) uint64 {
-	return t.touch(b.items[row].probe, b.items[row].hash)
-}
-
 // NumberAll is Number for some rows of b. It appends their numbers to into.
 func (t *Table[K]) NumberAll(b *Batch[K], rows, into []int32) []int32 {
 	const together = 32
