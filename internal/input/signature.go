@@ -32,18 +32,27 @@ func ByteOrderMark(data []byte) (length int, utf16 bool) {
 // A Binary is a format that people mistake for text. It is the failure of reading
 // it as that.
 type Binary struct {
-	signature string // how it begins, as no text does; ? is any digit
+	signature string // how it begins, as no text does; ? is any digit, and * any byte
 	What      string
 	remedy    string
 }
 
 func (b *Binary) Error() string { return "the input is " + b.What + ", not text; " + b.remedy }
 
-// SignatureBytes is the length of the longest signature.
+// SignatureBytes is how many bytes it takes to tell a [Binary] from text.
 const SignatureBytes = 16
 
 const bzip2Remedy = "read it with source.File under a name that ends in .bz2, or call Decompress on its source.Input"
 
+// A workbook is a zip archive, which the name of its first member gives away. Each program writes another first.
+const (
+	zipMember  = "PK\x03\x04**************************" // up to the name
+	office     = "an Excel workbook (or another Office document)"
+	xlsxRemedy = "save the sheet as CSV, or read an .xlsx or .xlsm file with excelize, " +
+		"as the recipe in github.com/transduce/transduce/examples/recipes does"
+)
+
+// Of the signatures that match, the first wins.
 var binaries = []Binary{
 	{"\x1f\x8b\x08", "gzip data", "call Gzip() on its source.Input"},
 	{"BZh?1AY&SY", "bzip2 data", bzip2Remedy},
@@ -51,42 +60,51 @@ var binaries = []Binary{
 	{"\x28\xb5\x2f\xfd", "zstd data", "call Decompress on its source.Input, with a reader from github.com/klauspost/compress/zstd"},
 	{"\xfd7zXZ\x00", "xz data", "call Decompress on its source.Input, with a reader from github.com/ulikunitz/xz"},
 	{"\x04\x22\x4d\x18", "lz4 data", "call Decompress on its source.Input, with a reader from github.com/pierrec/lz4"},
-	{"PK\x03\x04", "a zip archive, as an .xlsx file is", "save the sheet as CSV, or open the archive with archive/zip and read a member with source.FS"},
-	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an .xls workbook", "save the sheet as CSV"},
+	{zipMember + "xl/", "an Excel workbook", xlsxRemedy},
+	{zipMember + "[Content_Types].xml", office, xlsxRemedy},
+	{zipMember + "_rels/", office, xlsxRemedy},
+	{zipMember + "docProps/", office, xlsxRemedy},
+	{zipMember + "mimetypeapplication/vnd.oasis.opendocument.spreadsheet", "an .ods workbook", "save the sheet as CSV"},
+	{"PK\x03\x04", "a zip archive", "open the archive with archive/zip and read a member with source.FS"},
+	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an .xls workbook or a workbook with a password (or another Office document)", "save the sheet as CSV"},
 	{"PAR1\x15", "a Parquet file", "read it with Structs, of the module github.com/transduce/transduce/source/parquet"},
 	{"SQLite format 3\x00", "a SQLite database", "read it with source.Query"},
 }
 
 // Recognise returns the format that begins with head, or nil. It also reports
-// whether more bytes could still make a match.
+// whether more bytes could change the answer.
 func Recognise(head []byte) (format *Binary, undecided bool) {
 	for i := range binaries {
 		signature, same := binaries[i].signature, 0
-		for same < min(len(head), len(signature)) && (head[same] == signature[same] || signature[same] == '?' && head[same]-'0' <= 9) {
+		for same < min(len(head), len(signature)) && matches(signature[same], head[same]) {
 			same++
 		}
 		if same == len(signature) {
-			return &binaries[i], false
+			return &binaries[i], undecided
 		}
 		undecided = undecided || same == len(head)
 	}
 	return nil, undecided
 }
 
+func matches(pattern, c byte) bool {
+	return pattern == c || pattern == '*' || pattern == '?' && c-'0' <= 9
+}
+
 // refuseBinary returns all of r, unless that is a Binary. It reads no further than
 // it must to tell, so that it does not wait on a live stream.
 func refuseBinary(r io.Reader) (io.Reader, error) {
 	var head []byte
-	for one := make([]byte, 1); ; head = append(head, one[0]) {
-		if format, undecided := Recognise(head); format != nil {
-			return nil, format
-		} else if !undecided {
-			break
-		}
+	format, undecided := Recognise(head)
+	for one := make([]byte, 1); undecided; format, undecided = Recognise(head) {
 		if _, err := io.ReadFull(r, one); err != nil {
 			r = readFunc(func([]byte) (int, error) { return 0, err })
 			break
 		}
+		head = append(head, one[0])
+	}
+	if format != nil {
+		return nil, format
 	}
 	return io.MultiReader(strings.NewReader(string(head)), r), nil
 }
