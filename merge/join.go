@@ -55,8 +55,8 @@ func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source
 	return ofTwo(fn, left, right, func(a *sources.Feed[A], b *sources.Feed[B]) func() (Pair[A, B], bool, error) {
 		j := &joining[A, B, K]{
 			cmp:   cmp,
-			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, keep: kind.keepsLeft()},
-			right: side[B, K]{name: fn + ": the right source", input: b, keyOf: rightKey, cmp: cmp, keep: kind.keepsRight()},
+			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, unsorted: unsorted[K], keep: kind.keepsLeft()},
+			right: side[B, K]{name: fn + ": the right source", input: b, keyOf: rightKey, cmp: cmp, unsorted: unsorted[K], keep: kind.keepsRight()},
 		}
 		return j.next
 	})
@@ -69,6 +69,8 @@ type side[T, K any] struct {
 	keyOf func(T) K
 	cmp   func(a, b K) int
 	keep  bool // elements without a match are given
+	// unsorted describes an element that is out of order.
+	unsorted func(input string, nth int, last, key K) error
 
 	head  T
 	key   K
@@ -89,7 +91,7 @@ func (s *side[T, K]) look() (err error) {
 	last := s.key
 	s.key = s.keyOf(s.head)
 	if s.read++; s.read > 1 && s.cmp(last, s.key) > 0 {
-		return s.input.Blame(unsorted(s.name, s.read, last, s.key))
+		return s.input.Blame(s.unsorted(s.name, s.read, last, s.key))
 	}
 	return nil
 }

@@ -7,7 +7,7 @@
 // positions, but a failure after the merge has none.
 //
 // To join on a key, use [HashJoin] if one side fits in memory, [Join] if both are
-// sorted, and otherwise spill.Join. Only HashJoin splits, for xf.Fold.
+// sorted, and otherwise spill.Join. Only HashJoin splits, for xf.Fold. [AsOf] joins on a key and the nearest earlier time.
 package merge
 
 import (

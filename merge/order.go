@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// ErrUnsorted is the failure of [Sorted], [Join] and [JoinFunc] on input that is
+// ErrUnsorted is the failure of [Sorted], [Join], [JoinFunc] and [AsOf] on input that is
 // out of order. The error that wraps it says which source and which element,
 // counted from 1, and gives the line if that source is a file. Package
 // merge/spill sorts and joins sources that are in any order.

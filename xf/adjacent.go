@@ -10,12 +10,14 @@ import (
 	"github.com/transduce/transduce/rf"
 )
 
-// GroupAdjacent runs r over each run of consecutive elements with the same key, and
-// emits the key with the result. On input that is sorted by key, or by time, that
-// is rf.GroupBy in constant memory. Its state is one run of r. A group that has
-// stopped ignores the rest of its elements. One that has failed stays failed, so to skip
-// bad elements put [Catch] before this stage, and not around it. An rf.Using or rf.ToFile
-// in r commits as each group ends, whatever happens later.
+// GroupAdjacent runs r over each series of consecutive elements with the same key, and
+// emits the key with the result. On input that is sorted by key, that is rf.GroupBy in
+// constant memory. It does not check the order, so a key that comes back makes a second
+// group. To group by time, use [TimeWindows] or [Sessions], which check it, after [Reorder].
+//
+// Its state is one run of r. A group that has stopped ignores the rest of its elements. One
+// that has failed stays failed, so to skip bad elements put [Catch] before this stage, and not
+// around it. An rf.Using or rf.ToFile in r commits as each group ends, whatever happens later.
 func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]) Pullable[T, lo.Entry[K, R]] {
 	arg.Func(key != nil, "xf.GroupAdjacent")
 	each, traits := reducers.Of[T, R]("xf.GroupAdjacent", r), stateful("GroupAdjacent")

@@ -5,6 +5,7 @@ package xf
 import (
 	"io"
 	"iter"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -162,4 +163,28 @@ func (e Expanding[A, B]) TakeLast[_ []B](n int) Expanding[A, B] { return e.Then(
 // Parallel is e followed by [Parallel].
 func (e Expanding[A, B]) Parallel[C any](workers int, t Pullable[B, C]) Expanding[A, C] {
 	return e.Then(Parallel(workers, t))
+}
+
+// ByKey is e followed by [ByKey].
+func (e Expanding[A, B]) ByKey[C any, K comparable](key func(B) K, t Transducer[B, C]) Expanding[A, C] {
+	return e.Then(ByKey(key, t))
+}
+
+// SortFunc is e followed by [SortFunc].
+func (e Expanding[A, B]) SortFunc[_ []B](cmp func(a, b B) int) Expanding[A, B] { return e.Then(SortFunc(cmp)) }
+
+// Reorder is e followed by [Reorder].
+func (e Expanding[A, B]) Reorder[_ []B](at func(B) time.Time, lag time.Duration, late func(B) error) Expanding[A, B] {
+	return e.Then(Reorder(at, lag, late))
+}
+
+// TimeWindows is e followed by [TimeWindows].
+func (e Expanding[A, B]) TimeWindows[R any](at func(B) time.Time, size, step time.Duration, r rf.Reducer[B, R]) Expanding[A, Span[R]] {
+	return e.Then(TimeWindows(at, size, step, r))
+}
+
+// Sessions is e followed by [Sessions].
+func (e Expanding[A, B]) Sessions[K comparable, R any](key func(B) K, at func(B) time.Time, gap time.Duration, r rf.Reducer[B, R],
+) Expanding[A, lo.Entry[K, Span[R]]] {
+	return e.Then(Sessions(key, at, gap, r))
 }

@@ -5,6 +5,7 @@ package xf
 import (
 	"io"
 	"iter"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -160,4 +161,28 @@ func (p Pullable[A, B]) TakeLast[_ []B](n int) Expanding[A, B] { return p.Expand
 // Parallel is p followed by [Parallel].
 func (p Pullable[A, B]) Parallel[C any](workers int, t Pullable[B, C]) Expanding[A, C] {
 	return p.Expand(Parallel(workers, t))
+}
+
+// ByKey is p followed by [ByKey].
+func (p Pullable[A, B]) ByKey[C any, K comparable](key func(B) K, t Transducer[B, C]) Expanding[A, C] {
+	return p.Expand(ByKey(key, t))
+}
+
+// SortFunc is p followed by [SortFunc].
+func (p Pullable[A, B]) SortFunc[_ []B](cmp func(a, b B) int) Expanding[A, B] { return p.Expand(SortFunc(cmp)) }
+
+// Reorder is p followed by [Reorder].
+func (p Pullable[A, B]) Reorder[_ []B](at func(B) time.Time, lag time.Duration, late func(B) error) Expanding[A, B] {
+	return p.Expand(Reorder(at, lag, late))
+}
+
+// TimeWindows is p followed by [TimeWindows].
+func (p Pullable[A, B]) TimeWindows[R any](at func(B) time.Time, size, step time.Duration, r rf.Reducer[B, R]) Expanding[A, Span[R]] {
+	return p.Expand(TimeWindows(at, size, step, r))
+}
+
+// Sessions is p followed by [Sessions].
+func (p Pullable[A, B]) Sessions[K comparable, R any](key func(B) K, at func(B) time.Time, gap time.Duration, r rf.Reducer[B, R],
+) Expanding[A, lo.Entry[K, Span[R]]] {
+	return p.Expand(Sessions(key, at, gap, r))
 }

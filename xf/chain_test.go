@@ -3,6 +3,7 @@
 package xf_test
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -146,6 +147,20 @@ func TestTheOtherMethodsCallTheirStages(t *testing.T) {
 		"Identity > MapcatSource Identity > TakeLast(1) Identity > Parallel(2, Identity) Identity > WithOpen")
 	testkit.Equal(t, e.Mapcat(one).MapcatSource(nested).TakeLast(1).Parallel(2, id).WithOpen(open).String(),
 		"Identity > Mapcat > Mapcat > MapcatSource > TakeLast(1) > Parallel(2, Identity) > WithOpen")
+	for prefix, chains := range map[string][]fmt.Stringer{
+		"Identity > ": {
+			id.ByKey(same, id), id.SortFunc(cmp.Compare), id.Reorder(second, 1, nil),
+			id.TimeWindows(second, 2, 1, rf.Count[int]()), id.Sessions(same, second, 3, rf.Count[int]()),
+		},
+		"Identity > Mapcat > ": {
+			e.ByKey(same, id), e.SortFunc(cmp.Compare), e.Reorder(second, 1, nil),
+			e.TimeWindows(second, 2, 1, rf.Count[int]()), e.Sessions(same, second, 3, rf.Count[int]()),
+		},
+	} {
+		for i, name := range []string{"ByKey(Identity)", "SortFunc", "Reorder(1ns)", "TimeWindows(2ns, 1ns)", "Sessions(3ns)"} {
+			testkit.Equal(t, chains[i].String(), prefix+name)
+		}
+	}
 }
 
 func TestAChainThatExpandsAnywhereCannotBePulled(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 )
 
 func ExampleGroupAdjacent() {
-	times := source.Of("10:00:05", "10:00:40", "10:01:10", "10:03:00", "10:03:59")
-	minute := func(time string) string { return time[:5] }
-	fmt.Println(xf.Into(times, xf.GroupAdjacent(minute, rf.Count[string]())))
-	// Output: [{10:00 2} {10:01 1} {10:03 2}] <nil>
+	words := source.Of("apple", "apricot", "banana", "cherry", "clementine")
+	initial := func(word string) string { return word[:1] }
+	fmt.Println(xf.Into(words, xf.GroupAdjacent(initial, rf.Count[string]())))
+	// Output: [{a 2} {b 1} {c 2}] <nil>
 }
 
 func ExamplePartitionBefore() {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -42,6 +43,11 @@ func (d *drawer) merge(depth int) input {
 		return paired(fmt.Sprintf("Join[kind %d]", kind), d.mostlySorted(two()), func(srcs ...ints) ints {
 			return source.Through(merge.Join(kind, srcs[0], srcs[1], key, key), xf.Map(mixPair))
 		}, func(streams []stream) ([]int, error) { return join(kind, ascending(streams[0]), ascending(streams[1])) })
+	}, func() input {
+		keyAndTime := func(v int) (int, time.Time) { return v % 2, second(key(v)) }
+		return paired("AsOf", d.mostlySorted(two()), func(srcs ...ints) ints {
+			return source.Through(merge.AsOf(srcs[0], srcs[1], keyAndTime, keyAndTime), xf.Map(mixPair))
+		}, func(streams []stream) ([]int, error) { return asOf(ascending(streams[0]), ascending(streams[1])) })
 	}, func() input { return d.hashJoin(d.input(depth), d.input(depth)) })
 }
 
@@ -223,4 +229,16 @@ func join(kind merge.Kind, left, right stream) (out []int, _ error) {
 			}
 		}
 	}
+}
+
+// asOf must see past the right values that are not after a left value, and so meets a fault that directly follows them.
+func asOf(left, right stream) (out []int, _ error) {
+	for _, a := range left.values {
+		past := lo.Filter(right.values, func(b, _ int) bool { return key(b) <= key(a) })
+		if err := right.faultBefore(len(past)); err != nil {
+			return out, err
+		}
+		out = append(out, mix(a, lo.LastOr(lo.Filter(past, func(b, _ int) bool { return b%2 == a%2 }), absent)))
+	}
+	return out, cmp.Or(left.fault, right.fault)
 }

@@ -127,6 +127,9 @@ func (d *drawer) stage(allowed kinds, depth int) stage {
 	if allowed&expanding != 0 {
 		options = append(options, func() stage { return d.expandingStage(allowed) })
 	}
+	if needed := stateful | flushing | expanding; allowed&needed == needed {
+		options = append(options, func() stage { return d.keyedStage(allowed, depth) })
+	}
 	if depth > 0 {
 		options = append(options, func() stage { return d.catch(allowed&stateful, depth-1) })
 	}
@@ -145,13 +148,15 @@ func (d *drawer) statelessStage() stage {
 	}, func() stage {
 		return pulled(fmt.Sprintf("Filter(%%%d != 1)", n), func(*world) pullable { return xf.Filter(keep) },
 			func(seen []int) ([]int, error) { return passIf(keep(last(seen)), seen) })
-	}, func() stage {
-		return pulled("New(with a Close)", func(w *world) pullable {
-			return xf.New(func() xf.Machine[int, int] {
-				return xf.Machine[int, int]{Step: func(v int) (int, bool, error) { return v, true, nil }, Close: w.ledger.Open()}
-			}).Stateless()
-		}, pass)
-	})
+	}, withClose)
+}
+
+func withClose() stage {
+	return pulled("New(with a Close)", func(w *world) pullable {
+		return xf.New(func() xf.Machine[int, int] {
+			return xf.Machine[int, int]{Step: func(v int) (int, bool, error) { return v, true, nil }, Close: w.ledger.Open()}
+		}).Stateless()
+	}, pass)
 }
 
 func (d *drawer) statefulStage() stage {

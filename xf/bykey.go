@@ -1,0 +1,66 @@
+package xf
+
+import (
+	"cmp"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/run"
+)
+
+// ByKey runs t separately for each key, and emits the outputs of all keys as they come. So ByKey(account, Scan(0, add))
+// is a running balance for each account, and ByKey(user, Take(3)) is the first three elements of each user.
+//
+// When the run of a key stops, it is flushed and closed, and the later elements of that key are dropped. When the
+// input ends, the other keys are flushed in the order in which they first appeared. ByKey holds every key that it has
+// seen, and the state of t for each that has not stopped. To forget keys that go quiet, use [Sessions].
+func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[A, B] {
+	arg.Func(key != nil, "xf.ByKey")
+	each := run.StageOf("xf.ByKey", t)
+	traits := stateful("ByKey(" + each.Name + ")")
+	traits.Err = each.Err
+	return expander(traits, func(outer *run.Hooks, emit func(B) error) Sink[A] {
+		runs := map[K]*node[keyRun[A]]{} // nil for a key that has stopped
+		var open list[keyRun[A]]         // in order of first appearance
+		var downstream error             // which tells a stop of the whole run from that of one key
+		next := run.Inlet[B]{Step: func(b B) error {
+			downstream = emit(b)
+			return downstream
+		}}
+		finish := func(r *node[keyRun[A]]) (err error) {
+			open.remove(r)
+			defer errs.CloseInto(&err, r.value.hooks.Close)
+			return cmp.Or(r.value.hooks.Flush(), downstream)
+		}
+		return Sink[A]{
+			Step: func(a A) error {
+				k := key(a)
+				r, seen := runs[k]
+				if !seen {
+					r = open.add(keyRun[A]{hooks: run.Hooks{Halt: outer.Halt, OnMisuse: outer.OnMisuse}})
+					runs[k], r.value.step = r, each.Bind(&r.value.hooks, next).Step
+				} else if r == nil {
+					return nil
+				}
+				if err := r.value.step(a); err != errs.ErrStop || downstream != nil {
+					return err
+				}
+				runs[k] = nil
+				return finish(r)
+			},
+			Flush: func() (err error) {
+				for open.first != nil && err == nil {
+					err = finish(open.first)
+				}
+				return err
+			},
+			Close: func() error { return open.closeAll(func(r *keyRun[A]) error { return r.hooks.Close() }) },
+		}
+	})
+}
+
+// A keyRun is the stages of one key.
+type keyRun[A any] struct {
+	step  func(A) error
+	hooks run.Hooks
+}

@@ -1,0 +1,67 @@
+package xf
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/run"
+)
+
+// SortFunc emits all of its input when that ends, in the order of cmp. Equal elements keep their order. It holds
+// the whole input as its state; spill.SortBy sorts more than fits in memory.
+func SortFunc[T any](cmp func(a, b T) int) Expanding[T, T] {
+	arg.Func(cmp != nil, "xf.SortFunc")
+	return expander(stateful("SortFunc"), func(_ *run.Hooks, emit func(T) error) Sink[T] {
+		var all []T
+		return Sink[T]{
+			Step: func(v T) error {
+				all = append(all, v)
+				return nil
+			},
+			Flush: func() error {
+				slices.SortStableFunc(all, cmp)
+				return run.Inlet[T]{Step: emit}.StepAll(nil, all)
+			},
+		}
+	})
+}
+
+// Reorder puts elements that are at most lag out of order in order of time. Those with equal times keep their order.
+// It holds an element, as its state, until it has seen one that is at least lag newer, or the input ends.
+//
+// An element that is more than lag before the newest so far is passed to late, which returns nil to drop it. If
+// late is nil, that element fails the run with [ErrOutOfOrder]. One wrong time far in the future makes all that
+// follows it late, so filter such times out first. Reorder panics if lag is negative.
+func Reorder[T any](at func(T) time.Time, lag time.Duration, late func(T) error) Expanding[T, T] {
+	const fn = "xf.Reorder"
+	arg.Func(at != nil, fn)
+	arg.Check(lag >= 0, fn, "lag must not be negative")
+	return expander(stateful(fmt.Sprintf("Reorder(%v)", lag)), func(_ *run.Hooks, emit func(T) error) Sink[T] {
+		now := clock{fn: fn}
+		var held timeHeap[T]
+		emitUpTo := func(limit time.Time) (err error) {
+			for err == nil && held.hasUpTo(limit) {
+				err = emit(held.pop())
+			}
+			return err
+		}
+		return Sink[T]{
+			Step: func(v T) error {
+				t, err := now.advance(at(v))
+				switch limit := now.newest.Add(-lag); {
+				case err != nil:
+					return err
+				case !t.Before(limit):
+					held.push(t, v)
+					return emitUpTo(limit)
+				case late != nil:
+					return late(v)
+				}
+				return now.outOfOrder(t, fmt.Sprintf("give it a longer lag than %v or a func for late elements", lag))
+			},
+			Flush: func() error { return emitUpTo(now.newest) },
+		}
+	})
+}

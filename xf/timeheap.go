@@ -1,0 +1,78 @@
+package xf
+
+import (
+	"math"
+	"time"
+)
+
+// A timeHeap gives elements back in order of time, and then of arrival. The elements stay in their slots, and only
+// small entries with no pointers move, which makes it several times as fast as container/heap.
+type timeHeap[T any] struct {
+	entries []heapEntry
+	slots   []T
+	free    []int // of the slots
+	pushed  uint64
+}
+
+type heapEntry struct {
+	seconds     int64
+	nanoseconds int
+	arrival     uint64
+	slot        int
+}
+
+func (e *heapEntry) before(other *heapEntry) bool {
+	switch {
+	case e.seconds != other.seconds:
+		return e.seconds < other.seconds
+	case e.nanoseconds != other.nanoseconds:
+		return e.nanoseconds < other.nanoseconds
+	}
+	return e.arrival < other.arrival
+}
+
+func (h *timeHeap[T]) push(t time.Time, v T) {
+	slot := len(h.slots)
+	if last := len(h.free) - 1; last >= 0 {
+		slot, h.free = h.free[last], h.free[:last]
+		h.slots[slot] = v
+	} else {
+		h.slots = append(h.slots, v)
+	}
+	h.pushed++
+	h.entries = append(h.entries, heapEntry{})
+	siftUp(h.entries, len(h.entries)-1, heapEntry{t.Unix(), t.Nanosecond(), h.pushed, slot})
+}
+
+// hasUpTo reports whether h has an element whose time is not after t.
+func (h *timeHeap[T]) hasUpTo(t time.Time) bool {
+	return len(h.entries) > 0 && h.entries[0].before(&heapEntry{seconds: t.Unix(), nanoseconds: t.Nanosecond(), arrival: math.MaxUint64})
+}
+
+func (h *timeHeap[T]) pop() (v T) {
+	slot := h.entries[0].slot
+	v, h.slots[slot] = h.slots[slot], v
+	h.entries, h.free = removeFirst(h.entries), append(h.free, slot)
+	return v
+}
+
+// siftUp puts e in the hole at i, or above it.
+func siftUp(heap []heapEntry, i int, e heapEntry) {
+	for ; i > 0 && e.before(&heap[(i-1)/2]); i = (i - 1) / 2 {
+		heap[i] = heap[(i-1)/2]
+	}
+	heap[i] = e
+}
+
+// removeFirst moves the hole down to a leaf before it fills it with the last entry, which is recent and seldom rises.
+func removeFirst(heap []heapEntry) []heapEntry {
+	hole, last := 0, len(heap)-1
+	for child := 1; child < last; child = 2*hole + 1 {
+		if child+1 < last && heap[child+1].before(&heap[child]) {
+			child++
+		}
+		heap[hole], hole = heap[child], child
+	}
+	siftUp(heap, hole, heap[last])
+	return heap[:last]
+}
