@@ -145,7 +145,7 @@ func TestProgramsAgree(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds and runs whole programs")
 	}
-	for _, j := range slices.Concat(csvJobs, formatJobs) {
+	for _, j := range slices.Concat(csvJobs, formatJobs, timeJobs) {
 		t.Run(j.name, func(t *testing.T) {
 			in, _ := generate(j.form, 200_000)
 			out := filepath.Join(t.TempDir(), cmp.Or(j.output, "out.csv"))
@@ -169,7 +169,7 @@ func TestProgramsAgree(t *testing.T) {
 // BenchmarkJob times whole processes, beside the peers that are installed: duckdb,
 // GNU sort, and a python3 with polars.
 func BenchmarkJob(b *testing.B) {
-	for _, j := range slices.Concat(csvJobs, formatJobs, dbJobs) {
+	for _, j := range slices.Concat(csvJobs, formatJobs, timeJobs, dbJobs) {
 		b.Run("job="+j.name, j.measure)
 	}
 }
