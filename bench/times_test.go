@@ -27,12 +27,10 @@ var timeJobs = []wholeJob{{
 		FROM numbered GROUP BY buyer, visit
 	) TO OUT`,
 }, {
-	// DuckDB counts each minute first, which is much faster than giving each click to five windows as we do.
-	name: "SlidingCount", form: clicks, program: "times", ours: []string{"ours"},
+	// DuckDB counts each ten seconds first, which is faster than giving each click to six windows as we do.
+	name: "SlidingCount", form: clicks, program: "times", ours: []string{"ours"}, ordered: true,
 	duckdb: `COPY (
-		WITH minutes AS (
-			SELECT page, epoch_ms(ts) // 60000 AS minute, count(*) AS n
-			FROM read_ndjson(IN, columns = {page: 'varchar', ts: 'timestamp'}) GROUP BY ALL)
-		SELECT (minute - back) * 60000 AS Start, page AS Page, sum(n) AS Clicks FROM minutes, range(5) AS t(back) GROUP BY ALL
+		WITH steps AS (SELECT epoch_ms(ts) // 10000 AS step, count(*) AS n FROM read_ndjson(IN, columns = {ts: 'timestamp'}) GROUP BY ALL)
+		SELECT (step - back) * 10000 AS Start, Start + 60000 AS "End", sum(n) AS Clicks FROM steps, range(6) AS t(back) GROUP BY Start ORDER BY Start
 	) TO OUT`,
 }}

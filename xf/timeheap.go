@@ -2,6 +2,7 @@ package xf
 
 import (
 	"math"
+	"math/bits"
 	"time"
 )
 
@@ -14,21 +15,22 @@ type timeHeap[T any] struct {
 	pushed  uint64
 }
 
+// A heapEntry is ordered as one number of three words.
 type heapEntry struct {
-	seconds     int64
-	nanoseconds int
-	arrival     uint64
-	slot        int
+	seconds, nanoseconds, arrival uint64
+	slot                          int
 }
 
-func (e *heapEntry) before(other *heapEntry) bool {
-	switch {
-	case e.seconds != other.seconds:
-		return e.seconds < other.seconds
-	case e.nanoseconds != other.nanoseconds:
-		return e.nanoseconds < other.nanoseconds
-	}
-	return e.arrival < other.arrival
+func entryAt(t time.Time, arrival uint64, slot int) heapEntry {
+	return heapEntry{uint64(t.Unix()) + 1<<63, uint64(t.Nanosecond()), arrival, slot}
+}
+
+// before returns 1 if e comes before other, and otherwise 0. It has no branch, which would be mispredicted half the time.
+func (e *heapEntry) before(other *heapEntry) int {
+	_, borrow := bits.Sub64(e.arrival, other.arrival, 0)
+	_, borrow = bits.Sub64(e.nanoseconds, other.nanoseconds, borrow)
+	_, borrow = bits.Sub64(e.seconds, other.seconds, borrow)
+	return int(borrow)
 }
 
 func (h *timeHeap[T]) push(t time.Time, v T) {
@@ -41,12 +43,13 @@ func (h *timeHeap[T]) push(t time.Time, v T) {
 	}
 	h.pushed++
 	h.entries = append(h.entries, heapEntry{})
-	siftUp(h.entries, len(h.entries)-1, heapEntry{t.Unix(), t.Nanosecond(), h.pushed, slot})
+	siftUp(h.entries, len(h.entries)-1, entryAt(t, h.pushed, slot))
 }
 
 // hasUpTo reports whether h has an element whose time is not after t.
 func (h *timeHeap[T]) hasUpTo(t time.Time) bool {
-	return len(h.entries) > 0 && h.entries[0].before(&heapEntry{seconds: t.Unix(), nanoseconds: t.Nanosecond(), arrival: math.MaxUint64})
+	limit := entryAt(t, math.MaxUint64, 0)
+	return len(h.entries) > 0 && h.entries[0].before(&limit) == 1
 }
 
 func (h *timeHeap[T]) pop() (v T) {
@@ -58,7 +61,7 @@ func (h *timeHeap[T]) pop() (v T) {
 
 // siftUp puts e in the hole at i, or above it.
 func siftUp(heap []heapEntry, i int, e heapEntry) {
-	for ; i > 0 && e.before(&heap[(i-1)/2]); i = (i - 1) / 2 {
+	for ; i > 0 && e.before(&heap[(i-1)/2]) == 1; i = (i - 1) / 2 {
 		heap[i] = heap[(i-1)/2]
 	}
 	heap[i] = e
@@ -68,9 +71,7 @@ func siftUp(heap []heapEntry, i int, e heapEntry) {
 func removeFirst(heap []heapEntry) []heapEntry {
 	hole, last := 0, len(heap)-1
 	for child := 1; child < last; child = 2*hole + 1 {
-		if child+1 < last && heap[child+1].before(&heap[child]) {
-			child++
-		}
+		child += heap[child+1].before(&heap[child])
 		heap[hole], hole = heap[child], child
 	}
 	siftUp(heap, hole, heap[last])
