@@ -70,6 +70,7 @@ func TestOtherAdviceNamesNoGo(t *testing.T) {
 		{"", "\xfd7zXZ\x00", "xz -dc"},
 		{"", "\x04\x22\x4d\x18", "lz4 -dc"},
 		{"", "PK\x03\x04", "unzip"},
+		{"", "PK\x03\x04" + strings.Repeat("\x00", 26) + "xl/", "save the sheet as CSV"},
 		{"", "PAR1\x15", "convert it to CSV"},
 		{"", "SQLite format 3\x00", "name it with -db"},
 	} {

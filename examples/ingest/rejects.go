@@ -60,7 +60,7 @@ func (r *rejects) write(e *source.Error) error {
 	r.rows++
 	cause := e.Err.Error()
 	if _, known := r.causes[cause]; !known {
-		r.causes[cause] = reword(cause)
+		r.causes[cause] = withFlags(e.Err).Error()
 	}
 	return r.out.Step(reject{e.Name, e.Line, r.causes[cause], strings.ToValidUTF8(e.Record, "\uFFFD")})
 }

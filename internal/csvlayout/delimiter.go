@@ -3,12 +3,13 @@ package csvlayout
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/samber/lo"
+
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 // Delimiters are those that are found without being named.
@@ -61,7 +62,7 @@ func (f *finder) delimitersAt(at int) (choices []string, tie error) {
 }
 
 func errTie(a, b string) error {
-	return fmt.Errorf("the delimiter could be %q or %q; choose with the option Delimiter", a, b)
+	return remedy.Errorf("the delimiter could be %q or %q; choose with %v", a, b, remedy.Delimiter.Option())
 }
 
 // chooseDelimiter reads the first line as the header. The delimiter is the one that

@@ -1,18 +1,18 @@
 package csvlayout
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 // This file has the reasons to doubt that the first line is the header. Each is
 // narrow, since a false alarm refuses a file that is fine.
 
-const ifHeader = "If this line is the header, say so with SkipLines(0)"
+var ifHeader = remedy.Clause("If this line is the header, say so with %v", remedy.SkipLines.Name().WithCount(0))
 
 // doubt returns the refusal of head, which is the first line, or nil. The fault is
 // what is known to be wrong with that line as a header, if anything.
@@ -24,13 +24,15 @@ func (f *finder) doubt(head *sample, fault error) error {
 	}
 	switch {
 	case prefix != "" && (fault != nil || below > 0 || f.isComment(head, prefix)):
-		return fmt.Errorf("this line looks like a comment; pass over such lines with the option Comment(%q), or over a number of lines with SkipLines. %s", prefix, ifHeader)
+		return remedy.Errorf("this line looks like a comment; pass over such lines with %v, or over a number of lines with %v. %v",
+			remedy.Comment.Option().WithTexts(prefix), remedy.SkipLines.Name(), ifHeader)
 	case fault != nil:
-		return fmt.Errorf("%w; if this line is a title, %s", fault, TitleRemedy)
+		return remedy.Errorf("%w; if this line is a title, %v", fault, titleRemedy(remedy.SkipLines.Name()))
 	case below > 0:
-		return fmt.Errorf("this line looks like a title, and line %d like the header; %s(%d). %s", f.line()+below, TitleRemedy, f.line()+below-1, ifHeader)
+		return remedy.Errorf("this line looks like a title, and line %d like the header; %v. %v",
+			f.line()+below, titleRemedy(remedy.SkipLines.Name().WithCount(f.line()+below-1)), ifHeader)
 	case f.isData(head):
-		return errors.New("this line looks like data, and not like a header; name the columns with the option Header. " + ifHeader)
+		return remedy.Errorf("this line looks like data, and not like a header; name the columns with %v. %v", remedy.Header.Option(), ifHeader)
 	}
 	return nil
 }
@@ -176,22 +178,23 @@ func looksLikeData(names []string) bool {
 
 // raggedHint returns what the rows under head suggest, if all of them have the same
 // width, and that is not head's. It returns that width too.
-func (f *finder) raggedHint(head *sample) (hint string, width int) {
+func (f *finder) raggedHint(head *sample) (hint remedy.Text, width int) {
 	var rows []*sample
 	for row := range f.eachBelow(head) {
 		row = f.reread(row, head)
 		if rows = append(rows, row); len(row.fields) == len(head.fields) || len(row.fields) != len(rows[0].fields) {
-			return "", 0
+			return remedy.Text{}, 0
 		}
 	}
 	switch {
 	case len(rows) < 2:
 	case len(rows[0].fields) == len(head.fields)+1 && slices.ContainsFunc(rows, func(row *sample) bool { return !isBlank(row.fields[len(head.fields)]) }):
-		return fmt.Sprintf("every row has one field more than the header. If the first is a row name, as R writes, name that column with the options Header(%s) and SkipLines(%d)",
-			Quote(append([]string{"row"}, head.fields...)), f.line()+head.record.Lines-1), len(rows[0].fields)
+		return remedy.Clause("every row has one field more than the header. If the first is a row name, as R writes, name that column with %v and %v",
+			remedy.Header.Worded("the options Header").WithTexts(append([]string{"row"}, head.fields...)...),
+			remedy.SkipLines.Name().WithCount(f.line()+head.record.Lines-1)), len(rows[0].fields)
 	case f.mayHaveTitle() && f.headsNumbers(rows, head):
-		return fmt.Sprintf("line %d looks like the header. If it is, pass over what is above it with the option SkipLines(%d), or name a column with Require",
-			f.line()+rows[0].above, f.line()+rows[0].above-1), len(rows[0].fields)
+		return remedy.Clause("line %d looks like the header. If it is, pass over what is above it with %v%v", f.line()+rows[0].above,
+			remedy.SkipLines.Option().WithCount(f.line()+rows[0].above-1), remedy.Clause(", or name a column with %v", remedy.Require.Name())), len(rows[0].fields)
 	}
-	return "", 0
+	return remedy.Text{}, 0
 }

@@ -5,8 +5,6 @@ package csvlayout
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"unicode/utf8"
@@ -14,15 +12,13 @@ import (
 	"github.com/transduce/transduce/internal/csvscan"
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 // headerLines is how far down the header is sought when columns are required.
 const headerLines = 100
 
-// TitleRemedy is the advice for a file with a title above its header.
-const TitleRemedy = "name a column with the option Require, or pass over the title with SkipLines"
-
-var errNUL = errors.New("the text has NUL bytes; if it is UTF-16 without a byte order mark, name its Encoding on the source.Input")
+var errNUL = remedy.Errorf("the text has NUL bytes; if it is UTF-16 without a byte order mark, %v", remedy.NameUTF16.Worded("name its Encoding on the source.Input"))
 
 // nulFault returns the failure of a line that has NUL bytes.
 func nulFault(line []byte) error {
@@ -55,7 +51,7 @@ type Layout struct {
 	// unsureUpTo is the last line at which a ragged row hints at a title.
 	unsureUpTo int
 	// raggedHint is the advice for a row of raggedWidth, if all the first rows have that.
-	raggedHint  string
+	raggedHint  remedy.Text
 	raggedWidth int
 }
 
@@ -246,7 +242,8 @@ func (f *finder) requiredHeader() (*sample, error) {
 		f.scanner.Consume(&line)
 	}
 	if nearest == nil {
-		nearest = &csvscan.Error{Line: 1, Err: fmt.Errorf("the file is empty, or SkipLines passes over it all, so it has no required column %s", Quote(f.opts.Required))}
+		nearest = &csvscan.Error{Line: 1, Err: remedy.Errorf("the file is empty, or %v passes over it all, so it has no required column %s",
+			remedy.SkipLines.InUse(), remedy.Quote(f.opts.Required))}
 	}
 	return nil, nearest
 }
@@ -260,8 +257,9 @@ func (f *finder) whyNot(head *sample) error {
 	if err := cmp.Or(head.err, checkText(f.scanner.Text(&head.record)), f.fault(head)); err != nil {
 		return err
 	}
-	return fmt.Errorf("%w. Mend the names in Require or in the struct's tags, or use the option Delimiter, SkipLines or Header",
-		new(f.names(head)).Require(f.opts.Required))
+	return remedy.Errorf("%w. %v, or use %v, %v or %v", new(f.names(head)).Require(f.opts.Required),
+		remedy.CheckRequired.Worded("Mend the names in Require or in the struct's tags"),
+		remedy.Delimiter.Option(), remedy.SkipLines.Name(), remedy.Header.Name())
 }
 
 // bestMatch reads the line at an offset with the delimiter that leaves the

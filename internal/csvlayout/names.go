@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 // Names are the distinct names of some columns, indexed for lookup.
@@ -52,7 +54,7 @@ func (n *Names) Index(name string) int {
 // Require returns an error unless each name stands for exactly one column.
 func (n *Names) Require(names []string) error {
 	if missing := n.missing(names); len(missing) > 0 {
-		return fmt.Errorf("there is no column %s; the columns are %s", Quote(missing), Quote(n.List))
+		return fmt.Errorf("there is no column %s; the columns are %s", remedy.Quote(missing), remedy.Quote(n.List))
 	}
 	for _, name := range names {
 		if err := n.Unambiguous(name); err != nil {
@@ -69,7 +71,7 @@ func (n *Names) Unambiguous(name string) error {
 	}
 	alike := slices.DeleteFunc(slices.Clone(n.List), func(other string) bool { return looseName(other) != looseName(name) })
 	if len(alike) > 1 {
-		return fmt.Errorf("the column %q could be any of %s; spell it exactly", name, Quote(alike))
+		return fmt.Errorf("the column %q could be any of %s; spell it exactly", name, remedy.Quote(alike))
 	}
 	return nil
 }
@@ -116,17 +118,4 @@ func Distinct(header []string) []string {
 		first[names[i]] = i
 	}
 	return names
-}
-
-// Quote spells out names for an error, of bounded length.
-func Quote(names []string) string {
-	const most = 50
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, fmt.Sprintf("%.80q", name))
-	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -2,33 +2,38 @@ package csvlayout
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 
 	"github.com/transduce/transduce/internal/csvscan"
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 // This file words the faults of a record. The likeliest remedy comes first, and each
 // other names the cause that it is for.
+
+// titleRemedy returns the advice for a file with a title above its header.
+func titleRemedy(skipLines remedy.Remedy) remedy.Text {
+	return remedy.Clause("%vpass over the title with %v", remedy.Clause("name a column with %v, or ", remedy.Require.Option()), skipLines)
+}
 
 // QuoteFault returns the fault of a record whose text is raw, with its remedies.
 func QuoteFault(fault error, raw []byte, dialect csvscan.Dialect) error {
 	if fault != csvscan.ErrUnclosed && fault != csvscan.ErrAfter {
 		return fault
 	}
-	remedy := `if " is not a quote in this file, use the option NoQuotes`
+	advice := remedy.Clause(`if " is not a quote in this file, use %v`, remedy.NoQuotes.Option())
 	if fault == csvscan.ErrAfter {
-		remedy = `write a quote inside quotes as "" or, ` + remedy
+		advice = remedy.Clause(`write a quote inside quotes as "" or, %v`, advice)
 	}
 	trimmed := bytes.ReplaceAll(raw, []byte(" "), nil)
 	switch closed := []byte(`"` + dialect.Delimiter); {
 	case dialect.Rules&csvscan.Backslash == 0 && bytes.Contains(raw, []byte(`\"`)):
-		remedy = `if \" is an escaped quote, use the option Backslash; otherwise ` + remedy
+		advice = remedy.Clause(`if \" is an escaped quote, use %v; otherwise %v`, remedy.Backslash.Option(), advice)
 	case fault == csvscan.ErrAfter && dialect.Rules&csvscan.TrimRight == 0 &&
 		(bytes.Count(trimmed, closed) > bytes.Count(raw, closed) || bytes.HasSuffix(trimmed, closed[:1]) && !bytes.HasSuffix(raw, closed[:1])):
-		remedy = "if that is only spaces, use the option TrimSpace; otherwise " + remedy
+		advice = remedy.Clause("if that is only spaces, use %v; otherwise %v", remedy.TrimSpace.Option(), advice)
 	}
-	return fmt.Errorf("%w; %s", fault, remedy)
+	return remedy.Errorf("%w; %v", fault, advice)
 }
 
 // A Ragged is a record that has another number of fields than the header.
@@ -48,31 +53,32 @@ var prose = regexp.MustCompile(`(?i)^"?(?:[^\pL\pN"\s+.-]|--|(?:total|end|note|s
 // Fault returns the fault of r in a table with layout l.
 func (l *Layout) Fault(r Ragged) error {
 	width, delimiter := len(l.Names.List), l.Dialect.Delimiter
-	remedy := "use the option PadRows to fill it, or OnError to skip it"
+	pad, skip := remedy.PadRows.Option(), remedy.OnError.Name()
+	advice := remedy.Clause("use %v to fill it, or %v to skip it", pad, skip)
 	if r.EmptyExtra {
-		remedy = "use the option PadRows to drop the empty ones at its end, or OnError to skip it"
+		advice = remedy.Clause("use %v to drop the empty ones at its end, or %v to skip it", pad, skip)
 	} else if r.Fields > width {
-		remedy = fmt.Sprintf("quote a value that holds %q, set the option Delimiter, or use OnError to skip it", delimiter)
+		advice = remedy.Clause("quote a value that holds %q, set %v, or use %v to skip it", delimiter, remedy.Delimiter.Option(), skip)
 	}
-	first := ""
-	switch footer := fmt.Sprintf("if it begins a footer, use the option SkipFooter(%d)", r.Footer); {
-	case l.raggedHint != "" && r.Fields == l.raggedWidth:
+	var first remedy.Text
+	switch footer := remedy.Clause("if it begins a footer, use %v", remedy.SkipFooter.Option().WithCount(r.Footer)); {
+	case !l.raggedHint.IsEmpty() && r.Fields == l.raggedWidth:
 		first = l.raggedHint
 	case r.Fields > width && l.Dialect.Rules&csvscan.TrimLeft == 0 && !l.Dialect.NoQuotes && bytes.Contains(r.Raw, []byte(delimiter+` "`)):
-		first = "if spaces before a quote are not part of the field, use the option TrimSpace"
+		first = remedy.Clause("if spaces before a quote are not part of the field, use %v", remedy.TrimSpace.Option())
 	case l.Dialect.Rules&csvscan.Backslash == 0 && (r.Fields > width && bytes.Contains(r.Raw, []byte(`\`+delimiter)) || r.Fields < width && bytes.HasSuffix(r.Raw, []byte(`\`))):
-		first = `if \ escapes the character after it, use the option Backslash`
+		first = remedy.Clause(`if \ escapes the character after it, use %v`, remedy.Backslash.Option())
 	case delimiter == " " && l.Dialect.Rules&csvscan.TrimLeft == 0:
-		first = "if any number of spaces separate fields, use the option TrimSpace"
+		first = remedy.Clause("if any number of spaces separate fields, use %v", remedy.TrimSpace.Option())
 	case r.Footer > 0 && r.Fields < width && prose.Match(r.Raw):
 		first = footer
 	case r.Footer > 0:
-		remedy += "; " + footer
+		advice = remedy.Clause("%v; %v", advice, footer)
 	}
-	if first != "" {
-		remedy = first + "; otherwise " + remedy
+	if !first.IsEmpty() {
+		advice = remedy.Clause("%v; otherwise %v", first, advice)
 	} else if r.Line <= l.unsureUpTo {
-		remedy += "; if there is a title above the header, " + TitleRemedy
+		advice = remedy.Clause("%v; if there is a title above the header, %v", advice, titleRemedy(remedy.SkipLines.Name()))
 	}
-	return fmt.Errorf("the row has %d fields and the header has %d; %s", r.Fields, width, remedy)
+	return remedy.Errorf("the row has %d fields and the header has %d; %v", r.Fields, width, advice)
 }

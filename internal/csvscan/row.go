@@ -4,16 +4,17 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"math/bits"
+
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 // MaxColumns bounds the fields of a row.
 const MaxColumns = 1 << 16
 
 // ErrWide is the failure of a row with more than MaxColumns.
-var ErrWide = fmt.Errorf("the row has more than %d columns, which is the limit; check the option Delimiter", MaxColumns)
+var ErrWide = remedy.Errorf("the row has more than %d columns, which is the limit; check %v", MaxColumns, remedy.Delimiter.Option())
 
 // The faults of quotes.
 var (

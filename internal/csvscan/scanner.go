@@ -12,6 +12,7 @@ import (
 	"io"
 
 	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 // A Position is the start of a record in a file.
@@ -178,16 +179,19 @@ func (s *Scanner) endAtEOF(rec *Record, at int) error {
 	return nil
 }
 
+// RaiseLimit ends a message that has given the limit on the bytes of a row.
+var RaiseLimit = remedy.Clause("; raise the limit with %v", remedy.MaxRowBytes.Option()).Or(", which is the limit")
+
 // tooLong is the failure of rec, which has passed the limit, perhaps inside a
 // quote that opened on the given line of it.
 func (s *Scanner) tooLong(rec *Record, inQuotes bool, line int) error {
 	if !inQuotes {
 		rec.FaultLine = 0
-		return fmt.Errorf("the row is longer than %d bytes; raise the limit with the option MaxRowBytes", s.dialect.Limit)
+		return remedy.Errorf("the row is longer than %d bytes%v", s.dialect.Limit, RaiseLimit)
 	}
 	rec.FaultLine = line - 1
-	return fmt.Errorf(`the quote that opens on this line is not closed within %d bytes; `+
-		`raise the limit with the option MaxRowBytes or, if " is not a quote in this file, use NoQuotes`, s.dialect.Limit)
+	return remedy.Errorf(`the quote that opens on this line is not closed within %d bytes%v if " is not a quote in this file, use %v`, s.dialect.Limit,
+		remedy.Clause("; raise the limit with %v or,", remedy.MaxRowBytes.Option()).Or(", which is the limit;"), remedy.NoQuotes.Name())
 }
 
 // An Error is a failure at a record. Package table makes a source.Error of it.

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"io"
 	"strings"
+
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 // ErrNotUTF8 is the failure of text in another encoding.
-var ErrNotUTF8 = errors.New("the text is not UTF-8; name its encoding on the source.Input, as in Encoding(charmap.Windows1252)")
+var ErrNotUTF8 = remedy.Errorf("%v", remedy.NameEncoding.Worded("the text is not UTF-8; name its encoding on the source.Input, as in Encoding(charmap.Windows1252)"))
 
 // ErrNULRun is the failure of a line for which [HasNULRun] is true.
 var ErrNULRun = errors.New(`the text has a run of NUL bytes, as a log does after a crash, or after it was rotated while its writer had it open; ` +
@@ -29,46 +31,44 @@ func ByteOrderMark(data []byte) (length int, utf16 bool) {
 	return 0, bytes.HasPrefix(data, []byte{0xff, 0xfe}) || bytes.HasPrefix(data, []byte{0xfe, 0xff})
 }
 
-// A Binary is a format that people mistake for text. It is the failure of reading
-// it as that.
+// A Binary is a format that people mistake for text.
 type Binary struct {
 	signature string // how it begins, as no text does; ? is any digit, and * any byte
 	What      string
-	remedy    string
+	remedy    remedy.Remedy
 }
-
-func (b *Binary) Error() string { return "the input is " + b.What + ", not text; " + b.remedy }
 
 // SignatureBytes is how many bytes it takes to tell a [Binary] from text.
 const SignatureBytes = 16
 
-const bzip2Remedy = "read it with source.File under a name that ends in .bz2, or call Decompress on its source.Input"
+var bzip2Remedy = remedy.Bunzip2.Worded("read it with source.File under a name that ends in .bz2, or call Decompress on its source.Input")
 
 // A workbook is a zip archive, which the name of its first member gives away. Each program writes another first.
 const (
-	zipMember  = "PK\x03\x04**************************" // up to the name
-	office     = "an Excel workbook (or another Office document)"
-	xlsxRemedy = "save the sheet as CSV, or read an .xlsx or .xlsm file with excelize, " +
-		"as the recipe in github.com/transduce/transduce/examples/recipes does"
+	zipMember = "PK\x03\x04**************************" // up to the name
+	office    = "an Excel workbook (or another Office document)"
 )
+
+var xlsxRemedy = remedy.ReadWorkbook.Worded("save the sheet as CSV, or read an .xlsx or .xlsm file with excelize, " +
+	"as the recipe in github.com/transduce/transduce/examples/recipes does")
 
 // Of the signatures that match, the first wins.
 var binaries = []Binary{
-	{"\x1f\x8b\x08", "gzip data", "call Gzip() on its source.Input"},
+	{"\x1f\x8b\x08", "gzip data", remedy.Gunzip.Worded("call Gzip() on its source.Input")},
 	{"BZh?1AY&SY", "bzip2 data", bzip2Remedy},
 	{"BZh?\x17rE8P\x90", "bzip2 data", bzip2Remedy}, // of an empty text
-	{"\x28\xb5\x2f\xfd", "zstd data", "call Decompress on its source.Input, with a reader from github.com/klauspost/compress/zstd"},
-	{"\xfd7zXZ\x00", "xz data", "call Decompress on its source.Input, with a reader from github.com/ulikunitz/xz"},
-	{"\x04\x22\x4d\x18", "lz4 data", "call Decompress on its source.Input, with a reader from github.com/pierrec/lz4"},
+	{"\x28\xb5\x2f\xfd", "zstd data", remedy.Unzstd.Worded("call Decompress on its source.Input, with a reader from github.com/klauspost/compress/zstd")},
+	{"\xfd7zXZ\x00", "xz data", remedy.Unxz.Worded("call Decompress on its source.Input, with a reader from github.com/ulikunitz/xz")},
+	{"\x04\x22\x4d\x18", "lz4 data", remedy.Unlz4.Worded("call Decompress on its source.Input, with a reader from github.com/pierrec/lz4")},
 	{zipMember + "xl/", "an Excel workbook", xlsxRemedy},
 	{zipMember + "[Content_Types].xml", office, xlsxRemedy},
 	{zipMember + "_rels/", office, xlsxRemedy},
 	{zipMember + "docProps/", office, xlsxRemedy},
-	{zipMember + "mimetypeapplication/vnd.oasis.opendocument.spreadsheet", "an .ods workbook", "save the sheet as CSV"},
-	{"PK\x03\x04", "a zip archive", "open the archive with archive/zip and read a member with source.FS"},
-	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an .xls workbook or a workbook with a password (or another Office document)", "save the sheet as CSV"},
-	{"PAR1\x15", "a Parquet file", "read it with Structs, of the module github.com/transduce/transduce/source/parquet"},
-	{"SQLite format 3\x00", "a SQLite database", "read it with source.Query"},
+	{zipMember + "mimetypeapplication/vnd.oasis.opendocument.spreadsheet", "an .ods workbook", remedy.ReadWorkbook.Worded("save the sheet as CSV")},
+	{"PK\x03\x04", "a zip archive", remedy.Unzip.Worded("open the archive with archive/zip and read a member with source.FS")},
+	{"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an .xls workbook or a workbook with a password (or another Office document)", remedy.ReadWorkbook.Worded("save the sheet as CSV")},
+	{"PAR1\x15", "a Parquet file", remedy.ReadParquet.Worded("read it with Structs, of the module github.com/transduce/transduce/source/parquet")},
+	{"SQLite format 3\x00", "a SQLite database", remedy.ReadSQLite.Worded("read it with source.Query")},
 }
 
 // Recognise returns the format that begins with head, or nil. It also reports
@@ -104,7 +104,7 @@ func refuseBinary(r io.Reader) (io.Reader, error) {
 		head = append(head, one[0])
 	}
 	if format != nil {
-		return nil, format
+		return nil, remedy.Errorf("the input is %s, not text; %v", format.What, format.remedy)
 	}
 	return io.MultiReader(strings.NewReader(string(head)), r), nil
 }

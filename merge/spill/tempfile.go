@@ -2,12 +2,12 @@ package spill
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"math"
 	"os"
 
 	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 // A tempFile is a file with no name, which is appended to through a buffer and read in segments. Every
@@ -37,7 +37,8 @@ func (f *tempFile) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: a temporary file in %s: %w; choose a folder that exists and has room with the option spill.Dir", f.config.fn, f.config.dir, err)
+	return remedy.Errorf("%va temporary file in %s: %w; %v", remedy.Clause("%v: ", remedy.Function.Worded(f.config.fn)), f.config.dir, err,
+		remedy.ChooseTempDir.Worded("choose a folder that exists and has room with the option spill.Dir"))
 }
 
 func (f *tempFile) size() int64 { return f.written + int64(len(f.buf)) }

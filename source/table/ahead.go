@@ -2,12 +2,12 @@ package table
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"iter"
 
 	"github.com/transduce/transduce/internal/csvscan"
 	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/remedy"
 	"github.com/transduce/transduce/source"
 )
 
@@ -26,7 +26,7 @@ func (r *reader) ahead(rec *csvscan.Record) iter.Seq2[*csvscan.Record, error] {
 		for next := *rec; ; {
 			err := r.scanner.Scan(&next, next.Next)
 			if err == nil && next.Start-rec.Next > limit {
-				err = fmt.Errorf("the rows that SkipFooter must look at take more than %d bytes; raise the limit with the option MaxRowBytes", limit)
+				err = remedy.Errorf("the rows that %v must look at take more than %d bytes%v", remedy.SkipFooter.InUse(), limit, csvscan.RaiseLimit)
 			}
 			if err != nil {
 				yield(&next, err)
@@ -102,7 +102,7 @@ func (r *reader) suggestFooter(bad *source.Error) *source.Error {
 		return bad
 	}
 	if count := r.footerFrom(&csvscan.Record{}); count > 0 { // the row has been consumed
-		bad.Err = fmt.Errorf("if this row is a footer, such as a total, use the option SkipFooter(%d); otherwise, %w", count, bad.Err)
+		bad.Err = remedy.Errorf("if this row is a footer, such as a total, use %v; otherwise, %w", remedy.SkipFooter.Option().WithCount(count), bad.Err)
 	}
 	return bad
 }

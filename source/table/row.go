@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/cell"
-	"github.com/transduce/transduce/internal/csvlayout"
+	"github.com/transduce/transduce/internal/remedy"
 	"github.com/transduce/transduce/source"
 )
 
@@ -131,7 +131,7 @@ func parse[T any](r Row, name string, as func(*cell.Spelling, string) (T, error)
 }
 
 func (r Row) noColumn(name string) error {
-	return r.failAt(r, fmt.Errorf("there is no column %q; the columns are %s", name, csvlayout.Quote(r.Header())))
+	return r.failAt(r, fmt.Errorf("there is no column %q; the columns are %s", name, remedy.Quote(r.Header())))
 }
 
 // failAt returns err at the place of read, which is r or a row that r was merged from, or
