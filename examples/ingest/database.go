@@ -18,6 +18,9 @@ type database interface {
 	// need no connection, and may be called on any goroutine.
 	checkColumns(names []string) error
 	checkRow(row table.Row) error
+	// checkNewColumns refuses names that the database keeps for itself, in a table that is
+	// about to be created or that exists.
+	checkNewColumns(names []string, tableExists bool) error
 
 	begin(ctx context.Context) error
 	// findTable returns the table that -table means.
@@ -27,6 +30,8 @@ type database interface {
 	// the row at fault, or -1.
 	insert(ctx context.Context, t sqlTable, columns []column, b *batch) (int, error)
 	commit(ctx context.Context) error
+	// stored returns how many of the rows that were sent the table has taken.
+	stored() int
 	// close rolls back, unless commit has succeeded. It follows a failed begin too.
 	close() error
 }
@@ -37,6 +42,8 @@ type sqlTable struct {
 	name    string
 	columns []column
 	isNew   bool // it did not exist before this load
+	// These are set only in SQLite.
+	isView, hasForeignKeys bool
 }
 
 type column struct {

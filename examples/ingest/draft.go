@@ -74,11 +74,15 @@ func (d *draft) commit(ctx context.Context) error {
 // copyRows loads the draft's table into the database as into any other. It is for when
 // another program has made that meanwhile, or the file system has no hard links.
 func (d *draft) copyRows(ctx context.Context, from sqlTable) error {
-	into := newTarget(&sqlite{path: d.final, exclusive: true}, d.options, d.screen)
+	final := &sqlite{path: d.final, exclusive: true}
+	into := newTarget(final, d.options, d.screen)
 	if err := into.begin(ctx); err != nil {
 		return err
 	}
 	err := into.useColumns(ctx, namesOf(from.columns))
+	if err == nil {
+		err = into.unknown
+	}
 	if err == nil {
 		values := make([]string, len(from.columns))
 		for i, c := range from.columns {
@@ -87,8 +91,10 @@ func (d *draft) copyRows(ctx context.Context, from sqlTable) error {
 			}
 		}
 		into.table.schema, from.schema = "main", "draft"
-		err = into.db.exec(ctx, fmt.Sprintf("ATTACH %s AS draft; INSERT INTO %s (%s) SELECT %s FROM %s",
-			"'"+strings.ReplaceAll(d.path, "'", "''")+"'", into.table.quoted(), quoteAll(into.columns, ""), strings.Join(values, ", "), from.quoted()))
+		statements := fmt.Sprintf("ATTACH %s AS draft; INSERT INTO %s (%s) SELECT %s FROM %s",
+			"'"+strings.ReplaceAll(d.path, "'", "''")+"'", into.table.quoted(), quoteAll(into.columns, ""), strings.Join(values, ", "), from.quoted())
+		err = final.counting(into.table, d.rows, func() error { return final.exec(ctx, statements) })
+		d.rows = final.rows
 	}
 	return errors.Join(err, into.end(ctx, err == nil))
 }

@@ -13,11 +13,15 @@ import (
 	"github.com/transduce/transduce/xf"
 )
 
+// counts are the rows of a load that were sent to the database, that it stored, and that were
+// written to the rejects.
+type counts struct{ sent, stored, rejected int }
+
 // load streams the inputs into the database, in one transaction.
-func load(ctx context.Context, o options, screen *console) (loaded, rejected int, err error) {
+func load(ctx context.Context, o options, screen *console) (counts, error) {
 	db, err := chooseDatabase(o, screen)
 	if err != nil {
-		return 0, 0, err
+		return counts{}, err
 	}
 	bad := newRejects(o)
 	files := reader{options: o, db: db, rejects: bad, screen: screen}
@@ -27,7 +31,7 @@ func load(ctx context.Context, o options, screen *console) (loaded, rejected int
 	// written out before the commit.
 	inserts := rf.Each(func(b *batch) error { return into.insert(ctx, b) })
 	_, err = rf.Reduce(readAhead(ctx, files.all), into.transaction(ctx, bad.around(inserts)))
-	return into.rows, bad.rows, err
+	return counts{into.sent, db.stored(), bad.rows}, err
 }
 
 // all returns the batches of all the inputs.

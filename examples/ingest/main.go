@@ -73,7 +73,7 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 	}
 
 	began := time.Now()
-	loaded, rejected, err := load(ctx, o, screen)
+	rows, err := load(ctx, o, screen)
 	screen.finish()
 	if err != nil {
 		return explain(ctx, err)
@@ -83,12 +83,15 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory) // HeapSys is the largest size that the heap has had
 	report := fmt.Sprintf("loaded %d rows into %s\n%.2f s, %.0f rows/s, peak heap %.1f MiB\n",
-		loaded, where, took, float64(loaded)/took, float64(memory.HeapSys)/(1<<20))
+		rows.stored, where, took, float64(rows.sent)/took, float64(memory.HeapSys)/(1<<20))
+	if left := rows.sent - rows.stored; left > 0 {
+		report += fmt.Sprintf("%d of the %d rows that were sent are not stored, because of the table's triggers or ON CONFLICT clauses\n", left, rows.sent)
+	}
 	if o.rejects != "" {
-		report += fmt.Sprintf("rejected %d rows, listed in %s\n", rejected, o.rejects)
+		report += fmt.Sprintf("rejected %d rows, listed in %s\n", rows.rejected, o.rejects)
 	}
 	if _, err := io.WriteString(stdout, report); err != nil {
-		screen.warnOf(fmt.Errorf("%d rows were loaded, but the summary could not be written: %w", loaded, err))
+		screen.warnOf(fmt.Errorf("%d rows were loaded, but the summary could not be written: %w", rows.stored, err))
 	}
 	return nil
 }

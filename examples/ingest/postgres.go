@@ -5,10 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/source/table"
 )
@@ -26,6 +30,7 @@ type postgres struct {
 
 	conn *pgx.Conn
 	tx   pgx.Tx
+	rows int // stored so far
 }
 
 func (*postgres) checkColumns(names []string) error {
@@ -33,6 +38,16 @@ func (*postgres) checkColumns(names []string) error {
 		return err
 	}
 	return checkLengths(names...)
+}
+
+// systemColumns are in every table of PostgreSQL.
+var systemColumns = []string{"tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"}
+
+func (*postgres) checkNewColumns(names []string, _ bool) error {
+	if taken := lo.Intersect(systemColumns, names); len(taken) > 0 {
+		return fmt.Errorf("no column can be called %s, since PostgreSQL has one of that name in every table; change the file's header, or %s", listNames(taken), renameAdvice)
+	}
+	return nil
 }
 
 func checkLengths(names ...string) error {
@@ -90,7 +105,7 @@ func (p *postgres) findTable(ctx context.Context, name string) (sqlTable, error)
 		return whole, wholeErr
 	}
 	var schema string
-	err := p.tx.QueryRow(ctx, "SELECT nspname FROM pg_namespace WHERE nspname::text IN ($1, lower($1)) ORDER BY nspname::text = $1 DESC", prefix).Scan(&schema)
+	err := p.tx.QueryRow(ctx, "SELECT nspname FROM pg_namespace WHERE nspname::text = ANY($1) ORDER BY array_position($1, nspname::text)", spellings(prefix)).Scan(&schema)
 	if errors.Is(err, pgx.ErrNoRows) {
 		if wholeErr == nil && whole.isNew {
 			p.screen.warn("there is no schema %q, so the table is named %q, dot included", prefix, name)
@@ -107,20 +122,39 @@ func (p *postgres) findTable(ctx context.Context, name string) (sqlTable, error)
 	return qualified, err
 }
 
-// describe returns the table with that name. For -append it also tries the name in lower
-// case, which is what CREATE TABLE makes of one without quotes.
-func (p *postgres) describe(ctx context.Context, schema, name string) (sqlTable, error) {
-	t := sqlTable{schema: schema, name: name}
-	if err := checkLengths(name); err != nil {
-		return t, err
-	}
-	if err := p.tx.QueryRow(ctx, "SELECT to_regclass($1) IS NULL", t.quoted()).Scan(&t.isNew); err != nil {
-		return t, err
-	}
-	if lower := strings.ToLower(name); t.isNew && p.appending && lower != name {
-		if other, err := p.describe(ctx, schema, lower); err != nil || !other.isNew {
-			return other, err
+// spellings returns name, and then what PostgreSQL may have made of it without quotes. In UTF-8 it
+// puts only A to Z in lower case, and in an encoding of single bytes the other letters too.
+func spellings(name string) []string {
+	ascii := strings.Map(func(r rune) rune {
+		if r < utf8.RuneSelf {
+			return unicode.ToLower(r)
 		}
+		return r
+	}, name)
+	return slices.Compact([]string{name, ascii, strings.ToLower(name)})
+}
+
+// describe returns the table with that name. For -append it tries each of its spellings.
+func (p *postgres) describe(ctx context.Context, schema, name string) (sqlTable, error) {
+	if err := checkLengths(name); err != nil {
+		return sqlTable{}, err
+	}
+	names := []string{name}
+	if p.appending {
+		names = spellings(name)
+	}
+	for _, name := range names {
+		if t, err := p.describeExactly(ctx, schema, name); err != nil || !t.isNew {
+			return t, err
+		}
+	}
+	return sqlTable{schema: schema, name: name, isNew: true}, nil
+}
+
+func (p *postgres) describeExactly(ctx context.Context, schema, name string) (sqlTable, error) {
+	t := sqlTable{schema: schema, name: name}
+	if err := p.tx.QueryRow(ctx, "SELECT to_regclass($1) IS NULL", t.quoted()).Scan(&t.isNew); err != nil || t.isNew {
+		return t, err
 	}
 	rows, _ := p.tx.Query(ctx, `SELECT attname, typcategory = 'S' FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
 		WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`, t.quoted()) // rows has the error too
@@ -140,8 +174,9 @@ func (p *postgres) exec(ctx context.Context, statement string) error {
 // insert copies text, so that the server reads each value as its column's type. The
 // driver's own CopyFrom is binary, and gets types such as money wrong.
 func (p *postgres) insert(ctx context.Context, t sqlTable, columns []column, b *batch) (int, error) {
-	_, err := p.conn.PgConn().CopyFrom(ctx, &copyText{batch: b, columns: columns},
+	tag, err := p.conn.PgConn().CopyFrom(ctx, &copyText{batch: b, columns: columns},
 		fmt.Sprintf("COPY %s (%s) FROM STDIN", t.quoted(), quoteAll(columns, "")))
+	p.rows += int(tag.RowsAffected()) // which leaves out those that a trigger has skipped
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
 		return -1, err
@@ -157,6 +192,8 @@ func (p *postgres) insert(ctx context.Context, t sqlTable, columns []column, b *
 	}
 	return nth - 1, err
 }
+
+func (p *postgres) stored() int { return p.rows }
 
 var errUnconfirmed = errors.New("the server did not confirm the commit, so look at the table before you load again")
 

@@ -67,6 +67,46 @@ func TestASchemaBeforeTheTable(t *testing.T) {
 	s.expectUntouched()
 }
 
+func TestNamesWithLettersBeyondASCII(t *testing.T) {
+	s := postgresSite(t)
+	in, schema := s.file("in.csv", "CAFÉ\n1\n"), "ÉTÉ_"+strings.ToUpper(s.schema())
+	s.exec("CREATE SCHEMA " + schema)
+	t.Cleanup(func() { s.exec("DROP SCHEMA " + schema + " CASCADE") })
+	for _, name := range []string{"DONNÉES", schema + ".DONNÉES"} {
+		s.exec("CREATE TABLE " + name + " (CAFÉ text)")
+		lacks(t, s.load("-append", "-table", name, in), "warning")
+		s.expect("SELECT CAFÉ AS n FROM "+name, "n=1")
+	}
+	s.exec("CREATE TABLE années (café text)")
+	s.load("-append", "-table", "ANNÉES", in)
+	s.expect("SELECT * FROM années", "café=1")
+	s.expect("SELECT count(*) AS n FROM pg_tables WHERE schemaname = current_schema()", "n=2")
+}
+
+func TestPostgresCountsTheRowsThatAreStored(t *testing.T) {
+	s := postgresSite(t)
+	s.exec("CREATE TABLE data (a text)")
+	s.exec("CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'")
+	s.exec("CREATE TRIGGER t BEFORE INSERT ON data FOR EACH ROW WHEN (new.a = '2') EXECUTE FUNCTION skip()")
+	contains(t, s.load("-append", "-batch", "3", s.file("in.csv", "a\n1\n2\n1\n3\n")), "loaded 3 rows", "1 of the 4 rows")
+	s.expect(all, "a=1", "a=1", "a=3")
+}
+
+func TestAColumnWithTheNameOfASystemColumn(t *testing.T) {
+	s := postgresSite(t)
+	in := s.file("in.csv", "xmin,ymin,xmax\n1,2,3\n")
+	says := argv(`"xmin", "xmax"`, "-header NAMES and -skip 1")
+	s.refuses(argv(in), says...)
+	s.expectUntouched()
+	s.load("-header", "x_min,ymin,x_max", "-skip", "1", in)
+	s.expect(all, "x_min=1, ymin=2, x_max=3")
+	lacks(t, s.refuses(argv("-append", in), says...), "add the column")
+
+	s.exec(`CREATE TABLE upper ("XMIN" text, ymin text, "XMAX" text)`)
+	s.load("-append", "-table", "upper", in)
+	s.expect("SELECT * FROM upper", "XMIN=1, ymin=2, XMAX=3")
+}
+
 func TestADotThatIsPartOfTheName(t *testing.T) {
 	s := postgresSite(t)
 	in := s.file("in.csv", "n\n1\n")

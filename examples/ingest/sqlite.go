@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,6 +34,7 @@ type sqlite struct {
 	conn      *sqlite3.Conn
 	opened    fs.FileInfo // the file that was at path when it was opened
 	unflushed int         // bytes of batches
+	rows      int         // stored so far
 
 	// The inserts that are prepared, by their number of rows. All begin with insertInto.
 	insertInto string
@@ -46,6 +48,16 @@ func (*sqlite) checkColumns(names []string) error {
 
 // SQLite stores any text.
 func (*sqlite) checkRow(table.Row) error { return nil }
+
+// checkNewColumns knows that a table can be created with a column that hides the row id, but not given one later.
+func (*sqlite) checkNewColumns(names []string, tableExists bool) error {
+	for _, name := range names {
+		if tableExists && slices.Contains([]string{"rowid", "oid", "_rowid_"}, strings.ToLower(name)) {
+			return fmt.Errorf("there is no column %q, and SQLite cannot add one, since that name stands for the row id; change the file's header, or %s", name, renameAdvice)
+		}
+	}
+	return nil
+}
 
 func (s *sqlite) begin(ctx context.Context) error {
 	start := "BEGIN IMMEDIATE"
@@ -96,7 +108,8 @@ func (s *sqlite) findTable(_ context.Context, name string) (sqlTable, error) {
 }
 
 func (s *sqlite) describe(name string) (sqlTable, error) {
-	query, err := s.conn.Prepare("SELECT name, upper(type) FROM pragma_table_info(?)")
+	query, err := s.conn.Prepare(`SELECT name, upper(type), (SELECT type FROM pragma_table_list(?1)),
+		EXISTS (SELECT * FROM pragma_foreign_key_list(?1)) FROM pragma_table_info(?1)`)
 	if err != nil {
 		return sqlTable{}, err
 	}
@@ -105,6 +118,7 @@ func (s *sqlite) describe(name string) (sqlTable, error) {
 	t := sqlTable{name: name, isNew: len(rows) == 0}
 	for _, row := range rows {
 		t.columns = append(t.columns, column{name: row[0], isText: isTextType(row[1])})
+		t.isView, t.hasForeignKeys = row[2] == "view", row[3] == "1"
 	}
 	return t, err
 }
@@ -143,7 +157,7 @@ func (s *sqlite) insert(ctx context.Context, t sqlTable, columns []column, b *ba
 				s.values = append(s.values, sql.NullString{String: text, Valid: ok})
 			}
 		}
-		if _, err := statement.Run(s.values); err != nil {
+		if err := s.counting(t, rows, func() error { _, err := statement.Run(s.values); return err }); err != nil {
 			return first, err
 		}
 	}
@@ -154,6 +168,23 @@ func (s *sqlite) insert(ctx context.Context, t sqlTable, columns []column, b *ba
 	s.unflushed = 0
 	return -1, withLock(ctx, s.conn.Flush)
 }
+
+// counting runs an insert of some rows into t, and counts those that are stored. A view
+// stores nothing itself, so there a row counts if its trigger changes anything.
+func (s *sqlite) counting(t sqlTable, sent int, insert func() error) error {
+	_, before := s.conn.Changes()
+	if err := insert(); err != nil {
+		return err
+	}
+	stored, after := s.conn.Changes()
+	if t.isView {
+		stored = min(after-before, int64(sent))
+	}
+	s.rows += int(stored)
+	return nil
+}
+
+func (s *sqlite) stored() int { return s.rows }
 
 func (s *sqlite) prepare(rows, width int) (*sqlite3.Stmt, error) {
 	if statement, ok := s.statements[rows]; ok {

@@ -20,10 +20,11 @@ import (
 type paused struct {
 	content chan string
 	result  chan error
+	report  *string // once there is a result
 }
 
 func (s site) pause(args ...string) paused {
-	p, asked := paused{make(chan string), make(chan error, 1)}, make(chan struct{})
+	p, asked := paused{make(chan string), make(chan error, 1), new(string)}, make(chan struct{})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		close(asked)
 		select {
@@ -33,7 +34,11 @@ func (s site) pause(args ...string) paused {
 		}
 	}))
 	s.Cleanup(server.Close)
-	go func() { p.result <- testkit.Err(s.ingest(append(args, server.URL)...)) }()
+	go func() {
+		var err error
+		*p.report, err = s.ingest(append(args, server.URL)...)
+		p.result <- err
+	}()
 	select {
 	case <-asked:
 	case err := <-p.result:
@@ -156,11 +161,69 @@ func TestAConstraintThatRollsBackLeavesNothing(t *testing.T) {
 	s.expectFiles("test.db")
 }
 
+func TestAnUnknownColumnDoesNotGoIntoTheRowID(t *testing.T) {
+	const create = "CREATE TABLE data (id INTEGER PRIMARY KEY, name TEXT)"
+	for _, name := range []string{"oid", "rowid", "_rowid_", "OID"} {
+		content := "id,name," + name + "\n1,Ann,77\n"
+		s := sqliteSite(t)
+		meanwhile := s.pause("-append")
+		s.exec(create)
+		testkit.Says(t, meanwhile.finish(content), `no column "`+name+`"`)
+		in := s.file("in.csv", content)
+		s.refuses(argv("-append", in), "in.csv:2:", `no column "`+name+`"`, "-header NAMES and -skip 1")
+		s.expect(all)
+
+		s.exec("ALTER TABLE data ADD COLUMN old TEXT")
+		s.load("-append", "-header", "id,name,old", "-skip", "1", in)
+		s.expect(all, "id=1, name=Ann, old=77")
+
+		s.load("-table", "own", in)
+		s.load("-table", "own", "-append", in)
+		s.expect("SELECT "+name+" AS n FROM own", "n=77", "n=77")
+	}
+}
+
+func TestSQLiteCountsTheRowsThatAreStored(t *testing.T) {
+	const (
+		ignoring = "CREATE TABLE data (a TEXT UNIQUE ON CONFLICT IGNORE)"
+		tables   = "CREATE TABLE log (a); CREATE TABLE other (a);"
+	)
+	for _, c := range []struct{ reason, schema string }{
+		{"a conflict", ignoring},
+		{"a trigger that skips", "CREATE TABLE data (a); CREATE TRIGGER t BEFORE INSERT ON data WHEN new.a = '2' BEGIN SELECT RAISE(IGNORE); END"},
+		{"a trigger that logs", tables + ignoring + "; CREATE TRIGGER t BEFORE INSERT ON data BEGIN INSERT INTO log VALUES (new.a); END"},
+		{"a view", tables + `CREATE VIEW data AS SELECT * FROM other; CREATE TRIGGER t INSTEAD OF INSERT ON data WHEN new.a <> '2'
+			BEGIN INSERT INTO other VALUES (new.a); INSERT INTO log VALUES (new.a); END`},
+	} {
+		t.Run(c.reason, func(t *testing.T) {
+			s := sqliteSite(t)
+			s.exec(c.schema)
+			contains(t, s.load("-append", "-batch", "3", s.file("in.csv", "a\n1\n2\n1\n3\n")), "loaded 3 rows", "1 of the 4 rows")
+			s.expect("SELECT count(*) AS n FROM data", "n=3")
+		})
+	}
+
+	s := sqliteSite(t)
+	meanwhile := s.pause("-append")
+	s.exec(ignoring)
+	testkit.NoError(t, meanwhile.finish("a\n1\n1\n"))
+	contains(t, *meanwhile.report, "loaded 1 rows", "1 of the 2 rows")
+	lacks(t, s.load("-append", s.file("in.csv", "a\n2\n")), "not stored")
+}
+
+func TestSQLiteSaysThatForeignKeysAreNotChecked(t *testing.T) {
+	s := sqliteSite(t)
+	s.exec("CREATE TABLE parent (id INTEGER PRIMARY KEY); CREATE TABLE data (id REFERENCES parent)")
+	lacks(t, s.load("-append", "-table", "parent", s.file("in.csv", "id\n1\n")), "warning")
+	contains(t, s.load("-append", s.file("in.csv", "id\n1\n9\n")), "warning", "foreign keys", "PRAGMA foreign_key_check")
+	s.expect("PRAGMA foreign_key_check", "table=data, rowid=2, parent=parent, fkid=0")
+}
+
 func TestSQLiteTypes(t *testing.T) {
 	s := sqliteSite(t)
 	s.exec("CREATE TABLE data (untyped, n INTEGER); CREATE TABLE strict (n INTEGER) STRICT")
-	s.load("-append", "-table", "main.data", s.file("in.csv", "rowid,untyped,n\n7,,012\n"))
-	s.expect("SELECT rowid, untyped, n, typeof(n) AS t FROM data", "rowid=7, untyped=, n=12, t=integer")
+	s.load("-append", "-table", "main.data", s.file("in.csv", "untyped,n\n,012\n"))
+	s.expect("SELECT untyped, n, typeof(n) AS t FROM data", "untyped=, n=12, t=integer")
 	s.refuses(argv("-append", "-table", "strict", s.file("in.csv", "n\n1\nx\n")), "in.csv:3:", "INTEGER")
 	s.load("-table", "sales.orders", s.file("in.csv", "a,b\nx\x00y,1\n"))
 	s.expect(`SELECT hex(a) AS a FROM "sales.orders"`, "a=780079")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,11 +18,12 @@ type target struct {
 	options options
 	screen  *console
 	table   sqlTable
-	rows    int // inserted so far
+	sent    int // rows so far
 
 	// The names of the latest batch, and the columns that they stand for.
 	names   []string
 	columns []column
+	unknown error // why a row with those names is refused, or nil
 }
 
 func newTarget(db database, o options, screen *console) *target {
@@ -46,6 +48,9 @@ func (t *target) begin(ctx context.Context) error {
 	}
 	if err != nil {
 		return errors.Join(err, t.db.close())
+	}
+	if t.table.hasForeignKeys {
+		t.screen.warn("the foreign keys of %s are not checked; after the load, PRAGMA foreign_key_check lists the rows that break them", t.table.quoted())
 	}
 	return nil
 }
@@ -78,19 +83,22 @@ func (t *target) insert(ctx context.Context, b *batch) error {
 	if len(b.places) == 0 {
 		return nil
 	}
-	at, err := t.db.insert(ctx, t.table, t.columns, b)
+	at, err := 0, t.unknown
 	if err == nil {
-		t.rows += len(b.places)
+		at, err = t.db.insert(ctx, t.table, t.columns, b)
+	}
+	if err == nil {
+		t.sent += len(b.places)
 		return nil
 	}
 	if at < 0 {
-		at, err = 0, fmt.Errorf("in the batch that begins here: %w", t.withColumnAdvice(err))
+		at, err = 0, fmt.Errorf("in the batch that begins here: %w", err)
 	}
 	return &source.Error{Name: b.places[at].file, Line: b.places[at].line, Err: err}
 }
 
 // useColumns sets t.columns to those that names stand for, and adds to a new table
-// the ones that it lacks. For another, the database decides: SQLite takes a rowid.
+// the ones that it lacks. For another table, it sets t.unknown.
 func (t *target) useColumns(ctx context.Context, names []string) error {
 	if slices.Equal(names, t.names) {
 		return nil
@@ -99,7 +107,7 @@ func (t *target) useColumns(ctx context.Context, names []string) error {
 	for _, c := range t.table.columns {
 		known[fold(c.name)] = append(known[fold(c.name)], c)
 	}
-	t.names, t.columns = names, make([]column, len(names))
+	t.names, t.columns, t.unknown = names, make([]column, len(names)), nil
 	var missing []column
 	for i, name := range names {
 		alike := known[fold(name)]
@@ -113,17 +121,21 @@ func (t *target) useColumns(ctx context.Context, names []string) error {
 			missing = append(missing, t.columns[i])
 		}
 	}
-	if !t.table.isNew || len(missing) == 0 {
-		return nil
+	switch {
+	case len(missing) == 0:
+	case t.table.isNew:
+		return t.addColumns(ctx, missing)
+	default:
+		t.unknown = t.refuseUnknown(missing)
 	}
-	return t.addColumns(ctx, missing)
+	return nil
 }
 
 // addColumns creates the table, or widens the one that this load has created.
 func (t *target) addColumns(ctx context.Context, added []column) error {
 	created := len(t.table.columns) > 0
 	t.table.columns = append(t.table.columns, added...)
-	if err := t.db.checkColumns(namesOf(t.table.columns)); err != nil {
+	if err := cmp.Or(t.db.checkColumns(namesOf(t.table.columns)), t.db.checkNewColumns(namesOf(added), created)); err != nil {
 		return err
 	}
 	if !created {
@@ -137,13 +149,16 @@ func (t *target) addColumns(ctx context.Context, added []column) error {
 	return nil
 }
 
-// withColumnAdvice adds a remedy to err if the table lacks one of the columns in use.
-func (t *target) withColumnAdvice(err error) error {
-	if !slices.ContainsFunc(t.columns, func(c column) bool { return !slices.Contains(t.table.columns, c) }) {
+const renameAdvice = "rename the file's columns with -header NAMES and -skip 1"
+
+// refuseUnknown returns the failure of a row that has columns which the table lacks. That is
+// not left to the database, since SQLite would put one called oid or rowid in the row id.
+func (t *target) refuseUnknown(missing []column) error {
+	if err := t.db.checkNewColumns(namesOf(missing), true); err != nil {
 		return err
 	}
-	return fmt.Errorf("%w; the table has %s, so add the column to it, or rename the file's columns with -header NAMES and -skip 1",
-		err, listNames(namesOf(t.table.columns)))
+	return fmt.Errorf("there is no column %s; the table has %s, so add the column to it, or %s",
+		listNames(namesOf(missing)), listNames(namesOf(t.table.columns)), renameAdvice)
 }
 
 func namesOf(columns []column) []string {

@@ -47,6 +47,12 @@ func (c *Conn) Exec(statements string) error {
 	return c.call(statements, func(text uintptr) int32 { return lib.Xsqlite3_exec(c.tls, c.handle, text, 0, 0, 0) })
 }
 
+// Changes returns how many rows the latest INSERT has put in its own table, which is none for a
+// view, and how many rows all statements and their triggers have changed since Open.
+func (c *Conn) Changes() (latest, total int64) {
+	return lib.Xsqlite3_changes64(c.tls, c.handle), lib.Xsqlite3_total_changes64(c.tls, c.handle)
+}
+
 // Flush writes the pages that the transaction has changed to the file. Until that
 // succeeds, SQLite may be holding all of them in memory.
 func (c *Conn) Flush() error {
