@@ -20,10 +20,11 @@ import (
 //
 // Workers ship accumulators and not elements, and hold those of at most 50,000 keys for each file. They are
 // merged in input order, so rf.First and rf.Collect give what they would locally. A failure, or a stop in
-// t, fails the pipeline, with the file and the line in its text.
+// t, fails the pipeline, with the file and the line in its text. So does a string key that is not UTF-8,
+// which Beam cannot carry.
 //
 // R passes through Beam's own coder, which drops private fields, and refuses a map that is not in a struct.
-// Use rf.Finish to make it a struct with exported fields.
+// Use rf.Finish to make it a struct with exported fields. Its strings must be UTF-8, so hold other text as []byte.
 func FoldByKey[A, B any, K string | int | int64, R any](name string, read func(source.Input) source.Source[A],
 	t xf.Transducer[A, B], key func(B) K, r rf.Reducer[B, R],
 ) func(ctx context.Context, s beam.Scope, glob string) (beam.PCollection, error) {
@@ -85,6 +86,9 @@ func (f keyFolding[A, B, K, R]) fold(ctx context.Context, in file, emit func(bea
 		key := f.key(v)
 		acc := held[key]
 		if acc == nil {
+			if err := checkKey(key); err != nil {
+				return err
+			}
 			if len(held) == maxKeys {
 				if err := ship(); err != nil {
 					return err
@@ -98,7 +102,7 @@ func (f keyFolding[A, B, K, R]) fold(ctx context.Context, in file, emit func(bea
 	if err != nil {
 		return err
 	} else if stopped {
-		return &source.Error{Name: in.Path, Err: errStopped}
+		return &source.Error{Name: string(in.Path), Err: errStopped}
 	}
 	return ship()
 }

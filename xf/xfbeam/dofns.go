@@ -29,6 +29,7 @@ func init() {
 type foldFileFn struct{ Name string }
 
 func (fn *foldFileFn) ProcessElement(ctx context.Context, f file) (_ int, p partial, err error) {
+	defer escapeFailure(&err)
 	job, err := find[folder](fn.Name)
 	if err == nil {
 		p, err = job.fold(ctx, f)
@@ -41,6 +42,7 @@ func (fn *foldFileFn) ProcessElement(ctx context.Context, f file) (_ int, p part
 type mergeFn struct{ Name string }
 
 func (fn *mergeFn) ProcessElement(number int, parts func(*partial) bool) (_ int, p partial, err error) {
+	defer escapeFailure(&err)
 	job, err := find[folder](fn.Name)
 	if err == nil {
 		p, err = job.merge(inOrder(parts))
@@ -50,20 +52,23 @@ func (fn *mergeFn) ProcessElement(number int, parts func(*partial) bool) (_ int,
 }
 
 // sendFn writes the last partial where Job.Run reads it.
-type sendFn struct{ Path string }
+type sendFn struct{ Path []byte }
 
-func (fn *sendFn) ProcessElement(ctx context.Context, _ int, last partial) error {
+func (fn *sendFn) ProcessElement(ctx context.Context, _ int, last partial) (err error) {
+	defer escapeFailure(&err)
 	data, err := json.Marshal(last)
 	if err != nil {
 		return err
 	}
-	return withSystem(ctx, fn.Path, func(system filesystem.Interface) error { return filesystem.Write(ctx, system, fn.Path, data) })
+	path := string(fn.Path)
+	return withSystem(ctx, path, func(system filesystem.Interface) error { return filesystem.Write(ctx, system, path, data) })
 }
 
 // foldKeysFn gives the partials of the keys in a file.
 type foldKeysFn struct{ Name string }
 
-func (fn *foldKeysFn) ProcessElement(ctx context.Context, f file, emit func(beam.X, partial)) error {
+func (fn *foldKeysFn) ProcessElement(ctx context.Context, f file, emit func(beam.X, partial)) (err error) {
+	defer escapeFailure(&err)
 	job, err := find[keyFolder](fn.Name)
 	if err != nil {
 		return err
@@ -82,7 +87,8 @@ func (fn *finishKeyFn) Setup() (err error) {
 	return err
 }
 
-func (fn *finishKeyFn) ProcessElement(key beam.X, parts func(*partial) bool) (beam.X, beam.Y, error) {
+func (fn *finishKeyFn) ProcessElement(key beam.X, parts func(*partial) bool) (_ beam.X, _ beam.Y, err error) {
+	defer escapeFailure(&err)
 	result, err := fn.job.result(key, inOrder(parts))
 	return key, result, err
 }
@@ -94,7 +100,8 @@ type stageFn struct {
 	emit func(beam.Y) // that of the current element, which gives the outputs its time and window
 }
 
-func (fn *stageFn) ProcessElement(v beam.X, emit func(beam.Y)) error {
+func (fn *stageFn) ProcessElement(v beam.X, emit func(beam.Y)) (err error) {
+	defer escapeFailure(&err)
 	if fn.emit = emit; fn.run == nil {
 		start, err := find[stageStarter](fn.Name)
 		if err != nil {
@@ -102,14 +109,15 @@ func (fn *stageFn) ProcessElement(v beam.X, emit func(beam.Y)) error {
 		}
 		fn.run = start(func(out beam.Y) { fn.emit(out) })
 	}
-	err := fn.run.step(v)
+	err = fn.run.step(v)
 	if err != nil {
 		_ = fn.FinishBundle(nil) // which gives the same failure, and which Beam will not call
 	}
 	return err
 }
 
-func (fn *stageFn) FinishBundle(func(beam.Y)) error {
+func (fn *stageFn) FinishBundle(func(beam.Y)) (err error) {
+	defer escapeFailure(&err)
 	run := fn.run
 	if fn.run = nil; run == nil {
 		return nil

@@ -22,7 +22,7 @@ import (
 // A file is one unit of work. Its Number is its place in order of name.
 type file struct {
 	Number int
-	Path   string
+	Path   []byte // since a name need not be UTF-8, as a string in Beam must
 }
 
 // withSystem calls use with the file system that has path.
@@ -50,7 +50,7 @@ func list(ctx context.Context, glob string) (files []file, err error) {
 		}
 		slices.Sort(paths)
 		for number, path := range paths {
-			files = append(files, file{number, path})
+			files = append(files, file{number, []byte(path)})
 		}
 		return err
 	})
@@ -85,13 +85,13 @@ type reading[A, B any] struct {
 // push calls step with each element that comes of f. It reports whether step or a stage has stopped the
 // run. A stop that begins inside the source ends only its file, as under source.Files.
 func (r reading[A, B]) push(ctx context.Context, f file, step func(B) error) (stopped bool, err error) {
-	stopped = true
+	path, stopped := string(f.Path), true
 	end := source.New(func() (source.Cursor[A], error) { // is opened only if nothing has stopped
 		stopped = false
 		return source.Of[A]().Pull(), nil
 	})
-	err = withSystem(ctx, f.Path, func(system filesystem.Interface) error {
-		in := source.FS(opener(func(path string) (io.ReadCloser, error) { return system.OpenRead(ctx, path) }), f.Path)
+	err = withSystem(ctx, path, func(system filesystem.Interface) error {
+		in := source.FS(opener(func(path string) (io.ReadCloser, error) { return system.OpenRead(ctx, path) }), path)
 		_, err := xf.TransduceContext(ctx, source.Concat(r.read(in), end), r.stage, rf.Each(step))
 		return err
 	})

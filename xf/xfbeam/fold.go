@@ -87,7 +87,7 @@ func (j *Job[R]) pipeline(files []file, path string) *beam.Pipeline {
 	for left := len(files); left > 1; left = (left + fanIn - 1) / fanIn {
 		partials = beam.ParDo(s, &mergeFn{j.name}, beam.GroupByKey(s, partials))
 	}
-	beam.ParDo0(s, &sendFn{path}, partials)
+	beam.ParDo0(s, &sendFn{[]byte(path)}, partials)
 	return p
 }
 

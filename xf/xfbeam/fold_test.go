@@ -134,6 +134,7 @@ var (
 	uncombinedJob = xfbeam.Fold("uncombined", readSales, notSeven, rf.Each(func(sale) error { return nil }))
 	boxedJob      = xfbeam.Fold("boxed", readSales, xf.Map(func(s sale) any { return s }), rf.Last[any]())
 	takenName     = panicOf(func() { xfbeam.Fold("boxed", readSales, notSeven, rf.Count[sale]()) })
+	latinName     = panicOf(func() { xfbeam.Fold("caf\xe9", readSales, notSeven, rf.Count[sale]()) })
 )
 
 func errorOf[R any](ctx context.Context, job *xfbeam.Job[R], glob, tempDir string) error {
@@ -155,6 +156,7 @@ func TestRefusalsComeBeforeTheRunner(t *testing.T) {
 	says(t, errorOf(t.Context(), sumJob, "unknown://files/*", temp), `scheme "unknown" not registered`)
 	says(t, errorOf(t.Context(), sumJob, files, "isolate.sh"), "tempDir cannot be written")
 	says(t, takenName, `"boxed" is empty or taken`)
+	says(t, latinName, `"caf\xe9"`, "not UTF-8")
 	says(t, panicOf(func() { xfbeam.Fold("late", readSales, notSeven, rf.Count[sale]()) }), "package-level var")
 }
 

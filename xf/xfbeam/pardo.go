@@ -18,7 +18,7 @@ import (
 // pipeline.
 //
 // The elements pass through Beam's own coder, which drops private fields without a word. A table.Row has
-// only those, so decode it first.
+// only those, so decode it first. Their strings must be UTF-8, so hold other text as []byte.
 func ParDo[A, B any](name string, t xf.Transducer[A, B]) func(beam.Scope, beam.PCollection) beam.PCollection {
 	const fn = "xfbeam.ParDo"
 	if _, err := xf.Fold(context.Background(), source.Of[A](), t, rf.Count[B]()); err != nil {

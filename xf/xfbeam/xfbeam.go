@@ -21,6 +21,7 @@ package xfbeam
 import (
 	"fmt"
 	"reflect"
+	"unicode/utf8"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 )
@@ -31,8 +32,8 @@ var declared = map[string]any{}
 
 // declare records d, for the function fn, and registers the types that Beam must encode for it.
 func declare[D any](fn, name string, d D, encoded ...reflect.Type) {
-	if _, taken := declared[name]; taken || name == "" {
-		panic(fmt.Sprintf("%s: the name %q is empty or taken; give each job and transform one of its own", fn, name))
+	if _, taken := declared[name]; taken || name == "" || !utf8.ValidString(name) {
+		panic(fmt.Sprintf("%s: the name %q is empty or taken, or is not UTF-8; give each job and transform one of its own", fn, name))
 	}
 	if beam.Initialized() {
 		panic(fmt.Sprintf("%s: %q is declared after beam.Init, which no worker gets past; put it in a package-level var", fn, name))
