@@ -1,213 +1,172 @@
 package parquet
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"reflect"
-	"slices"
-	"strings"
-
-	pq "github.com/parquet-go/parquet-go"
+	"time"
+	"unsafe"
 )
 
-var errDamaged = errors.New("the file is damaged")
+var errLevels = damaged("its levels do not fit the schema or the other columns")
 
-// A column reads one column of a file into one field of structs.
+// A column reads the values of one leaf of the schema into Go values.
 type column struct {
-	field
-	leaf *pq.Column
-	set  setter
-	// listLevel is the definition level from which a value of a list is an element, if only a NULL one.
-	listLevel int
+	*shape
+	floor    int32 // the least definition level that an entry can have when it is read
+	convert  converter
+	copy     copier // nil if two rows must not have copies of one Go value
+	pointees slab
 
-	pages   pq.Pages // of the current row group
-	widened bool     // its INT32 values are being read as INT64
-	page    pq.Page
-	reader  pq.ValueReader // of page; nil once it has ended
-	values  []pq.Value     // that have been read from it, and not yet used
-	buffer  [256]pq.Value
+	pages pageReader
+	page  page
+	// dictionary has the Go value of each entry of the chunk's dictionary. It is nil if there is no copier, or if
+	// some entry cannot be converted, which is an error only for a row that has it.
+	dictionary unsafe.Pointer
+	converted  reflect.Value // the slice that dictionary points to
 }
 
-// bind returns a column for each of fields, which are those of group.
-func bind(fields []field, group *pq.Column) (columns []*column, err error) {
-	for _, f := range fields {
-		named, err := find(group, f.name)
-		if err != nil {
-			return nil, err
-		}
-		if f.group != nil && named.Leaf() {
-			return nil, fmt.Errorf("column %q: it is of type %v, and not a group, so its field must not be a struct", strings.Join(named.Path(), "."), named.Type())
-		} else if f.group != nil {
-			inner, err := bind(f.group, named)
-			if err != nil {
-				return nil, err
-			}
-			columns = append(columns, inner...)
-			continue
-		}
-		c := &column{field: f, leaf: named}
-		c.name = strings.Join(named.Path(), ".")
-		if err := c.findLeaf(); err != nil {
-			return nil, c.fail(err)
-		}
-		var suits string
-		if c.set, suits = setterOf(c.leaf.Type(), f.value); c.set == nil {
-			return nil, c.fail(fmt.Errorf("it is of type %v, which cannot be read as %v; use %s", c.leaf.Type(), f.value, suits))
-		}
-		columns = append(columns, c)
-	}
-	return columns, nil
-}
+func (c *column) fail(err error) error { return inColumn(c.pages.leaf.path(), err) }
 
-// find returns the column of group with the given name, or else the only one that differs in case.
-func find(group *pq.Column, name string) (*pq.Column, error) {
-	var names []string
-	var alike []*pq.Column
-	for _, c := range group.Columns() {
-		if c.Name() == name {
-			return c, nil
-		} else if names = append(names, strings.Join(c.Path(), ".")); strings.EqualFold(c.Name(), name) {
-			alike = append(alike, c)
-		}
-	}
-	switch len(alike) {
-	case 0:
-		return nil, fmt.Errorf("there is no column %q; the columns are %.80q. Mend the struct's tags", strings.Join(append(slices.Clip(group.Path()), name), "."), names)
-	case 1:
-		return alike[0], nil
-	}
-	return nil, fmt.Errorf("the column %q could be %q or %q; spell it exactly", name, alike[0].Name(), alike[1].Name())
-}
+// ended reports whether all the entries of the column chunk have been used.
+func (c *column) ended() bool { return c.page.left == 0 && c.pages.left == 0 }
 
-// findLeaf goes down from a list to its elements, in any of the ways in which Parquet nests those.
-func (c *column) findLeaf() error {
-	if c.leaf.MaxRepetitionLevel() > 0 && !c.leaf.Repeated() {
-		return errors.New("it is inside a list or a map, which cannot be read")
-	}
-	leaf := c.leaf
-	for ; ; leaf = leaf.Columns()[0] {
-		if leaf.Repeated() {
-			c.listLevel = leaf.MaxDefinitionLevel()
-		}
-		if len(leaf.Columns()) != 1 {
-			break
-		}
-	}
-	switch isList := leaf.MaxRepetitionLevel() > 0; {
-	case isList && (!leaf.Leaf() || leaf.MaxRepetitionLevel() > 1 || leaf.Depth() > c.leaf.Depth()+2):
-		return errors.New("it is a map, a list of lists or of groups, or a group that holds a list, which cannot be read as one field")
-	case !isList && !c.leaf.Leaf():
-		return errors.New("it is a group of columns; make the field a struct")
-	case isList && !c.list:
-		return errors.New("it is a list; make the field a slice")
-	case !isList && c.list:
-		return errors.New("it is not a list, so the field must not be a slice")
-	}
-	c.leaf = leaf
-	return nil
-}
-
-func (c *column) fail(err error) error { return fmt.Errorf("column %q: %w", c.name, err) }
-
-// peek returns the next value of the row group, or nil at its end.
-func (c *column) peek() (*pq.Value, error) {
-	if len(c.values) == 0 {
-		if err := recovering(c.fill); err != nil || len(c.values) == 0 {
-			return nil, err
-		}
-	}
-	return &c.values[0], nil
-}
-
-// fill reads more values, if the row group has any.
-func (c *column) fill() error {
-	for len(c.values) == 0 {
-		if c.reader == nil {
-			c.releasePage()
-			page, err := c.pages.ReadPage()
-			if err == io.EOF {
-				return nil
-			} else if err != nil {
-				return err
-			}
-			c.page, c.reader = page, page.Values()
-		}
-		n, err := c.reader.ReadValues(c.buffer[:])
-		if c.values = c.buffer[:n]; c.widened {
-			narrow(c.values)
-		}
-		if err == io.EOF {
-			c.reader = nil
-		} else if err != nil {
-			return err
-		} else if n == 0 {
-			return io.ErrNoProgress
-		}
-	}
-	return nil
-}
-
-// read sets the field of a struct from the next row.
-func (c *column) read(row reflect.Value) error {
-	into := row.FieldByIndex(c.index)
-	for first := true; ; first = false {
-		v, err := c.peek()
-		switch {
-		case err != nil:
-			return err
-		case v == nil && first:
-			return errDamaged
-		case v == nil || !first && v.RepetitionLevel() == 0:
-			return nil
-		}
-		if c.values = c.values[1:]; !c.list {
-			return c.store(into, v)
-		}
-		if v.DefinitionLevel() < c.listLevel {
-			if v.DefinitionLevel() == c.listLevel-1 { // it is empty, and not NULL
-				into.Set(reflect.MakeSlice(into.Type(), 0, 0))
-			}
-			return nil
-		}
-		into.Grow(1)
-		into.SetLen(into.Len() + 1)
-		if err := c.store(into.Index(into.Len()-1), v); err != nil {
-			return err
-		}
-	}
-}
-
-func (c *column) store(into reflect.Value, v *pq.Value) error {
-	switch {
-	case !v.IsNull():
-	case c.nullable() || c.optional:
+// load makes sure that the page has an entry left.
+func (c *column) load() error {
+	if c.page.left > 0 {
 		return nil
-	default:
-		return fmt.Errorf(`it is NULL; use a *%v, or read NULL as zero with the tag parquet:",optional"`, c.value)
 	}
-	if c.pointer {
-		into.Set(reflect.New(c.value))
-		into = into.Elem()
-	} else if c.sqlNull {
-		into.Field(1).SetBool(true)
-		into = into.Field(0)
-	}
-	return c.set(into, *v)
+	return c.nextPage()
 }
 
-func (c *column) releasePage() {
-	if c.page != nil {
-		pq.Release(c.page)
-		c.page = nil
+func (c *column) nextPage() (err error) {
+	for c.page.left == 0 {
+		if c.ended() {
+			return c.fail(damaged("it has fewer rows than its row group declares"))
+		} else if c.page, err = c.pages.next(); err != nil {
+			return c.fail(err)
+		} else if c.page.newDictionary && c.copy != nil {
+			c.convertDictionary()
+		}
+	}
+	return nil
+}
+
+func (c *column) convertDictionary() {
+	entries := c.pages.dictionary
+	if !c.converted.IsValid() || c.converted.Len() < len(entries) {
+		c.converted = reflect.MakeSlice(reflect.SliceOf(c.typ), len(entries), len(entries))
+	}
+	c.dictionary = c.converted.UnsafePointer()
+	for i, size := 0, c.typ.Size(); i < len(entries) && c.dictionary != nil; i++ {
+		if c.convert(nth(c.dictionary, size, i), entries[i]) != nil {
+			c.dictionary = nil
+		}
 	}
 }
 
-// closePages ends the reading of a row group.
-func (c *column) closePages() (err error) {
-	if c.releasePage(); c.pages != nil {
-		err = c.pages.Close()
+// peek returns the definition level of the next entry. That must be at least floor, and its repetition level must be rep.
+func (c *column) peek(rep, floor int32) (def int32, err error) {
+	if err := c.load(); err != nil {
+		return 0, err
 	}
-	c.pages, c.reader, c.values = nil, nil, nil
+	if def = c.pages.leaf.def; c.page.def != nil {
+		def = c.page.def[0]
+	}
+	if def < floor || c.page.rep != nil && c.page.rep[0] != rep {
+		return 0, c.fail(errLevels)
+	}
+	return def, nil
+}
+
+func (c *column) read(into unsafe.Pointer, rep int32) error {
+	_, err := c.peek(rep, c.floor)
+	if err == nil {
+		_, err = c.fill(into, 0, 1)
+	}
 	return err
+}
+
+// fill sets n zero values that are stride bytes apart, from entries that the page must have. It returns how many it has set.
+func (c *column) fill(into unsafe.Pointer, stride uintptr, n int) (done int, err error) {
+	for done < n {
+		run, isNull := c.page.run(n-done, c.pages.leaf.def)
+		if !isNull {
+			run, err = c.fillValues(nth(into, stride, done), stride, run)
+		} else if !c.optional && !c.nullable() {
+			run, err = 0, fmt.Errorf(`it is NULL; use a *%v, or read NULL as zero with the tag parquet:",optional"`, c.typ)
+		}
+		if done += run; err != nil {
+			return done, c.fail(err)
+		}
+		c.page.skip(run)
+	}
+	return n, nil
+}
+
+// fillValues is fill for entries that are not NULL.
+func (c *column) fillValues(into unsafe.Pointer, stride uintptr, n int) (int, error) {
+	if c.pointer {
+		first := c.pointees.take(n)
+		for i := range n {
+			*(*unsafe.Pointer)(nth(into, stride, i)) = nth(first, c.pointees.size, i)
+		}
+		into, stride = first, c.pointees.size
+	} else if c.sqlNull {
+		for i := range n {
+			*(*bool)(unsafe.Add(nth(into, stride, i), c.validOffset)) = true
+		}
+	}
+	if c.page.indices == nil {
+		plain, width := c.page.plain, c.pages.leaf.width
+		for i := range n {
+			var value []byte
+			value, plain = cutValue(plain, width)
+			if err := c.convert(nth(into, stride, i), value); err != nil {
+				return i, err
+			}
+		}
+		c.page.plain = plain
+		return n, nil
+	}
+	indices := c.page.indices[:n]
+	c.page.indices = c.page.indices[n:]
+	if c.dictionary != nil {
+		c.copy(into, stride, c.dictionary, indices)
+		return n, nil
+	}
+	for i, index := range indices {
+		if err := c.convert(nth(into, stride, i), c.pages.dictionary[index]); err != nil {
+			return i, err
+		}
+	}
+	return n, nil
+}
+
+// A copier sets values that are stride bytes apart to some elements of an array.
+type copier func(into unsafe.Pointer, stride uintptr, from unsafe.Pointer, indices []int32)
+
+// copierOf returns the copier of t, or nil if a copy of a t may share memory that can be changed, or a user's method makes it.
+func copierOf(t reflect.Type) copier {
+	switch {
+	case t == timeType:
+		return copyValues[time.Time]
+	case hasMethods(t, unmarshalerType) || isBytes(t):
+		return nil
+	case t.Kind() == reflect.String:
+		return copyValues[string]
+	case t.Size() == 1:
+		return copyValues[uint8]
+	case t.Size() == 2:
+		return copyValues[uint16]
+	case t.Size() == 4:
+		return copyValues[uint32]
+	}
+	return copyValues[uint64]
+}
+
+func copyValues[V any](into unsafe.Pointer, stride uintptr, from unsafe.Pointer, indices []int32) {
+	var v V
+	for i, index := range indices {
+		*(*V)(nth(into, stride, i)) = *(*V)(nth(from, unsafe.Sizeof(v), int(index)))
+	}
 }

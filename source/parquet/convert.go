@@ -4,220 +4,169 @@ import (
 	"encoding"
 	"fmt"
 	"math"
-	"math/big"
 	"reflect"
-	"strconv"
 	"time"
+	"unsafe"
 
-	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// A setter stores a value that is not NULL, or fails if that would change it. It keeps no part of the value.
-type setter func(into reflect.Value, v pq.Value) error
+// A converter sets a Go value from a value of a column, or fails if that would change it. It keeps no part of the value.
+type converter func(into unsafe.Pointer, value []byte) error
 
-// setterOf returns the setter from a type of column to a type of field, or nil if there is none. It also
-// returns a type of field that suits the column.
-func setterOf(column pq.Type, to reflect.Type) (set setter, suits string) {
-	var logical format.LogicalTypeValue
-	if t := column.LogicalType(); t != nil {
-		logical = t.Value
-	}
-	switch t := logical.(type) {
-	case *format.DecimalType:
-		return fromDecimal(int(t.Scale), to), "a float64, a string or a decimal type"
-	case *format.DateType:
-		return fromTime(to, func(v pq.Value) time.Time { return time.Unix(int64(v.Int32())*secondsPerDay, 0) }), "a time.Time"
-	case *format.TimestampType:
-		perSecond := int64(time.Second / lengthOf(t.Unit))
-		return fromTime(to, func(v pq.Value) time.Time { return time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*(1e9/perSecond)) }), "a time.Time"
-	case *format.TimeType:
-		if to == reflect.TypeFor[time.Duration]() {
-			set = func(into reflect.Value, v pq.Value) error { return setInt(into, integer(v)*int64(lengthOf(t.Unit))) }
+// converterOf returns the converter from a column to a Go type. It serves one goroutine.
+func converterOf(file *footer, leaf *element, to reflect.Type) (converter, error) {
+	if _, isTime := leaf.logical.(*format.TimeType); to == durationType && leaf.physical == format.Int64 && !isTime {
+		if unit, err := file.durationUnit(leaf); err != nil || unit != time.Nanosecond {
+			return toDuration(unit), err
 		}
-		return set, "a time.Duration"
+	}
+	convert, suits := fromLogical(leaf, to)
+	if suits == "" {
+		convert, suits = fromPhysical(leaf, to)
+	}
+	if convert == nil {
+		return nil, fmt.Errorf("it is of type %s, which cannot be read as %v; use %s", leaf.typeName(), to, suits)
+	}
+	return convert, nil
+}
+
+// fromLogical returns the converter for a column's logical type, which is nil if there is none to that Go type, and
+// a Go type that suits the column. That is empty if the physical type says all that is needed.
+func fromLogical(leaf *element, to reflect.Type) (convert converter, suits string) {
+	isInt := leaf.physical == format.Int32 || leaf.physical == format.Int64
+	isFixed := leaf.physical == format.FixedLenByteArray
+	switch t := leaf.logical.(type) {
+	case *format.DecimalType:
+		if (isInt || isFixed || leaf.physical == format.ByteArray) && 0 <= t.Scale && t.Scale <= maxScale {
+			convert = fromDecimal(isInt, int(t.Scale), to)
+		}
+		return convert, "a float64, a string or a decimal type"
+	case *format.DateType:
+		if leaf.physical == format.Int32 {
+			return fromDate(to), "a time.Time"
+		}
+	case *format.TimestampType:
+		if isInt && t.Unit.Value != nil {
+			unit := int64(t.Unit.Value.Duration())
+			return fromTime(to, func(v []byte) time.Time { return time.Unix(signed(v)/(1e9/unit), signed(v)%(1e9/unit)*unit) }), "a time.Time"
+		}
+	case *format.TimeType:
+		if isInt && t.Unit.Value != nil {
+			if to == durationType {
+				convert = toDuration(t.Unit.Value.Duration())
+			}
+			return convert, "a time.Duration"
+		}
 	case *format.UUIDType:
-		return fromText(to, func(v pq.Value) string {
-			var b [16]byte
-			copy(b[:], v.ByteArray())
-			return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
-		}), "a string"
+		if isFixed && leaf.width == 16 {
+			return fromText(to, func(v []byte) []byte {
+				return fmt.Appendf(nil, "%x-%x-%x-%x-%x", v[:4], v[4:6], v[6:8], v[8:10], v[10:])
+			}), "a string"
+		}
+	case *format.Float16Type:
+		if isFixed && leaf.width == 2 && !isBytes(to) {
+			return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setFloat(into, float16(le.Uint16(v))) }), "a float32"
+		}
 	case *format.IntType:
-		if !t.IsSigned {
-			return fromNumber(to, setUnsigned), "a uint64"
+		if isInt && !t.IsSigned {
+			return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setUint(into, unsigned(v)) }), "a uint64"
 		}
 	case *format.NullType:
-		return func(reflect.Value, pq.Value) error { return errDamaged }, "any pointer"
+		return func(unsafe.Pointer, []byte) error { return damaged("it has a value, and its type is NULL") }, "any pointer"
 	}
-	switch column.Kind() {
-	case pq.Boolean:
+	return nil, ""
+}
+
+func fromPhysical(leaf *element, to reflect.Type) (convert converter, suits string) {
+	switch leaf.physical {
+	case format.Boolean:
 		if to.Kind() == reflect.Bool {
-			set = func(into reflect.Value, v pq.Value) error { into.SetBool(v.Boolean()); return nil }
+			convert = func(into unsafe.Pointer, v []byte) error { *(*bool)(into) = v[0] != 0; return nil }
 		}
-		return set, "a bool"
-	case pq.Int32, pq.Int64:
-		return fromNumber(to, func(into reflect.Value, v pq.Value) error { return setInt(into, integer(v)) }), "an int64"
-	case pq.Int96: // as Spark and Impala write times: nanoseconds, and then a Julian day
-		return fromTime(to, func(v pq.Value) time.Time {
-			const julianDayOf1970 = 2440588
-			words := v.Int96()
-			return time.Unix((int64(words[2])-julianDayOf1970)*secondsPerDay, int64(words[1])<<32|int64(words[0]))
-		}), "a time.Time"
-	case pq.Float:
-		return fromNumber(to, func(into reflect.Value, v pq.Value) error { return setFloat(into, float64(v.Float())) }), "a float64"
-	case pq.Double:
-		return fromNumber(to, func(into reflect.Value, v pq.Value) error { return setFloat(into, v.Double()) }), "a float64"
+		return convert, "a bool"
+	case format.Int32, format.Int64:
+		if to.Kind() == reflect.Int64 || to.Kind() == reflect.Int && to.Size() == 8 { // which needs no check
+			return func(into unsafe.Pointer, v []byte) error { *(*int64)(into) = signed(v); return nil }, ""
+		}
+		return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setInt(into, signed(v)) }), "an int64"
+	case format.Int96:
+		return fromTime(to, int96Time), "a time.Time"
+	case format.Float, format.Double:
+		return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setFloat(into, float(v)) }), "a float64"
 	}
-	if isBytes(to) && !unmarshalsText(to) {
-		return func(into reflect.Value, v pq.Value) error {
-			into.SetBytes(append([]byte{}, v.ByteArray()...))
-			return nil
-		}, ""
-	} else if column.Kind() == pq.FixedLenByteArray {
+	if isBytes(to) && !hasMethods(to, unmarshalerType) {
+		var copies arena
+		return func(into unsafe.Pointer, v []byte) error { *(*[]byte)(into) = copies.clone(v); return nil }, ""
+	} else if leaf.physical == format.FixedLenByteArray {
 		return nil, "a []byte"
 	}
-	return fromText(to, func(v pq.Value) string { return string(v.ByteArray()) }), "a string"
+	return fromText(to, func(v []byte) []byte { return v }), "a string"
 }
 
 const secondsPerDay = 24 * 60 * 60
 
-func lengthOf(unit format.TimeUnit) time.Duration {
-	switch unit.Value.(type) {
-	case *format.MilliSeconds:
-		return time.Millisecond
-	case *format.MicroSeconds:
-		return time.Microsecond
-	}
-	return time.Nanosecond
-}
-
-func integer(v pq.Value) int64 {
-	if v.Kind() == pq.Int32 {
-		return int64(v.Int32())
-	}
-	return v.Int64()
-}
-
-func fromTime(to reflect.Type, read func(pq.Value) time.Time) setter {
+func fromTime(to reflect.Type, read func([]byte) time.Time) converter {
 	if to != timeType {
 		return nil
 	}
-	return func(into reflect.Value, v pq.Value) error {
-		*into.Addr().Interface().(*time.Time) = read(v).UTC()
+	return func(into unsafe.Pointer, v []byte) error { *(*time.Time)(into) = read(v).UTC(); return nil }
+}
+
+func fromDate(to reflect.Type) converter {
+	read := func(v []byte) time.Time { return time.Unix(signed(v)*secondsPerDay, 0).UTC() }
+	if offset, ok := timeIn(to); ok {
+		return func(into unsafe.Pointer, v []byte) error {
+			*(*time.Time)(unsafe.Add(into, offset)) = read(v)
+			return nil
+		}
+	}
+	var text []byte
+	return fromText(to, func(v []byte) []byte { text = read(v).AppendFormat(text[:0], time.DateOnly); return text })
+}
+
+// int96Time reads a time as Spark and Impala write it: nanoseconds, and then a Julian day.
+func int96Time(v []byte) time.Time {
+	const julianDayOf1970, microsPerDay = 2440588, secondsPerDay * 1e6
+	nanos, day := int64(le.Uint64(v)), signed(v[8:])
+	if math.MinInt64/int64(microsPerDay) <= day && day <= 0 {
+		// Spark counts microseconds from day 0 in an int64, which overflows for its last years. The same overflow undoes that.
+		return time.UnixMicro((day-julianDayOf1970)*microsPerDay + nanos/1e3).Add(time.Duration(nanos % 1e3))
+	}
+	return time.Unix((day-julianDayOf1970)*secondsPerDay, nanos)
+}
+
+func toDuration(unit time.Duration) converter {
+	return func(into unsafe.Pointer, v []byte) error {
+		n := time.Duration(signed(v))
+		if n*unit/unit != n {
+			return fmt.Errorf("%d times %v is beyond the 292 years of a time.Duration; read the count as an int64", n, unit)
+		}
+		*(*time.Duration)(into) = n * unit
 		return nil
 	}
 }
 
-func fromText(to reflect.Type, read func(pq.Value) string) setter {
+// fromText returns the converter for values that stand for some text. What text returns need last only until its next call.
+func fromText(to reflect.Type, text func(value []byte) []byte) converter {
+	var copies arena
 	switch {
-	case unmarshalsText(to):
-		timeOf := timeIn(to)
-		return func(into reflect.Value, v pq.Value) error {
-			text := read(v)
-			err := into.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText([]byte(text))
-			if timeOf != nil {
-				shareZone(timeOf(into), text)
+	case hasMethods(to, unmarshalerType):
+		offset, isTime := timeIn(to)
+		return func(into unsafe.Pointer, v []byte) error {
+			v = text(v)
+			err := reflect.NewAt(to, into).Interface().(encoding.TextUnmarshaler).UnmarshalText(copies.clone(v))
+			if isTime {
+				shareZone((*time.Time)(unsafe.Add(into, offset)), v)
 			}
 			return err
 		}
 	case to.Kind() == reflect.String:
-		return func(into reflect.Value, v pq.Value) error { into.SetString(read(v)); return nil }
-	}
-	return nil
-}
-
-// fromNumber returns set if to is a type of number.
-func fromNumber(to reflect.Type, set setter) setter {
-	if zero := reflect.Zero(to); zero.CanInt() || zero.CanUint() || zero.CanFloat() {
-		return set
-	}
-	return nil
-}
-
-// fromDecimal reads a decimal as its digits. A float gets the nearest that it has, as from strconv.
-func fromDecimal(scale int, to reflect.Type) setter {
-	divisor := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(min(max(scale, 0), 1000))), nil)
-	exact := func(v pq.Value) *big.Rat {
-		if v.Kind() == pq.Int32 || v.Kind() == pq.Int64 {
-			return new(big.Rat).SetFrac(big.NewInt(integer(v)), divisor)
-		}
-		b := v.ByteArray() // in two's complement
-		n := new(big.Int).SetBytes(b)
-		if len(b) > 0 && b[0] >= 0x80 {
-			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(b))))
-		}
-		return new(big.Rat).SetFrac(n, divisor)
-	}
-	digits := func(v pq.Value) string { return exact(v).FloatString(scale) }
-	if set := fromText(to, digits); set != nil {
-		return set
-	}
-	return fromNumber(to, func(into reflect.Value, v pq.Value) error {
-		if !into.CanFloat() {
-			if n := exact(v); n.IsInt() && n.Num().IsInt64() {
-				return setInt(into, n.Num().Int64())
-			} else if n.IsInt() && n.Num().IsUint64() {
-				return setUint(into, n.Num().Uint64())
-			}
-			return doesNotFit(digits(v), into)
-		}
-		if isInt := v.Kind() == pq.Int32 || v.Kind() == pq.Int64; isInt && into.Kind() == reflect.Float64 && scale <= 22 && math.Abs(float64(integer(v))) < 1<<53 {
-			into.SetFloat(float64(integer(v)) / math.Pow10(scale)) // both are exact, so this is rounded once
+		return func(into unsafe.Pointer, v []byte) error {
+			v = copies.clone(text(v))
+			*(*string)(into) = unsafe.String(unsafe.SliceData(v), len(v))
 			return nil
 		}
-		f, err := strconv.ParseFloat(digits(v), into.Type().Bits())
-		into.SetFloat(f)
-		return err
-	})
-}
-
-func setInt(into reflect.Value, n int64) error {
-	switch {
-	case into.CanInt() && !into.OverflowInt(n):
-		into.SetInt(n)
-	case into.CanUint() && n >= 0 && !into.OverflowUint(uint64(n)):
-		into.SetUint(uint64(n))
-	case into.CanFloat() && float64(n) < 1<<63 && int64(float64(n)) == n:
-		return setFloat(into, float64(n))
-	default:
-		return doesNotFit(n, into)
 	}
 	return nil
-}
-
-func setUnsigned(into reflect.Value, v pq.Value) error {
-	if v.Kind() == pq.Int32 {
-		return setUint(into, uint64(v.Uint32()))
-	}
-	return setUint(into, v.Uint64())
-}
-
-func setUint(into reflect.Value, n uint64) error {
-	switch {
-	case n <= math.MaxInt64:
-		return setInt(into, int64(n))
-	case into.CanUint() && !into.OverflowUint(n):
-		into.SetUint(n)
-		return nil
-	case into.CanFloat() && float64(n) < 1<<64 && uint64(float64(n)) == n:
-		return setFloat(into, float64(n))
-	}
-	return doesNotFit(n, into)
-}
-
-func setFloat(into reflect.Value, f float64) error {
-	switch {
-	case into.Kind() == reflect.Float64 || into.Kind() == reflect.Float32 && (float64(float32(f)) == f || math.IsNaN(f)):
-		into.SetFloat(f)
-		return nil
-	case !into.CanFloat() && f == math.Trunc(f) && -1<<63 <= f && f < 1<<63:
-		return setInt(into, int64(f))
-	case !into.CanFloat() && 1<<63 <= f && f < 1<<64:
-		return setUint(into, uint64(f))
-	}
-	return doesNotFit(f, into)
-}
-
-func doesNotFit[N int64 | uint64 | float64 | string](n N, into reflect.Value) error {
-	return fmt.Errorf("%v is not a value of type %v; give the field a type that holds it", n, into.Type())
 }

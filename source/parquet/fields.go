@@ -10,63 +10,101 @@ import (
 	"time"
 )
 
-// A field is a field of a struct that stands for a column, or for a group of them.
-type field struct {
-	name  string // of the column or the group
-	index []int  // from the outermost struct
+// A shape describes a Go type as Parquet has it: a single value, or a group, list or map of other shapes.
+type shape struct {
+	kind shapeKind
+	typ  reflect.Type // without any pointer or sql.Null type
+	// declared differs from typ if it is a pointer to that, or a type such as sql.NullInt64.
+	declared         reflect.Type
+	pointer, sqlNull bool
+	validOffset      uintptr // of the Valid in a sql.Null type, whose value comes first
+	options
 
-	group []field // nil for a column
-
-	// A column holds values of type value: in a slice if list is set, and by pointer if pointer is.
-	// With sqlNull, a type such as sql.NullInt64 takes the place of that pointer.
-	value                  reflect.Type
-	list, pointer, sqlNull bool
-	optional               bool          // NULL leaves it zero
-	unit                   time.Duration // in which a time is written
+	fields    []field // of a group
+	key, elem *shape  // of a map; a list has only elem
 }
 
-var timeType = reflect.TypeFor[time.Time]()
+type shapeKind int
+
+const (
+	valueShape shapeKind = iota
+	groupShape
+	listShape
+	mapShape
+)
+
+// A field is a field of a struct, or of one that it embeds.
+type field struct {
+	name   string // of its column
+	offset uintptr
+	*shape
+}
+
+// options are those of a field's tag.
+type options struct {
+	optional         bool // NULL leaves the value zero
+	microseconds     bool
+	date             bool
+	scale, precision int // of a decimal; otherwise precision is 0
+}
+
+var (
+	timeType        = reflect.TypeFor[time.Time]()
+	durationType    = reflect.TypeFor[time.Duration]()
+	marshalerType   = reflect.TypeFor[encoding.TextMarshaler]()
+	unmarshalerType = reflect.TypeFor[encoding.TextUnmarshaler]()
+)
 
 // fieldsOf returns the fields of T, which was passed to fn. The methods are those by which a type can be text.
-func fieldsOf[T, Methods any](fn string) []field {
+func fieldsOf[T any](fn string, methods reflect.Type) []field {
 	t := reflect.TypeFor[T]()
 	if t.Kind() != reflect.Struct {
 		panic(fmt.Sprintf("%s: %v is not a struct", fn, t))
 	}
-	fields, err := walk(t, nil, reflect.TypeFor[Methods]())
+	fields, err := walker{methods, []reflect.Type{t}}.fields(t)
 	if err != nil {
 		panic(fn + ": " + err.Error())
 	}
 	return fields
 }
 
-func walk(t reflect.Type, index []int, methods reflect.Type) (fields []field, err error) {
+// A walker finds the shapes of types.
+type walker struct {
+	methods reflect.Type
+	outer   []reflect.Type // the types that it is inside
+}
+
+func (w walker) fields(t reflect.Type) (fields []field, err error) {
 	for sf := range t.Fields() {
 		tag := strings.Split(sf.Tag.Get("parquet"), ",")
-		f := field{name: cmp.Or(tag[0], sf.Name), index: slices.Concat(index, sf.Index), value: sf.Type, unit: time.Nanosecond}
-		isGroup := sf.Type.Kind() == reflect.Struct && !isValue(sf.Type, methods) && !isSQLNull(sf.Type)
+		embedded := sf.Anonymous && tag[0] == ""
+		toStruct := sf.Type.Kind() == reflect.Pointer && sf.Type.Elem().Kind() == reflect.Struct
 		switch {
 		case tag[0] == "-":
 			continue
-		case !sf.IsExported() && sf.Anonymous && sf.Type.Kind() == reflect.Pointer && sf.Type.Elem().Kind() == reflect.Struct:
+		case sf.Anonymous && toStruct && (!sf.IsExported() || embedded && w.isGroup(sf.Type.Elem())):
 			return nil, fmt.Errorf(`the embedded field %s is a pointer; embed the struct itself, or leave it out with the tag parquet:"-"`, sf.Name)
-		case !sf.IsExported() && (!sf.Anonymous || !isGroup):
+		case !sf.IsExported() && (!sf.Anonymous || !w.isGroup(sf.Type)):
 			if tag[0] != "" {
 				return nil, fmt.Errorf("the field %s has a parquet tag, but is not exported", sf.Name)
 			}
 			continue
-		case isGroup:
-			if f.group, err = walk(sf.Type, f.index, methods); err == nil && sf.Anonymous && tag[0] == "" {
-				fields = append(fields, f.group...)
-				continue
-			}
-		default:
-			err = f.describe(sf.Name, tag[1:], methods)
 		}
+		opts, err := parseOptions(tag[1:])
+		if err != nil && !w.isGroup(sf.Type) { // a struct may have the options of other libraries
+			return nil, fmt.Errorf("the field %s has %w", sf.Name, err)
+		}
+		s, err := w.shape(sf, sf.Type, opts)
 		if err != nil {
 			return nil, err
 		}
-		fields = append(fields, f)
+		if !embedded || s.kind != groupShape {
+			fields = append(fields, field{cmp.Or(tag[0], sf.Name), sf.Offset, s})
+			continue
+		}
+		for _, f := range s.fields {
+			fields = append(fields, field{f.name, sf.Offset + f.offset, f.shape})
+		}
 	}
 	for i, f := range fields {
 		if slices.ContainsFunc(fields[:i], func(other field) bool { return other.name == f.name }) {
@@ -79,40 +117,82 @@ func walk(t reflect.Type, index []int, methods reflect.Type) (fields []field, er
 	return fields, nil
 }
 
-// describe sets what the type of a column's field, and the options in its tag, say of it.
-func (f *field) describe(name string, options []string, methods reflect.Type) error {
-	declared := f.value
-	if f.list = f.value.Kind() == reflect.Slice && !isValue(f.value, methods); f.list {
-		f.value = f.value.Elem()
+// shape returns the shape of t, which is the type of sf or a part of that.
+func (w walker) shape(sf reflect.StructField, t reflect.Type, opts options) (s *shape, err error) {
+	s = &shape{typ: t, declared: t, options: opts}
+	if s.pointer = t.Kind() == reflect.Pointer; s.pointer {
+		s.typ = t.Elem()
+	} else if s.sqlNull = isSQLNull(t); s.sqlNull {
+		s.typ, s.validOffset = t.Field(0).Type, t.Field(1).Offset
 	}
-	if f.pointer = f.value.Kind() == reflect.Pointer; f.pointer {
-		f.value = f.value.Elem()
-	} else if f.sqlNull = isSQLNull(f.value); f.sqlNull {
-		f.value = f.value.Field(0).Type
+	if w.isValue(s.typ) {
+		return s, nil
+	} else if slices.Contains(w.outer, s.typ) {
+		return nil, fmt.Errorf(`the type %v holds itself, which a Parquet schema cannot; leave out the field %s with the tag parquet:"-"`, s.typ, sf.Name)
 	}
-	if !isValue(f.value, methods) {
-		return fmt.Errorf("the field %s has the unsupported type %v; use a string, a number, a bool, a time.Time, a []byte or a type with %s, "+
-			`a pointer to one or a slice of those, or leave it out with the tag parquet:"-"`, name, declared, methods.Method(0).Name)
+	w.outer = append(slices.Clip(w.outer), s.typ)
+	switch {
+	case w.isGroup(s.typ) && !s.sqlNull:
+		s.kind = groupShape
+		s.fields, err = w.fields(s.typ)
+	case t.Kind() == reflect.Slice:
+		s.kind = listShape
+		s.elem, err = w.shape(sf, t.Elem(), opts)
+	case t.Kind() == reflect.Map && w.isValue(t.Key()):
+		s.kind, s.key = mapShape, &shape{typ: t.Key(), declared: t.Key()}
+		s.elem, err = w.shape(sf, t.Elem(), opts)
+	default:
+		err = fmt.Errorf("the field %s has the unsupported type %v; use a string, a number, a bool, a time.Time, a []byte, a type with %s or a struct, "+
+			`a pointer to one, a slice or a map, or leave it out with the tag parquet:"-"`, sf.Name, sf.Type, w.methods.Method(0).Name)
 	}
-	for _, option := range options {
+	return s, err
+}
+
+// parseOptions returns the options that it knows, and an error if there is another.
+func parseOptions(tag []string) (o options, err error) {
+	for _, option := range tag {
 		switch option {
 		case "optional":
-			f.optional = true
+			o.optional = true
+		case "date":
+			o.date = true
 		case "timestamp(microsecond)":
-			f.unit = time.Microsecond
+			o.microseconds = true
 		case "list", "timestamp(nanosecond)": // which go without saying
 		default:
-			return fmt.Errorf("the field %s has the unknown tag option %q; there are optional and timestamp(microsecond)", name, option)
+			if !strings.HasPrefix(option, "decimal") {
+				err = fmt.Errorf("the unknown tag option %q; there are optional, date, decimal(scale:precision) and timestamp(microsecond)", option)
+			} else if _, bad := fmt.Sscanf(option+"\n", "decimal(%d:%d)\n", &o.scale, &o.precision); bad != nil ||
+				o.scale < 0 || o.precision < max(o.scale, 1) || o.precision > maxPrecision {
+				err = fmt.Errorf("the tag option %q, which must be decimal(scale:precision), as in decimal(2:18): "+
+					"the digits after the point, and then all the digits, of which there are at most %d", option, maxPrecision)
+			}
 		}
 	}
-	return nil
+	return o, err
 }
 
 // isValue reports whether one value of a column can be a t.
-func isValue(t, methods reflect.Type) bool {
-	zero := reflect.Zero(t)
-	return zero.CanInt() || zero.CanUint() || zero.CanFloat() || t.Kind() == reflect.Bool || t.Kind() == reflect.String || isBytes(t) ||
-		reflect.PointerTo(t).Implements(methods) && !isGroupOfFields(t, methods)
+func (w walker) isValue(t reflect.Type) bool {
+	return isNumber(t) || t.Kind() == reflect.Bool || t.Kind() == reflect.String || isBytes(t) ||
+		hasMethods(t, w.methods) && !w.embedsBesideFields(t)
+}
+
+func (w walker) isGroup(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && !w.isValue(t) && !isSQLNull(t)
+}
+
+// embedsBesideFields reports whether t embeds a type that has the methods, beside fields of its own.
+// If t has the methods from that type, they would leave those out.
+func (w walker) embedsBesideFields(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.NumField() > 1 && slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool {
+		return f.Anonymous && (f.Type.Implements(w.methods) || hasMethods(f.Type, w.methods))
+	})
+}
+
+// nullable reports whether a Go value of this shape can stand for NULL.
+func (s *shape) nullable() bool {
+	return s.pointer || s.sqlNull || s.kind == listShape || s.kind == mapShape || isBytes(s.typ)
 }
 
 // isSQLNull reports whether t is sql.NullString, sql.Null[T] or the like: a value, and then Valid.
@@ -120,21 +200,13 @@ func isSQLNull(t reflect.Type) bool {
 	return t.PkgPath() == "database/sql" && strings.HasPrefix(t.Name(), "Null") && t.Kind() == reflect.Struct
 }
 
-// nullable reports whether a value of f can stand for NULL.
-func (f *field) nullable() bool { return f.pointer || f.sqlNull || isBytes(f.value) }
+func isNumber(t reflect.Type) bool {
+	zero := reflect.Zero(t)
+	return zero.CanInt() || zero.CanUint() || zero.CanFloat()
+}
 
 func isBytes(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
 }
 
-// isGroupOfFields reports whether t embeds a type that has the methods, beside fields of its own.
-// If t has the methods from that type, they would leave those out.
-func isGroupOfFields(t, methods reflect.Type) bool {
-	return t.Kind() == reflect.Struct && t.NumField() > 1 && slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool {
-		return f.Anonymous && (f.Type.Implements(methods) || reflect.PointerTo(f.Type).Implements(methods))
-	})
-}
-
-func unmarshalsText(t reflect.Type) bool {
-	return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
-}
+func hasMethods(t, methods reflect.Type) bool { return reflect.PointerTo(t).Implements(methods) }

@@ -3,18 +3,18 @@ module github.com/transduce/transduce/source/parquet
 go 1.26.0
 
 require (
+	github.com/andybalholm/brotli v1.3.0
 	github.com/google/go-cmp v0.7.0
-	github.com/parquet-go/parquet-go v0.32.1
-	github.com/transduce/transduce v0.0.0-20261226123019-a77ad43072ad
+	github.com/klauspost/compress v1.21.0
+	github.com/parquet-go/bitpack v1.1.1
+	github.com/parquet-go/parquet-go v0.34.0
+	github.com/pierrec/lz4/v4 v4.1.35
+	github.com/transduce/transduce v0.0.0-20261229135239-376a8dd3cec3
 )
 
 require (
-	github.com/andybalholm/brotli v1.3.0 // indirect
 	github.com/google/uuid v1.6.0 // indirect
-	github.com/klauspost/compress v1.20.4 // indirect
-	github.com/parquet-go/bitpack v1.0.3 // indirect
-	github.com/parquet-go/jsonlite v1.5.5 // indirect
-	github.com/pierrec/lz4/v4 v4.1.33 // indirect
+	github.com/parquet-go/jsonlite v1.5.7 // indirect
 	github.com/samber/lo v1.53.0 // indirect
 	github.com/twpayne/go-geom v1.6.1 // indirect
 	golang.org/x/sys v0.50.0 // indirect

@@ -98,7 +98,7 @@ func TestValuesFromDuckDBAreRightOrRefused(t *testing.T) {
 		reads[time.Time](t, expression, want)
 	}
 	for expression, want := range map[string]string{
-		"[1, 2]": "[1 2]", "[]::INT[]": "[]", "NULL::INT[]": "[]", "[1, NULL]": "! NULL", "[[1]]": "! list of lists", "1": "! not a list", "MAP {1: 2}": "! a map",
+		"[1, 2]": "[1 2]", "[]::INT[]": "[]", "NULL::INT[]": "[]", "[1, NULL]": "! NULL", "[[1]]": "! it is a list", "1": "! not a list", "MAP {1: 2}": "! a map",
 	} {
 		reads[[]int](t, expression, want)
 	}
@@ -111,7 +111,7 @@ func TestValuesFromDuckDBAreRightOrRefused(t *testing.T) {
 	reads[uint64](t, "1e19::DOUBLE", "10000000000000000000")
 	reads[float64](t, "9223372036854775808::UBIGINT", "9.223372036854776e+18")
 	reads[float64](t, "18446744073709551615::UBIGINT", "! 18446744073709551615")
-	reads[[]int](t, "[{a: 1}]", "! of groups")
+	reads[[]int](t, "[{a: 1}]", "! make the field a struct")
 	reads[time.Duration](t, "TIME '01:02:03.5'", "1h2m3.5s")
 	reads[struct{ A int }](t, "{b: 'x', a: 1}", "{1}")
 	reads[struct{ C int }](t, "{b: 'x', a: 1}", `! no column "v.C"; the columns are ["v.b" "v.a"]`)
@@ -196,7 +196,7 @@ func TestWhatCannotBeWrittenOrReadIsRefused(t *testing.T) {
 	_, err = rf.Reduce(parquet.Structs[place](source.Text("city,host\n")), rf.Count[place]())
 	says(t, err, "not a whole Parquet file")
 	defer func() { says(t, fmt.Errorf("%v", recover()), "parquet.Structs: the field M has the unsupported type") }()
-	parquet.Structs[struct{ M map[int]int }](source.Text(""))
+	parquet.Structs[struct{ M chan int }](source.Text(""))
 }
 
 func TestADamagedFileGivesAnErrorAndNoPanic(t *testing.T) {

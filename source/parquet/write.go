@@ -1,218 +1,184 @@
 package parquet
 
 import (
-	"bytes"
-	"encoding"
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
+	"math"
+	"runtime"
 	"slices"
-	"time"
-	"unicode/utf8"
+	"sync"
+	"sync/atomic"
+	"unsafe"
 
-	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/xf"
 )
 
-// A row group is held in memory until it is written, and is what a reader gives each core.
-const groupRows, groupBytes = 128 << 10, 32 << 20
+const (
+	// A row group is held in memory until it is written, and is what a reader gives each core.
+	groupRows, groupBytes = 128 << 10, 32 << 20
+	// maxRowBytes keeps every page within the limit for reading.
+	maxRowBytes = 512 << 20
+	// chunkRows is how many rows are split into columns before they join the row group. They are few, since they may be large.
+	chunkRows = 64
+)
 
-// Write writes structs to w as a Parquet file, and returns how many. It compresses with Snappy, and holds one
-// row group, of at most 131,072 rows or about 32 MiB. A nil pointer or slice is NULL. It does not close w, and
-// cannot combine. A failed run leaves no readable file, so write one through rf.ToFile.
+// Write writes structs to w as a Parquet file, and returns how many. It holds one row group, of at most 131,072 rows
+// or about 32 MiB, and 64 more rows. It encodes the columns of that on all cores, with Snappy, and with a dictionary
+// where that is smaller. A nil pointer, slice or map is NULL, and a map is written in the order of its keys.
+//
+// Under xf.Fold the rows are in source order, and the file is the same as from any other driver. Write
+// does not close w. A failed run leaves no readable file, so write one through rf.ToFile.
 //
 // A time is written in UTC and in nanoseconds, which reach from 1678 to 2262. For any other, such as the zero
-// time, use the tag option timestamp(microsecond), which drops finer digits. A string must be UTF-8.
+// time, use the tag option timestamp(microsecond), which drops finer digits. A string must be UTF-8, and a row
+// must not be over 512 MiB.
 //
-// Write panics if T is not a struct of the kind that the package describes.
+// Write panics if T is not a struct of the kind that the package describes, or if a tag option does not suit its field.
 func Write[T any](w io.Writer) rf.Reducer[T, int] {
+	const fn = "parquet.Write"
 	if w == nil {
-		panic("parquet.Write: nil writer")
+		panic(fn + ": nil writer")
 	}
-	var columns []output
-	schema := pq.NewSchema("row", groupOf(fieldsOf[T, encoding.TextMarshaler]("parquet.Write"), "", &columns))
-	return xf.Before(xf.New(func() xf.Machine[T, struct{}] {
-		out := &writer{file: pq.NewGenericWriter[any](w, schema, pq.Compression(&pq.Snappy)), columns: columns}
-		var value T // here, so that it has an address
-		return xf.Machine[T, struct{}]{
-			Step: func(v T) (struct{}, bool, error) {
-				value = v
-				return struct{}{}, true, out.add(reflect.ValueOf(&value).Elem())
+	plan, err := planOf(fieldsOf[T](fn, marshalerType))
+	if err != nil {
+		panic(fn + ": " + err.Error())
+	}
+	type chunk struct {
+		rows
+		value T // here, so that it has an address
+	}
+	spares := sync.Pool{New: func() any { return &chunk{rows: plan.newRows()} }}
+	split := rf.Try(func() *chunk { return spares.Get().(*chunk) }, func(c *chunk, v T) (*chunk, error) {
+		c.value = v
+		return c, c.add(plan, unsafe.Pointer(&c.value))
+	})
+	join := xf.New(func() xf.Machine[*chunk, int] {
+		out := &fileWriter{plan: plan, w: w, group: plan.newRows()}
+		return xf.Machine[*chunk, int]{
+			Step: func(c *chunk) (int, bool, error) {
+				n, err := len(c.sizes), out.add(&c.rows)
+				c.reset()
+				spares.Put(c)
+				return n, true, err
 			},
-			Flush: func() (_ struct{}, _ bool, err error) {
-				if err = out.handOver(); err == nil {
-					err = out.file.Close()
-				}
-				return struct{}{}, false, err
-			},
+			Flush: func() (int, bool, error) { return 0, false, out.finish() },
 		}
-	}).Named("parquet.Write"), rf.Count[struct{}]())
+	})
+	return rf.Chunked(chunkRows, split, xf.Before(join.Named(fn), rf.Sum[int]()))
 }
 
-// An output is a column that is being written.
-type output struct {
-	field
-	get getter
+// A fileWriter is one run of Write.
+type fileWriter struct {
+	*plan
+	w       io.Writer
+	written int64
+	group   rows
+	count   int // of the rows in group
+	groups  []format.RowGroup
 }
 
-// A getter returns a value that shares no memory with the one that it is made from.
-type getter func(reflect.Value) (pq.Value, error)
-
-// orderedGroup has its fields in the order of a struct's, where a pq.Group has them by name.
-type orderedGroup struct {
-	pq.Group
-	fields []pq.Field
-}
-
-func (g orderedGroup) Fields() []pq.Field { return g.fields }
-
-// groupOf returns the schema of fields, and appends their columns.
-func groupOf(fields []field, prefix string, columns *[]output) pq.Node {
-	g := orderedGroup{Group: pq.Group{}}
-	for _, f := range fields {
-		var node pq.Node
-		if f.group != nil {
-			node = groupOf(f.group, prefix+f.name+".", columns)
-		} else {
-			c := output{field: f}
-			c.name = prefix + f.name
-			if node, c.get = leafOf(f); f.nullable() {
-				node = pq.Optional(node)
-			}
-			if f.list {
-				node = pq.Optional(pq.List(node))
-			}
-			*columns = append(*columns, c)
+// add appends rows to the row group, and writes that whenever it is full. So the file does not depend on how the rows came.
+func (f *fileWriter) add(from *rows) error {
+	columns, first := from.columns, 0
+	for i, size := range from.sizes {
+		f.count++
+		if f.group.size += size; f.count < groupRows && f.group.size < groupBytes {
+			continue
 		}
-		g.Group[f.name], g.fields = node, append(g.fields, pq.Group{f.name: node}.Fields()...)
-	}
-	return g
-}
-
-func leafOf(f field) (pq.Node, getter) {
-	switch zero := reflect.Zero(f.value); {
-	case f.value == timeType && f.unit == time.Microsecond:
-		return pq.Timestamp(pq.Microsecond), timeGetter(f.unit, time.Time.UnixMicro, time.UnixMicro)
-	case f.value == timeType:
-		return pq.Timestamp(pq.Nanosecond), timeGetter(f.unit, time.Time.UnixNano, func(n int64) time.Time { return time.Unix(0, n) })
-	case reflect.PointerTo(f.value).Implements(reflect.TypeFor[encoding.TextMarshaler]()):
-		return pq.String(), func(v reflect.Value) (pq.Value, error) {
-			text, err := v.Addr().Interface().(encoding.TextMarshaler).MarshalText()
-			if err != nil {
-				return pq.Value{}, err
-			}
-			return textValue(bytes.Clone(text))
+		columns = slices.Clone(columns)
+		for j, leaf := range f.leaves {
+			head, values := columns[j].cutLevels(leaf.element, i+1-first)
+			head.values, columns[j].values = cutValues(columns[j].values, leaf.width, values)
+			f.group.columns[j].append(&head)
 		}
-	case zero.CanInt() && f.value.Bits() <= 32:
-		return pq.Int(f.value.Bits()), func(v reflect.Value) (pq.Value, error) { return pq.Int32Value(int32(v.Int())), nil }
-	case zero.CanInt():
-		return pq.Int(64), func(v reflect.Value) (pq.Value, error) { return pq.Int64Value(v.Int()), nil }
-	case zero.CanUint() && f.value.Bits() <= 32:
-		return pq.Uint(f.value.Bits()), func(v reflect.Value) (pq.Value, error) { return pq.Int32Value(int32(v.Uint())), nil }
-	case zero.CanUint():
-		return pq.Uint(64), func(v reflect.Value) (pq.Value, error) { return pq.Int64Value(int64(v.Uint())), nil }
-	case zero.Kind() == reflect.Float32:
-		return pq.Leaf(pq.FloatType), func(v reflect.Value) (pq.Value, error) { return pq.FloatValue(float32(v.Float())), nil }
-	case zero.Kind() == reflect.Float64:
-		return pq.Leaf(pq.DoubleType), func(v reflect.Value) (pq.Value, error) { return pq.DoubleValue(v.Float()), nil }
-	case zero.Kind() == reflect.Bool:
-		return pq.Leaf(pq.BooleanType), func(v reflect.Value) (pq.Value, error) { return pq.BooleanValue(v.Bool()), nil }
-	case zero.Kind() == reflect.String:
-		return pq.String(), func(v reflect.Value) (pq.Value, error) { return textValue([]byte(v.String())) }
-	}
-	return pq.Leaf(pq.ByteArrayType), func(v reflect.Value) (pq.Value, error) { return pq.ByteArrayValue(bytes.Clone(v.Bytes())), nil }
-}
-
-func textValue(text []byte) (pq.Value, error) {
-	if !utf8.Valid(text) {
-		return pq.Value{}, errors.New("the text is not UTF-8, so other programs would refuse the file; make the field a []byte")
-	}
-	return pq.ByteArrayValue(text), nil
-}
-
-func timeGetter(unit time.Duration, count func(time.Time) int64, back func(int64) time.Time) getter {
-	return func(v reflect.Value) (pq.Value, error) {
-		t := *v.Addr().Interface().(*time.Time)
-		if !back(count(t)).Equal(t.Truncate(unit)) {
-			return pq.Value{}, fmt.Errorf("%v is beyond the range of the column; for the years before 1678 and after 2262 use the tag option "+
-				"timestamp(microsecond), and for no time a nil pointer", t)
-		}
-		return pq.Int64Value(count(t)), nil
-	}
-}
-
-// A writer is one run of Write.
-type writer struct {
-	file    *pq.GenericWriter[any] // given a schema and rows, never a Go value
-	columns []output
-	rows    []pq.Row // that are not yet handed over, and spare ones beyond
-	total   int      // rows of the row group that have been handed over
-	held    int      // about how many bytes the row group has, with those
-}
-
-func (w *writer) add(v reflect.Value) error {
-	w.rows = slices.Grow(w.rows, 1)[:len(w.rows)+1]
-	row := &w.rows[len(w.rows)-1]
-	*row = (*row)[:0]
-	for i := range w.columns {
-		if err := w.columns[i].append(row, v.FieldByIndex(w.columns[i].index), i); err != nil {
-			return fmt.Errorf("parquet.Write: column %q: %w", w.columns[i].name, err)
-		}
-	}
-	for _, value := range *row {
-		if w.held += 8; value.Kind() == pq.ByteArray {
-			w.held += len(value.ByteArray())
-		}
-	}
-	if len(w.rows) < 256 && w.held < groupBytes {
-		return nil
-	}
-	return w.handOver()
-}
-
-func (w *writer) handOver() error {
-	_, err := w.file.WriteRows(w.rows)
-	w.total, w.rows = w.total+len(w.rows), w.rows[:0]
-	if err == nil && (w.held >= groupBytes || w.total >= groupRows) {
-		w.held, w.total = 0, 0
-		return w.file.Flush()
-	}
-	return err
-}
-
-// append adds the values of a field to row. A definition level counts the parts of its type that could
-// have been nil or empty, and are not.
-func (c *output) append(row *pq.Row, v reflect.Value, column int) error {
-	if !c.list {
-		return c.appendOne(row, v, 0, 0, column)
-	}
-	if v.IsNil() {
-		*row = append(*row, pq.NullValue().Level(0, 0, column))
-	} else if v.Len() == 0 {
-		*row = append(*row, pq.NullValue().Level(0, 1, column))
-	}
-	for i := range v.Len() {
-		if err := c.appendOne(row, v.Index(i), min(i, 1), 2, column); err != nil {
+		if err := f.writeGroup(); err != nil {
 			return err
 		}
+		first = i + 1
+	}
+	for j := range columns {
+		f.group.columns[j].append(&columns[j])
 	}
 	return nil
 }
 
-func (c *output) appendOne(row *pq.Row, v reflect.Value, repetition, definition, column int) error {
-	if c.nullable() {
-		if c.sqlNull && !v.Field(1).Bool() || !c.sqlNull && v.IsNil() {
-			*row = append(*row, pq.NullValue().Level(repetition, definition, column))
-			return nil
+func (f *fileWriter) write(data []byte) error {
+	n, err := f.w.Write(data)
+	f.written += int64(n)
+	return err
+}
+
+func (f *fileWriter) begin() error {
+	if f.written > 0 {
+		return nil
+	}
+	return f.write([]byte(magic))
+}
+
+func (f *fileWriter) writeGroup() error {
+	if err := f.begin(); err != nil || f.count == 0 {
+		return err
+	}
+	group := format.RowGroup{NumRows: int64(f.count), FileOffset: f.written, Ordinal: int16(min(len(f.groups), math.MaxInt16))}
+	group.Columns = make([]format.ColumnChunk, len(f.leaves))
+	chunks, err := f.encodeColumns(group.Columns)
+	if err != nil {
+		return fmt.Errorf("parquet.Write: %w", err)
+	}
+	for i, data := range chunks {
+		meta := &group.Columns[i].MetaData
+		if meta.DataPageOffset > 0 { // so a dictionary precedes that page
+			meta.DictionaryPageOffset = f.written
 		}
-		if v, definition = reflect.Indirect(v), definition+1; c.sqlNull {
-			v = v.Field(0)
+		meta.DataPageOffset += f.written
+		group.TotalByteSize += meta.TotalUncompressedSize
+		group.TotalCompressedSize += meta.TotalCompressedSize
+		if err := f.write(data); err != nil {
+			return err
 		}
 	}
-	value, err := c.get(v)
-	*row = append(*row, value.Level(repetition, definition, column))
-	return err
+	f.groups, f.count = append(f.groups, group), 0
+	f.group.reset()
+	return nil
+}
+
+// encodeColumns returns the pages of each column, and describes them in columns. It works on all cores, and calls none of the user's code.
+func (f *fileWriter) encodeColumns(columns []format.ColumnChunk) ([][]byte, error) {
+	chunks, errs := make([][]byte, len(columns)), make([]error, len(columns))
+	var next atomic.Int64
+	var wg sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(columns)) {
+		wg.Go(func() {
+			var e encoder
+			for i := int(next.Add(1) - 1); i < len(columns); i = int(next.Add(1) - 1) {
+				chunks[i], errs[i] = e.encode(&columns[i].MetaData, f.leaves[i], f.group.columns[i], f.count)
+			}
+		})
+	}
+	wg.Wait()
+	return chunks, errors.Join(errs...)
+}
+
+// finish writes the last row group, and the footer.
+func (f *fileWriter) finish() error {
+	if err := f.writeGroup(); err != nil {
+		return err
+	}
+	meta := format.FileMetaData{Version: 1, Schema: f.schema, RowGroups: f.groups, CreatedBy: "transduce version 1"}
+	for _, group := range f.groups {
+		meta.NumRows += group.NumRows
+	}
+	for range f.leaves { // without which the statistics do not count
+		meta.ColumnOrders = append(meta.ColumnOrders, format.ColumnOrder{Value: new(format.TypeDefinedOrder)})
+	}
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &meta)
+	if err != nil {
+		return fmt.Errorf("parquet.Write: %w", err)
+	}
+	return f.write(append(le.AppendUint32(footer, uint32(len(footer))), magic...))
 }

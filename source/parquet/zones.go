@@ -8,18 +8,13 @@ import (
 	"github.com/transduce/transduce/source/table"
 )
 
-// timeIn returns the func that finds the time in a value of type t, which is a time.Time or embeds one.
-// It returns nil for any other type.
-func timeIn(t reflect.Type) func(reflect.Value) *time.Time {
-	if t == timeType {
-		return func(v reflect.Value) *time.Time { return v.Addr().Interface().(*time.Time) }
+// timeIn returns where the time is in a value of type t, if that is a time.Time or embeds one.
+func timeIn(t reflect.Type) (offset uintptr, ok bool) {
+	if t == timeType || t.Kind() != reflect.Struct {
+		return 0, t == timeType
 	}
-	if t.Kind() == reflect.Struct {
-		if field, ok := t.FieldByName("Time"); ok && field.Anonymous && field.Type == timeType && len(field.Index) == 1 {
-			return func(v reflect.Value) *time.Time { return v.Field(field.Index[0]).Addr().Interface().(*time.Time) }
-		}
-	}
-	return nil
+	field, ok := t.FieldByName("Time")
+	return field.Offset, ok && field.Anonymous && field.Type == timeType && len(field.Index) == 1
 }
 
 // zones has the *time.Location for each offset that has been read.
@@ -28,8 +23,8 @@ var zones sync.Map
 // shareZone moves t, which was decoded from text, to the zone that the core's readers give for its offset.
 // Times with equal instants and offsets are then ==, and can be the keys of a stored accumulator.
 // A zone that a user's method has chosen stays.
-func shareZone(t *time.Time, text string) {
-	if from := t.Location(); from != time.Local && from.String() != "" || new(time.Time).UnmarshalText([]byte(text)) != nil {
+func shareZone(t *time.Time, text []byte) {
+	if from := t.Location(); from != time.Local && from.String() != "" || new(time.Time).UnmarshalText(text) != nil {
 		return
 	}
 	_, offset := t.Zone()
