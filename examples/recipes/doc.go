@@ -1,4 +1,5 @@
 // Package recipes shows how to join transduce to other libraries. It has only
-// examples, which are meant to be copied: approximate distinct counts and
-// quantiles in constant memory, zstd files, and batches into a transaction.
+// examples, which are meant to be copied: sketches, exact money, zstd files, Excel
+// workbooks, a rotating log, and loads into a database. The README of the folder
+// above lists them.
 package recipes
