@@ -52,7 +52,7 @@ func pushUnplaced[T any](halt *halting.Signal, src sources.Pusher[T], step func(
 		return err
 	}})
 	if noted {
-		halt.Caught() // a file whose line has expanded into the join still adds its own
+		halt.ClearUnplaced() // a file whose line has expanded into the join still adds its own
 	}
 	return err
 }

@@ -58,7 +58,7 @@ func chunks[T, C any](size int, each reducers.Reducer[T, C]) run.Stage[T, C] {
 			if count++; count < size {
 				return nil
 			}
-			return emit()
+			return hooks.Halt.Earlier(emit())
 		}}
 	}}
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 
@@ -11,15 +12,23 @@ import (
 // failures this way, and also wraps those of later stages and reducers with the
 // line that it last read. The innermost position wins. Failures in a flush, in
 // or after xf.Parallel, [Concurrent] or [Batched], and after a merge have none.
+//
+// After a stage that holds elements back, such as xf.PartitionAll or xf.DropLast, the
+// fault may be in an earlier line. Record is then empty, and the message begins "at or before".
 type Error struct {
 	Name   string // of the input
 	Line   int    // counted from 1; 0 if the failure is in opening or closing
 	Record string // the raw text of the line or row; only its start if too long
 	Err    error
+
+	orBefore bool
 }
 
 // Error returns the position and the cause, as in "orders.csv:1234: ...".
 func (e *Error) Error() string {
+	if e.orBefore {
+		return fmt.Sprintf("at or before %s:%d: %v", e.Name, e.Line, e.Err)
+	}
 	if e.Line > 0 {
 		return fmt.Sprintf("%s:%d: %v", e.Name, e.Line, e.Err)
 	}
@@ -38,6 +47,12 @@ func init() {
 			return placed.Err
 		}
 		return err
+	}
+	errs.MarkEarlier = func(placed, cause error) {
+		own, _ := errors.AsType[*Error](cause)
+		if added, ok := errors.AsType[*Error](placed); ok && added != own && added.Line > 0 {
+			added.Record, added.orBefore = "", true
+		}
 	}
 }
 

@@ -39,7 +39,13 @@ func pullThrough[A, B any](halt *halting.Signal, upstream *sources.Feed[A], stag
 		ended  bool // no more input is wanted or to be had
 	)
 	// Blame finds no position during a flush, because upstream is closed by then.
-	c := sources.Cursor[B]{OnBlame: upstream.Blame, OnClose: func() (err error) {
+	blame := func(err error) error {
+		if stages.HoldsBack {
+			err = halt.Earlier(err)
+		}
+		return upstream.Blame(err)
+	}
+	c := sources.Cursor[B]{OnBlame: blame, OnClose: func() (err error) {
 		defer errs.CloseInto(&err, stages.Close)
 		return upstream.Close()
 	}}

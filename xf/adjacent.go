@@ -25,6 +25,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 	return asPullable(run.Stage[T, lo.Entry[K, R]]{Traits: traits, Bind: func(stages *run.Hooks, next run.Inlet[lo.Entry[K, R]]) run.Inlet[T] {
 		var current K
 		var acc *reducers.Accumulator[T, R] // of the current key; nil if there is none to emit
+		stages.HoldsBack = true
 		emit := func() error {
 			if acc == nil {
 				return nil
@@ -44,7 +45,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 		resume := func() error {
 			if first := waiting; first != nil {
 				waiting = nil
-				return begin(first.Key, first.Value)
+				return stages.Halt.Earlier(begin(first.Key, first.Value))
 			}
 			return nil
 		}
@@ -63,7 +64,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			if acc != nil && k == current {
 				return errs.Failure(acc.Step(v))
 			}
-			err := emit()
+			err := stages.Halt.Earlier(emit())
 			if err == nil {
 				return begin(k, v)
 			} else if !stages.Stopped(err) {

@@ -46,7 +46,7 @@ func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[
 					return err
 				}
 				runs[k] = nil
-				return finish(r)
+				return outer.Halt.Earlier(finish(r))
 			},
 			Flush: func() (err error) {
 				for open.first != nil && err == nil {

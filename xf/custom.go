@@ -17,6 +17,7 @@ type Machine[A, B any] struct {
 	Step func(A) (out B, ok bool, err error)
 	// Flush, if set, may emit one more output. It is called once, when the
 	// input has ended and downstream still listens, and never after a failure.
+	// A stage with a Flush is taken to hold elements back; see source.Error.
 	Flush func() (out B, ok bool, err error)
 	// Close, if set, is called once, however the run ends.
 	Close func() error
@@ -37,6 +38,9 @@ func machine[A, B any](traits run.Traits, start func() Machine[A, B]) Pullable[A
 			r.OnClose(m.Close)
 		}
 		arg.Check(m.Step != nil, "xf.New", "the Machine has no Step")
+		if m.Flush != nil {
+			next.Step = run.HeldBack(r, next.Step)
+		}
 		listening := true
 		deliver := func(out B, ok bool, err error) error {
 			if !ok || errs.Failed(err) {
@@ -68,7 +72,8 @@ type Sink[A any] struct {
 	// Step takes an input. It returns rf.ErrStop if it wants no more.
 	Step func(A) error
 	// Flush, if set, is called once, when the input has ended and downstream
-	// still listens, and never after a failure.
+	// still listens, and never after a failure. A stage with a Flush is taken to
+	// hold elements back; see source.Error.
 	Flush func() error
 	// Close, if set, is called once, however the run ends.
 	Close func() error
@@ -99,6 +104,7 @@ func NewExpanding[A, B any](start func(emit func(B) error) Sink[A]) Expanding[A,
 			}
 		}
 		if sink.Flush != nil {
+			emit = run.HeldBack(r, emit)
 			checked.Flush = func() error {
 				active = true
 				defer func() { active = false }()
@@ -149,6 +155,9 @@ func expander[A, B any](traits run.Traits, start func(r *run.Hooks, emit func(B)
 // error, or rf.ErrStop, takes the failure's place. Failures further downstream
 // are not caught, nor is one in t's flush, which belongs to no input. Catch has
 // state if t has. Compose t with [CompPull].
+//
+// Keep a stage that holds elements back, such as [DropLast], out of t. Otherwise
+// handle gets the newest input, and not the one at fault.
 func Catch[A, B any](t Pullable[A, B], handle func(A, error) error) Pullable[A, B] {
 	arg.Func(handle != nil, "xf.Catch")
 	inner := run.StageOf("xf.Catch", t)

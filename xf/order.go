@@ -38,7 +38,7 @@ func Reorder[T any](at func(T) time.Time, lag time.Duration, late func(T) error)
 	const fn = "xf.Reorder"
 	arg.Func(at != nil, fn)
 	arg.Check(lag >= 0, fn, "lag must not be negative")
-	return expander(stateful(fmt.Sprintf("Reorder(%v)", lag)), func(_ *run.Hooks, emit func(T) error) Sink[T] {
+	return expander(stateful(fmt.Sprintf("Reorder(%v)", lag)), func(hooks *run.Hooks, emit func(T) error) Sink[T] {
 		now := clock{fn: fn}
 		var held timeHeap[T]
 		emitUpTo := func(limit time.Time) (err error) {
@@ -55,7 +55,7 @@ func Reorder[T any](at func(T) time.Time, lag time.Duration, late func(T) error)
 					return err
 				case !t.Before(limit):
 					held.push(t, v)
-					return emitUpTo(limit)
+					return hooks.Halt.Earlier(emitUpTo(limit))
 				case late != nil:
 					return late(v)
 				}

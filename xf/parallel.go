@@ -7,7 +7,6 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/pool"
 	"github.com/transduce/transduce/internal/run"
 )
@@ -42,7 +41,7 @@ func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 		traits.Err = fmt.Errorf("xf.Parallel: %w", inner.Serial)
 	}
 	return asExpanding(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
-		p := &parallel[A, B]{stage: inner, halt: r.Halt, next: run.NewGate(r.Halt, next.Step), workers: workers, ahead: leastAhead}
+		p := &parallel[A, B]{stage: inner, outer: r, next: run.NewGate(r.Halt, next.Step), workers: workers, ahead: leastAhead}
 		r.OnFlush(p.flush)
 		r.OnUpstreamFailure(p.emitAll)
 		r.OnClose(p.close)
@@ -53,7 +52,7 @@ func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 // parallel is one run of Parallel.
 type parallel[A, B any] struct {
 	stage   run.Stage[A, B]
-	halt    *halting.Signal
+	outer   *run.Hooks
 	next    *run.Gate[B]
 	workers int
 
@@ -82,7 +81,7 @@ func (p *parallel[A, B]) step(a A) error {
 	}
 	for p.isFull() || p.pool.Ready() {
 		if err := p.emitOldest(); err != nil {
-			return p.halt.Unplaced(err)
+			return p.outer.Halt.Unplaced(err)
 		}
 	}
 	return nil
@@ -97,7 +96,7 @@ func (p *parallel[A, B]) newWorker() func(*pool.Job[parallelJob[A, B]]) error {
 	})
 	p.hooks = append(p.hooks, &w.hooks)
 	step := p.stage.Bind(&w.hooks, w.out.Inlet()).Step
-	halt, _ := p.halt.Child() // as it is on another goroutine
+	halt, _ := p.outer.Halt.Child() // as it is on another goroutine
 	return func(j *pool.Job[parallelJob[A, B]]) (err error) {
 		if w.out.Full = false; !halt.Quiet() {
 			err = halt.Check()
@@ -124,6 +123,9 @@ func (p *parallel[A, B]) makeRoom() {
 
 func (p *parallel[A, B]) emitOldest() error {
 	job, _, outcome := p.pool.Take()
+	if outcome.Failed() {
+		p.outer.FailedInput = job.in
+	}
 	err := outcome.Get()
 	if job.out.Full && !errs.Failed(err) {
 		err = cmp.Or(p.next.Step(job.out.Value), err)

@@ -97,7 +97,7 @@ func Window[T any](size, step int) Pullable[T, []T] {
 func window[S []T, T any](size, step int) Pullable[T, S] {
 	arg.AtLeast(1, size, "xf.Window", "size")
 	arg.AtLeast(1, step, "xf.Window", "step")
-	return stepper(stateful(fmt.Sprintf("Window(%d, %d)", size, step)), func(next func(S) error) func(T) error {
+	return holder(stateful(fmt.Sprintf("Window(%d, %d)", size, step)), func(next func(S) error) func(T) error {
 		last, wait := ring[T]{size: size}, size
 		return func(v T) error {
 			last.push(v)

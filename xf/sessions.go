@@ -48,7 +48,7 @@ func Sessions[T any, K comparable, R any](key func(T) K, at func(T) time.Time, g
 			Step: func(v T) error {
 				t, err := now.advanceInOrder(at(v))
 				for err == nil && open.first != nil && !t.Before(open.first.value.end) {
-					err = emitFirst()
+					err = hooks.Halt.Earlier(emitFirst())
 				}
 				if err != nil {
 					return err

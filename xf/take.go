@@ -112,7 +112,7 @@ func DropWhile[T any](p func(T) bool) Pullable[T, T] {
 // holds n elements as its state, and panics if n is negative.
 func DropLast[T any](n int) Pullable[T, T] {
 	arg.AtLeast(0, n, "xf.DropLast", "n")
-	return stepper(stateful(withCount("DropLast", n)), func(next func(T) error) func(T) error {
+	return holder(stateful(withCount("DropLast", n)), func(next func(T) error) func(T) error {
 		last := ring[T]{size: n}
 		return func(v T) error {
 			if oldest, ok := last.push(v); ok {

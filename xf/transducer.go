@@ -64,14 +64,14 @@ func (p Pullable[A, B]) String() string { return run.Unbox(p).Name }
 // String names the stages, as in "Mapcat".
 func (e Expanding[A, B]) String() string { return run.Unbox(e).Name }
 
-// Named returns p under another name, for String and [ErrNotParallel]. The name
-// is not added to the stage's own failures.
+// Named returns p under another name, for String, [Trace], [Measure] and [ErrNotParallel].
+// A composition with a name counts as one stage.
 func (p Pullable[A, B]) Named(name string) Pullable[A, B] {
 	return asPullable(named(run.StageOf("xf.Pullable.Named", p), name))
 }
 
-// Named returns e under another name, for String and [ErrNotParallel]. The name
-// is not added to the stage's own failures.
+// Named returns e under another name, for String, [Trace], [Measure] and [ErrNotParallel].
+// A composition with a name counts as one stage.
 func (e Expanding[A, B]) Named(name string) Expanding[A, B] {
 	return asExpanding(named(run.StageOf("xf.Expanding.Named", e), name))
 }
@@ -115,7 +115,7 @@ func (p Pullable[A, B]) MustSeq(in iter.Seq[A]) iter.Seq[B] {
 }
 
 func named[A, B any](s run.Stage[A, B], name string) run.Stage[A, B] {
-	s.Name = name
+	s.Name, s.Watched = name, nil // Trace and Measure see one stage
 	if s.Serial != nil {
 		s.Serial = &run.Obstacle{Name: name}
 	}
@@ -135,5 +135,12 @@ func withCount(name string, n int) string { return fmt.Sprintf("%s(%d)", name, n
 func stepper[A, B any](traits run.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
 	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(_ *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
 		return run.Inlet[A]{Step: bind(next.Step)}
+	}})
+}
+
+// holder is stepper for a stage that holds elements back.
+func holder[A, B any](traits run.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
+	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
+		return run.Inlet[A]{Step: bind(run.HeldBack(r, next.Step))}
 	}})
 }

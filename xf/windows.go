@@ -57,7 +57,7 @@ func TimeWindows[T, R any](at func(T) time.Time, size, step time.Duration, r rf.
 			Step: func(v T) error {
 				t, err := now.advanceInOrder(at(v))
 				for err == nil && open.first != nil && !t.Before(open.first.value.end) {
-					err = emitFirst()
+					err = hooks.Halt.Earlier(emitFirst())
 				}
 				if err != nil {
 					return err

@@ -21,13 +21,22 @@ func report[V any](out io.Writer, results map[string]V, columns func(V) string) 
 	return nil
 }
 
+type citySale struct {
+	City   string `csv:"city"`
+	Amount int    `csv:"amount"`
+}
+
 func cityByStructs(path string, out io.Writer) error {
-	type sale struct {
-		City   string `csv:"city"`
-		Amount int    `csv:"amount"`
-	}
-	sums, err := xf.Fold(context.Background(), table.Structs[sale](source.File(path)), xf.Identity[sale](),
-		rf.GroupBy(func(s sale) string { return s.City }, rf.SumBy(func(s sale) int { return s.Amount })))
+	return sumByCity(path, xf.Identity[citySale](), out)
+}
+
+func cityMeasured(path string, out io.Writer) error {
+	return sumByCity(path, xf.Measure(new(xf.Meter), xf.Identity[citySale]()), out)
+}
+
+func sumByCity(path string, stages xf.Transducer[citySale, citySale], out io.Writer) error {
+	sums, err := xf.Fold(context.Background(), table.Structs[citySale](source.File(path)), stages,
+		rf.GroupBy(func(s citySale) string { return s.City }, rf.SumBy(func(s citySale) int { return s.Amount })))
 	if err != nil {
 		return err
 	}

@@ -54,3 +54,6 @@ func Place[E error](err error, place func(error) E) error {
 // WithoutPosition returns the cause inside a *source.Error, and any other error as it is.
 // Package source sets it.
 var WithoutPosition = func(err error) error { return err }
+
+// MarkEarlier rewords the position that placed has added to cause, if any, as "at or before". Package source sets it.
+var MarkEarlier = func(placed, cause error) {}

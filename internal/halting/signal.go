@@ -23,17 +23,17 @@ type Signal struct {
 	outerEnds int
 	// alert is set if Check may give an error. It stays set under a user's
 	// context, whose end nothing would tell us of in time for the next element.
-	alert    atomic.Bool
-	unplaced *atomic.Bool // shared by all that one goroutine's failures pass through
+	alert atomic.Bool
+	notes *failureNotes // shared by all that one goroutine's failures pass through
 }
 
 // New returns the Signal of a run that is under no context yet.
 func New() *Signal {
 	root := new(struct {
 		Signal
-		unplaced atomic.Bool
+		notes failureNotes
 	})
-	root.Signal.unplaced = &root.unplaced
+	root.Signal.notes = &root.notes
 	return &root.Signal
 }
 
@@ -46,7 +46,7 @@ func (h *Signal) derive() *Signal {
 	}
 	derived := &Signal{
 		contexts: slices.Clip(h.contexts), watched: slices.Clip(h.watched),
-		ends: slices.Clip(h.ends), outerEnds: h.outerEnds, unplaced: h.unplaced,
+		ends: slices.Clip(h.ends), outerEnds: h.outerEnds, notes: h.notes,
 	}
 	derived.alert.Store(h.CanFire())
 	return derived
@@ -78,7 +78,7 @@ func (h *Signal) Child() (child *Signal, abandon func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	child = h.derive()
 	child.add(ctx)
-	child.unplaced = new(atomic.Bool)
+	child.notes = new(failureNotes)
 	return child, func() {
 		child.alert.Store(true) // first, so that whoever the context wakes gets an error from Check
 		cancel(errs.ErrAbandoned)
@@ -118,33 +118,17 @@ func (h *Signal) Check() error {
 // CauseOf returns h's own error in place of a failure that only echoes it. A
 // read that is interrupted reports a derived context's error, at some line.
 func (h *Signal) CauseOf(err error) error {
-	if !h.Quiet() && isInterruption(err) {
-		if cause := h.Check(); cause != nil {
-			return cause
-		}
+	if h.Caused(err) {
+		return h.Check()
 	}
 	return err
+}
+
+// Caused reports whether err is a cancellation, and h has fired.
+func (h *Signal) Caused(err error) bool {
+	return !h.Quiet() && isInterruption(err) && h.Check() != nil
 }
 
 func isInterruption(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
-}
-
-// Unplaced returns err. If that is a failure, it notes that it has nothing to do with the line last
-// read, so that no source adds a position to it. The error itself stays as users compare it.
-func (h *Signal) Unplaced(err error) error {
-	if h != nil && errs.Failed(err) {
-		h.unplaced.Store(true)
-	}
-	return err
-}
-
-// IsUnplaced reports whether the failure that is on its way back to the source must get no position.
-func (h *Signal) IsUnplaced() bool { return h != nil && h.unplaced.Load() }
-
-// Caught notes that the last failure went no further.
-func (h *Signal) Caught() {
-	if h.IsUnplaced() {
-		h.unplaced.Store(false)
-	}
 }

@@ -132,6 +132,7 @@ func (d *drawer) stage(allowed kinds, depth int) stage {
 	}
 	if depth > 0 {
 		options = append(options, func() stage { return d.catch(allowed&stateful, depth-1) })
+		options = append(options, func() stage { return d.watched(allowed, depth-1) })
 	}
 	if depth > 0 && allowed&parallel != 0 {
 		options = append(options, func() stage { return d.parallel(depth - 1) })
@@ -269,4 +270,27 @@ func (d *drawer) parallel(depth int) stage {
 			return inner.model(sc, in)
 		},
 	}
+}
+
+// watched draws Measure around any stages, or Trace around some that do not panic. Neither changes the model.
+func (d *drawer) watched(allowed kinds, depth int) stage {
+	around := func(name string, inner stage, push func(transducer) transducer, pull func(pullable) pullable) stage {
+		s := inner
+		s.name, s.push = name+"("+inner.name+")", func(w *world) transducer { return push(inner.push(w)) }
+		if inner.pull != nil {
+			s.pull = func(w *world) pullable { return pull(inner.pull(w)) }
+		}
+		return s
+	}
+	return oneOf(d, func() stage {
+		return around("Measure", d.chain(allowed, depth),
+			func(t transducer) transducer { return xf.Measure(new(xf.Meter), t) },
+			func(p pullable) pullable { return xf.Measure(new(xf.Meter), p) })
+	}, func() stage {
+		first := d.statelessStage()
+		if allowed&stateful != 0 {
+			first = first.then(d.statefulStage())
+		}
+		return around("Trace", first.then(trapped(trap{d.value(), d.fault(false)})), xf.Trace, xf.Trace)
+	})
 }

@@ -23,7 +23,7 @@ var (
 	link    = regexp.MustCompile(`\]\(([^):#]+)[)#]`)
 
 	public     = []string{"rf", "xf", "xf/xftest", "source", "source/table", "merge", "merge/spill", "mmapvec"}
-	importable = []string{"context", "fmt", "io", "log", "os/signal", "net/url", "os", "strconv", "time", "strings", "testing", "golang.org/x/text/encoding/charmap"}
+	importable = []string{"context", "fmt", "io", "log", "os/signal", "net/url", "os", "strconv", "time", "strings", "testing", "golang.org/x/text/encoding/charmap", "github.com/samber/lo"}
 )
 
 // pages returns the text of every page of the manual, by its path.

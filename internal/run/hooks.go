@@ -25,6 +25,11 @@ type Hooks struct {
 	// FlushStopped is set once a flush has ended in a stop, which the run must
 	// then hand back to its source's caller.
 	FlushStopped bool
+	// HoldsBack is set if a stage holds elements back. A failure that does not return through
+	// the stages, as when they are pulled, must then be noted as halting's Earlier.
+	HoldsBack bool
+	// FailedInput is set, when a stage fails on another input than that of the current step, to that input.
+	FailedInput any
 }
 
 // OnFlush registers the flush of the stage being bound.
@@ -56,6 +61,13 @@ func (r *Hooks) DrainReadAhead(err error) error {
 		}
 	}
 	return err
+}
+
+// HeldBack returns next for a stage that emits elements after later ones have arrived. A failure of next
+// may then belong to an earlier line than the one last read.
+func HeldBack[T any](r *Hooks, next func(T) error) func(T) error {
+	r.HoldsBack = true
+	return func(v T) error { return r.Halt.Earlier(next(v)) }
 }
 
 // Misuse reports a broken rule to OnMisuse.

@@ -79,6 +79,8 @@ type Stage[A, B any] struct {
 	Traits
 	// Bind makes the state for one run, and registers with r what it owes.
 	Bind func(r *Hooks, next Inlet[B]) Inlet[A]
+	// Watched, which only a composition has, returns it with each of its stages watched by w.
+	Watched func(w Watcher) Stage[A, B]
 }
 
 // Compose returns the stage that passes the outputs of s to t.
@@ -87,6 +89,7 @@ func Compose[A, B, C any](s Stage[A, B], t Stage[B, C]) Stage[A, C] {
 	return Stage[A, C]{
 		s.Then(t.Traits, s.Name+" > "+t.Name),
 		func(r *Hooks, next Inlet[C]) Inlet[A] { return first(r, second(r, next)) },
+		func(w Watcher) Stage[A, C] { return Compose(Watch(s, w), Watch(t, w)) },
 	}
 }
 

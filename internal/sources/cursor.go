@@ -29,7 +29,11 @@ func (c *Cursor[T]) blame(halt *halting.Signal, err error) error {
 	if c.OnBlame == nil || !errs.Failed(err) || halt.IsUnplaced() {
 		return err
 	}
-	return c.OnBlame(err)
+	placed := c.OnBlame(err)
+	if halt.IsEarlier() {
+		errs.MarkEarlier(placed, err)
+	}
+	return placed
 }
 
 // Close releases c.

@@ -62,6 +62,8 @@ func Of[T any, P Reducible[T]](src P) Source[T] {
 		err := src.Reduce(gate.Step)
 		if gate.Err != nil && halt.IsUnplaced() {
 			err = errs.WithoutPosition(err) // which a file inside src has added, in a run of its own
+		} else if gate.Err != nil && halt.IsEarlier() {
+			errs.MarkEarlier(err, gate.Err)
 		}
 		return gate.Outcome(err)
 	})}
