@@ -15,9 +15,8 @@
 //
 // A reducer turns elements into one result, or writes them out. See package rf.
 //
-// Sources, stages and reducers are recipes: immutable values that hold nothing
-// open. A driver, such as xf.Transduce, makes a run of them, which has the state
-// and closes what it opened however it ends.
+// Sources, stages and reducers are immutable values that hold nothing open. A driver, such as xf.Transduce,
+// makes a run of them, which has the state and closes what it opened however it ends.
 //
 // A run is pushed when the source calls the stages, and pulled when the consumer
 // asks for each element, as a merge must. An expanding stage, which may emit many

@@ -13,8 +13,8 @@ import (
 // its own: a trade with the latest quote, say. If there is none, the pair has no Right. The pairs are in the order of
 // left. AsOf holds one element of right for each key, which must be safe to keep.
 //
-// Both sources must be in order of time, or the run fails with [ErrUnsorted]. Both are read to their end unless
-// downstream stops, so that disorder cannot hide.
+// Both sources must be in order of time, or the run fails with [ErrUnsorted]. Both are read to their end
+// unless downstream stops, so that an element out of order is always found.
 func AsOf[A, B any, K comparable](left source.Source[A], right source.Source[B],
 	leftKey func(A) (K, time.Time), rightKey func(B) (K, time.Time),
 ) source.Source[Pair[A, B]] {

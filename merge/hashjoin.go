@@ -27,8 +27,8 @@ import (
 // right with no match come last. Keys are compared by ==, so an empty string
 // matches its equal, and a NaN matches nothing.
 //
-// Under xf.Fold, right is read on all cores if it splits, the join splits as left
-// does, and the key funcs are called concurrently.
+// Under xf.Fold, each side is read on all cores if its source allows that, and the key funcs are called
+// concurrently.
 //
 // Under source.Until, the join ends with the side that is being read, so no element
 // is given as unmatched because its match was not read.

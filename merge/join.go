@@ -31,9 +31,9 @@ func (k Kind) keepsRight() bool { return k == Right || k == Full }
 // their bytes. Equal keys give every pair, so Join holds the right elements of
 // one key in memory, and they must be safe to keep.
 //
-// A source that is out of order fails the run with [ErrUnsorted]. Both are read
-// to their end unless downstream stops, so that disorder cannot hide.
-// [HashJoin] takes any order, if right fits in memory.
+// A source that is out of order fails the run with [ErrUnsorted]. Both are read to their end unless
+// downstream stops, so that an element out of order is always found. [HashJoin] takes any order, if right
+// fits in memory.
 func Join[A, B any, K cmp.Ordered](kind Kind, left source.Source[A], right source.Source[B],
 	leftKey func(A) K, rightKey func(B) K,
 ) source.Source[Pair[A, B]] {

@@ -1,13 +1,13 @@
 // Package merge makes one source of several: side by side, by turns, in sorted
 // order, or joined on a key.
 //
-// A merge pulls its inputs, so each must be a source.Source: stages go before
-// it with source.Through, which refuses those that expand. A merge is itself a
-// source, and closes every input on every exit. The inputs' failures keep their
-// positions, but a failure after the merge has none.
+// A merge pulls its inputs, so each must be a source.Source: stages go before it with source.Through, which
+// refuses those that expand. A merge is itself a source, and closes every input on every exit. A failure in
+// an input keeps its file and line, but a failure after the merge has no position.
 //
-// To join on a key, use [HashJoin] if one side fits in memory, [Join] if both are
-// sorted, and otherwise spill.Join. Only HashJoin splits, for xf.Fold. [AsOf] joins on a key and the nearest earlier time.
+// To join on a key, use [HashJoin] if one side fits in memory, [Join] if both are sorted, and otherwise
+// spill.Join. Only HashJoin runs on all cores under xf.Fold. [AsOf] joins on a key and the nearest earlier
+// time.
 package merge
 
 import (

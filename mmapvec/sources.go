@@ -11,9 +11,8 @@ import (
 	"github.com/transduce/transduce/xf"
 )
 
-// Lines returns the lines of the file at path, which each run maps and unmaps.
-// It builds no index, so it suits a single pass, and it splits. It takes the
-// files that [Open] does.
+// Lines returns the lines of the file at path, which each run maps and unmaps. It builds no index, so it
+// suits a single pass, and xf.Fold can read it in parallel. It accepts the same files as [Open].
 func Lines(path string, opts ...Option) source.Source[string] {
 	return source.Lines(mapped(path), newConfig("mmapvec.Lines", opts).stream...)
 }
@@ -82,8 +81,8 @@ func splitting[T any](v *Vec, read func(*Vec) source.Source[T]) source.Source[T]
 	})
 }
 
-// BorrowedLines returns the lines with no allocation for each, which is valid
-// only until the next element, as with source.BorrowedLines. It splits.
+// BorrowedLines returns the lines with no allocation for each, which is valid only until the next element,
+// as with source.BorrowedLines. xf.Fold can read it in parallel.
 func (v *Vec) BorrowedLines() source.Source[[]byte] {
 	return splitting(v, func(v *Vec) source.Source[[]byte] { return excerpt(v, source.BorrowedLines) })
 }
@@ -94,15 +93,15 @@ type Line struct {
 	Text  string
 }
 
-// Numbered returns the lines with their indexes in the whole file, which for a
-// view are not those that its At takes. It splits.
+// Numbered returns the lines with their indexes in the whole file, which for a view are not those that its
+// At takes. xf.Fold can read it in parallel.
 func (v *Vec) Numbered() source.Source[Line] {
 	return splitting(v, func(v *Vec) source.Source[Line] {
 		return source.Through(v.stream, xf.MapIndexed(func(i int, text string) Line { return Line{v.from + i, text} }))
 	})
 }
 
-// Backward is [Vec.Numbered] from the last line to the first. It does not split.
+// Backward is [Vec.Numbered] from the last line to the first. xf.Fold reads it on one core.
 func (v *Vec) Backward() source.Source[Line] {
 	return source.New(func() (source.Cursor[Line], error) {
 		return &backward{vec: v, last: Line{Index: v.to}}, v.file.mapping.checkOpen()

@@ -34,8 +34,9 @@ var (
 // A Vec is the lines of a mapped file, or a view of some of them. It is safe for
 // concurrent use.
 //
-// A *Vec is a source.Source[string], with the methods Reduce, Pull, All, Seq and
-// MustSeq, and it splits.
+// A *Vec is itself a source of its lines: pass it to xf.Transduce, to xf.Fold or to anything else that
+// takes a source.Source[string]. It has the methods of that interface, though they are not listed below:
+// Reduce, Pull, All, Seq and MustSeq.
 type Vec struct {
 	stream
 	file     *file
@@ -48,9 +49,8 @@ type stream = source.Source[string]
 // Open maps the file at path and indexes its lines, which reads it once, on all
 // cores. The index takes about 1% of the size of the file.
 //
-// The file must be a regular one, uncompressed and not in UTF-16; source.Lines
-// reads the others. Close the Vec when done, although one that is dropped is
-// unmapped in the end.
+// The file must be a regular one, uncompressed and not in UTF-16; source.Lines reads the others. Close the
+// Vec when done, although the garbage collector also unmaps one that is no longer used.
 func Open(path string, opts ...Option) (*Vec, error) {
 	f := &file{config: newConfig("mmapvec.Open", opts), path: path}
 	var err error
@@ -92,7 +92,7 @@ func (v *Vec) At(i int) (string, error) {
 	return s, nil
 }
 
-// AppendAt appends line i to dst, which spares [Vec.At]'s allocation. After a
+// AppendAt appends line i to dst, which avoids the allocation of [Vec.At]. After a
 // failure it returns dst as it was.
 func (v *Vec) AppendAt(dst []byte, i int) ([]byte, error) {
 	var longer []byte
@@ -102,9 +102,8 @@ func (v *Vec) AppendAt(dst []byte, i int) ([]byte, error) {
 	return longer, nil
 }
 
-// Sub returns a view of the lines from from up to but not including to, in
-// constant time. The view ends when v's file is closed; its own Close does
-// nothing.
+// Sub returns a view of the lines i with from <= i < to, in constant time. The view ends when v's file is
+// closed; its own Close does nothing.
 func (v *Vec) Sub(from, to int) (*Vec, error) {
 	if from < 0 || from > to || to > v.Len() {
 		return nil, fmt.Errorf("mmapvec: %w: lines [%d:%d] of %d", ErrRange, from, to, v.Len())
@@ -137,9 +136,8 @@ func (v *Vec) Search(atOrAfter func(line string) bool) (int, error) {
 // IndexBytes returns the memory taken by the index, which views share.
 func (v *Vec) IndexBytes() int { return v.file.index.bytes() }
 
-// Close unmaps the file, once the reads in progress have left it. Views and
-// running reads then get [ErrClosed]. It is idempotent, and safe at any time,
-// even from inside a step. On a view it does nothing.
+// Close unmaps the file, once the reads in progress have ended. Views and running reads then get
+// [ErrClosed]. It is idempotent, and safe at any time, even from inside a step. On a view it does nothing.
 func (v *Vec) Close() error {
 	if v.view {
 		return nil

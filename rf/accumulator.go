@@ -12,8 +12,8 @@ type Accumulator[T, R any] struct {
 	reducer *reducers.Reducer[T, R]
 }
 
-// Start begins a run. End it with [Accumulator.Result], and defer
-// [Accumulator.Close] for the paths that do not get there.
+// Start begins a run. End it with [Accumulator.Result], and defer [Accumulator.Close] in case you return
+// before that.
 func (r Reducer[T, R]) Start() *Accumulator[T, R] {
 	reducer := r.valid("rf.Reducer.Start")
 	return &Accumulator[T, R]{reducer.Start(reducers.Env{}), &reducer}
@@ -34,10 +34,10 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) error {
 // MarshalBinary returns what a has gathered so far, for [Reducer.Resume] in another process
 // or on another day. The run goes on. Every later release will read the bytes.
 //
-// It fails if the run has failed or ended, if the reducer cannot combine, or if the type of
-// its state cannot be copied exactly, as an interface or a func cannot. The last two show
-// before any element has been added. A key that is a time must be in UTC or Local, or have
-// an offset that package table has read.
+// It fails if the run has failed or ended, if the reducer cannot combine, or if the type of its state
+// cannot be copied exactly, as an interface or a func cannot. Those last two faults are reported even with
+// no elements, so you can check for them early. A key that is a time must be in UTC or Local, or have an
+// offset that package table has read.
 func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 	if err := a.acc.Failure(); err != nil {
 		return nil, err

@@ -13,9 +13,8 @@ import (
 	"github.com/transduce/transduce/internal/run"
 )
 
-// Both gives each element to a and then to b, and returns both results. It
-// stops when both have, and fails when either does. For more results, or to name
-// them, use [Struct].
+// Both gives each element to a and then to b, and returns both results. It stops when both have stopped,
+// and fails when either fails. For more results, or to name them, use [Struct].
 func Both[T, A, B any](a Reducer[T, A], b Reducer[T, B]) Reducer[T, lo.Tuple2[A, B]] {
 	const fn = "rf.Both"
 	return fanOut(fn,
@@ -32,9 +31,9 @@ func Three[T, A, B, C any](a Reducer[T, A], b Reducer[T, B], c Reducer[T, C]) Re
 		newField(fn, func(t *lo.Tuple3[A, B, C]) *C { return &t.C }, c))
 }
 
-// Struct gives each element to the reducer of each field in turn, and returns an S
-// with their results in those fields. It stops when all have, and fails when any
-// does. It panics if there are no fields, or two have the same place in S.
+// Struct gives each element to the reducer of each field in turn, and returns an S with their results in
+// those fields. It stops when all the reducers have stopped, and fails when any fails. It panics if there
+// are no fields, or two have the same place in S.
 func Struct[T, S any](fields ...StructField[T, S]) Reducer[T, S] {
 	const fn = "rf.Struct"
 	arg.Check(len(fields) > 0, fn, "no fields")
@@ -55,7 +54,7 @@ type StructField[T, S any] struct {
 	start  func(env reducers.Env, at *int) branch[T, S]
 }
 
-// Field puts the result of r in the field of a [Struct] whose address at returns.
+// Field tells [Struct] to put the result of r in one field. The func at returns the address of that field.
 func Field[T, S, R any](at func(*S) *R, r Reducer[T, R]) StructField[T, S] {
 	arg.Func(at != nil, "rf.Field")
 	return newField("rf.Field", at, r)

@@ -32,9 +32,9 @@ func Count[T any]() Reducer[T, int] {
 	})
 }
 
-// Sum adds up integers or floats with Go's +, so an integer sum that does not
-// fit in T wraps around. Floats are added in float64, since a float32 soon becomes
-// too coarse to count on. The sum of nothing is 0.
+// Sum adds up integers or floats with Go's +, so an integer sum that does not fit in T wraps around. Floats
+// are added in float64, since a float32 sum soon loses the small ones. The sum of no elements is 0. For a
+// decimal type, use [New] with its Add method.
 func Sum[T number]() Reducer[T, T] {
 	if isFloat[T]() {
 		return sumIn[T, float64]()

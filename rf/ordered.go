@@ -7,24 +7,26 @@ import (
 	"github.com/transduce/transduce/internal/run"
 )
 
-// InOrder admits any reducer to xf.Fold. The workers read, parse and run the stages. Then r gets
-// the elements in source order, on the caller's goroutine, and gets all that precede a failure. Under
-// any other driver it is just r.
+// InOrder lets xf.Fold use any reducer. The workers read, parse and run the stages. Then r gets the
+// elements in source order, on the caller's goroutine, and gets all that precede a failure. Under any other
+// driver it is just r.
 //
 // At most a few times 32,768 elements wait for each worker, so a slow r holds the workers back. The
-// elements must be safe to keep, and a failure of r may have no line number. To use it with [GroupBy], put
-// it around that. Its state cannot be merged or stored.
+// elements must be safe to keep, and a failure of r may have no line number. Put InOrder around a
+// [GroupBy], and not inside it. Its state cannot be merged or stored.
 func InOrder[T, R any](r Reducer[T, R]) Reducer[T, R] {
 	return asReducer(reducers.InOrder("rf.InOrder", r.valid("rf.InOrder"), 1))
 }
 
-// Chunked runs each over every size elements, and gives the results to then. The last chunk may
-// be shorter, and none is empty. For batches into a database, each is [Collect] and then is [Each].
+// Chunked cuts the elements into chunks of the given size, and uses two reducers. The first, each, reduces
+// one chunk. The second, then, gets those results in order. The last chunk may be shorter, and none is
+// empty. To load a database in batches, use Chunked(n, Collect[T](), Each(insert)).
 //
-// Under xf.Fold, each runs on the workers, a chunk also ends where a part does, and then is fed
-// as by [InOrder]. A chunk is a run of its own: one that has stopped ignores the rest of its elements, and a
-// [Using] in it commits when it ends. Under xf.Fold that may be after an earlier one has failed, so commit in then.
-// The state cannot be merged or stored. Chunked panics if size is less than 1.
+// Under xf.Fold, the first reducer runs on the workers, and the second as inside [InOrder]. A chunk also
+// ends where a part of the source does. A chunk is a run of its own: one that has stopped ignores the rest
+// of its elements, and a [Using] in it commits when it ends. Under xf.Fold that may be after an earlier one
+// has failed, so commit in the second reducer. The state cannot be merged or stored. Chunked panics if size
+// is less than 1.
 func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
 	const fn = "rf.Chunked"
 	arg.AtLeast(1, size, fn, "size")

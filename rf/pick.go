@@ -46,7 +46,7 @@ func pick[T any](name string, batchable bool, choose func(held, next T) T, after
 	})
 }
 
-// First returns the first element, with which it stops, or [ErrEmpty].
+// First returns the first element, and stops the run there. It fails with [ErrEmpty] if there is none.
 func First[T any]() Reducer[T, T] {
 	return pick("rf.First", false, func(held, _ T) T { return held }, ErrStop)
 }
@@ -62,8 +62,8 @@ func Min[T cmp.Ordered]() Reducer[T, T] {
 	return pick("rf.Min", true, func(held, next T) T { return min(held, next) }, nil)
 }
 
-// Max returns the greatest element, or [ErrEmpty]. As with the built-in max,
-// any NaN makes the result NaN.
+// Max returns the greatest element, or [ErrEmpty]. As with the built-in max, any NaN makes the result NaN.
+// For times, use MaxFunc(time.Time.Compare).
 func Max[T cmp.Ordered]() Reducer[T, T] {
 	return pick("rf.Max", true, func(held, next T) T { return max(held, next) }, nil)
 }
@@ -105,11 +105,11 @@ func pickBy[T any, K cmp.Ordered](name string, key func(T) K, better int) Reduce
 	return Finish(keyed, func(e lo.Entry[K, T]) T { return e.Value })
 }
 
-// Any reports whether p holds for some element, and stops at the first.
+// Any reports whether p returns true for some element, and stops at the first such element.
 func Any[T any](p func(T) bool) Reducer[T, bool] { return seek("rf.Any", p, true) }
 
-// All reports whether p holds for every element, and stops at the first for
-// which it does not. It is true of nothing.
+// All reports whether p returns true for every element, and stops at the first for which it does not. It
+// returns true for no elements.
 func All[T any](p func(T) bool) Reducer[T, bool] { return seek("rf.All", p, false) }
 
 // seek gives sought if p gives that for some element, and otherwise !sought.

@@ -10,10 +10,9 @@ import (
 	"github.com/transduce/transduce/internal/reducers"
 )
 
-// Quantile returns the value that the share q of the elements lie below, or
-// [ErrEmpty]: Quantile(0.5) is the median. It is exact, and interpolates between
-// neighbours as SQL's percentile_cont does. It holds every element, and any NaN
-// makes the result NaN. It panics unless q is from 0 to 1.
+// Quantile returns the value below which the fraction q of the elements lie, or [ErrEmpty]: Quantile(0.5)
+// is the median. It is exact, and interpolates between neighbours as SQL's percentile_cont does. It holds
+// every element, and any NaN makes the result NaN. It panics unless q is from 0 to 1.
 func Quantile[T number](q float64) Reducer[T, float64] {
 	arg.Check(0 <= q && q <= 1, "rf.Quantile", "q must be from 0 to 1")
 	type sample struct {

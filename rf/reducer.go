@@ -1,13 +1,3 @@
-// Package rf holds the reduction protocol and the reducers, which turn a
-// stream of elements into one result.
-//
-// A [Reducer] is an immutable recipe: its state is made anew for each run, so
-// one value serves many runs, also at once. Reducers nest, so that one pass can
-// answer several questions; see [Struct], [On] and [GroupBy].
-//
-// A reducer that can combine partial results may be given to xf.Fold. So may
-// [WriteJSONLines], [Chunked], [Using] and [ToFile]. [InOrder] admits the rest: [Each], [Send],
-// [Route], and a [New] or [Try] without [Reducer.WithCombine].
 package rf
 
 import (
@@ -103,13 +93,12 @@ func custom[T, R any](name string, init func() R, step func(*reducers.Slots[R]) 
 	return asReducer(with(nil))
 }
 
-// WithCombine admits a reducer made by [New] or [Try] to xf.Fold, and panics
-// for any other.
+// WithCombine returns r with a way to combine two partial results, so that xf.Fold accepts it. It panics
+// unless r was made by [New] or [Try].
 //
-// Parts are combined in source order, so combine must be associative but need
-// not be commutative. It may change and return either argument. Each part
-// starts from init(), which must therefore be neutral, as 0 is for a sum; and a
-// step that stops or fails must decide by the element alone.
+// Parts are combined in source order, so combine must be associative but need not be commutative. It may
+// change and return either argument. Each part starts from init(), which must therefore be neutral, as 0 is
+// for a sum; and whether a step stops or fails must depend on the element alone.
 func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] {
 	const fn = "rf.Reducer.WithCombine"
 	arg.Func(combine != nil, fn)

@@ -22,10 +22,10 @@ import (
 // compressed already. If it ends in .bz2, .lz4, .xz, .zip or .zst, the output must be in
 // that format: see [ToCompressedFile].
 //
-// A read-only file is refused. A file that is replaced keeps its mode, its group and on
-// Linux its access control list, but not its owner or its hard links. If the group cannot
-// be kept, the mode is narrowed so that nobody gains by that. A symbolic link is followed.
-// A pipe, a device, or a descriptor such as /dev/stdout or /dev/fd/3 is written directly.
+// A read-only file is refused. A file that is replaced keeps its mode, its group and on Linux its access
+// control list, but not its owner or its hard links. If the group cannot be kept, the mode is narrowed so
+// that nobody gains access. A symbolic link is followed. A pipe, a device, or a descriptor such as
+// /dev/stdout or /dev/fd/3 is written directly.
 func ToFile[T, R any](path string, write func(io.Writer) Reducer[T, R]) Reducer[T, R] {
 	return toFile("rf.ToFile", path, nil, write)
 }

@@ -16,9 +16,9 @@ import (
 // Concat returns the elements of each source in turn, with one open at a time. A
 // stop that begins inside a source ends only that source.
 //
-// It splits between its sources, and inside those that split, so xf.Fold has one
-// open for each worker. Sources that never split, such as two queries of one
-// transaction, are still read one after another.
+// xf.Fold reads several of the sources at once, and several parts of each, with one open for each worker.
+// But sources that cannot be read in parallel, such as two queries of one transaction, are still read one
+// after another.
 func Concat[T any](srcs ...Source[T]) Source[T] {
 	inputs := make([]sources.Source[T], len(srcs))
 	for i, src := range srcs {

@@ -13,9 +13,9 @@ import (
 // on a live source; for quick ones on a file, use xf.Fold or xf.Parallel. It holds at most two elements for
 // each worker, which must be safe to keep. It panics if workers is less than 1.
 //
-// The first failure, stop or panic in input order ends it, be that of f or of src, and has no line number.
-// The results before it are given first. The context that f gets has the values of the run's, and ends
-// when the run does.
+// It ends at the first failure, stop or panic of f or of src, in input order. A failure has no line number.
+// The results before it are given first. The context that f gets has the values of the run's, and ends when
+// the run does.
 //
 // The source is read on a goroutine of its own. When the run ends, that is interrupted if it waits in a
 // [Chan], [Pages], [Query] or [NewContext]. The run waits for it and for the workers, so a Read or an f that

@@ -8,10 +8,10 @@ import (
 	"github.com/transduce/transduce/internal/errs"
 )
 
-// An Error is a failure at a place in a file. A file source reports its own
-// failures this way, and also wraps those of later stages and reducers with the
-// line that it last read. The innermost position wins. Failures in a flush, in
-// or after xf.Parallel, [Concurrent] or [Batched], and after a merge have none.
+// An Error is a failure at a place in a file. A file source reports its own failures this way, and also
+// wraps those of later stages and reducers with the line that it last read. If one file is read inside the
+// run of another, the error names the inner one. Failures in a flush, in or after xf.Parallel, [Concurrent]
+// or [Batched], and after a merge have no position.
 //
 // After a stage that holds elements back, such as xf.PartitionAll or xf.DropLast, the
 // fault may be in an earlier line. Record is then empty, and the message begins "at or before".

@@ -22,8 +22,8 @@ import (
 // enters no folder twice. As in a shell, a * or ? at the start of a name does not match a hidden
 // folder or file, such as one that rf.ToFile is writing.
 //
-// One file is open at a time. It splits as [Concat] does, between compressed files
-// too, so xf.Fold has one open for each worker. It panics if pattern is malformed.
+// One file is open at a time. xf.Fold reads several at once, compressed or not, with one open for each
+// worker. It panics if pattern is malformed.
 func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	const fn = "source.Files"
 	arg.Func(read != nil, fn)

@@ -15,9 +15,8 @@ import (
 	"github.com/transduce/transduce/internal/run"
 )
 
-// An Input is bytes that can be opened, for [Lines], table.Rows and the like to
-// read. It is an immutable recipe, and holds nothing open. The zero value is not
-// usable.
+// An Input is bytes that can be opened, for [Lines], table.Rows and the like to read. It is an immutable
+// value, and holds nothing open. The zero value is not usable.
 type Input struct{ box }
 
 type box = run.Box[input.Spec]
@@ -197,9 +196,9 @@ func (in Input) Decompress(open func(io.Reader) (io.ReadCloser, error)) Input {
 	return newInput(spec)
 }
 
-// Encoding returns in, decoded from enc, such as charmap.Windows1252. A byte
-// order mark outranks enc. The decoders of x/text never fail: they put U+FFFD in
-// place of bytes that are not valid in their encoding, or are cut short.
+// Encoding returns in, decoded from enc, such as charmap.Windows1252. If the input has a byte order mark,
+// that is used in place of enc. The decoders of x/text never fail: they put U+FFFD in place of bytes that
+// are not valid in their encoding, or are cut short.
 func (in Input) Encoding(enc encoding.Encoding) Input {
 	arg.Check(enc != nil, "source.Input.Encoding", "nil encoding")
 	spec := in.spec("source.Input.Encoding")

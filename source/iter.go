@@ -12,11 +12,10 @@ import (
 	"github.com/transduce/transduce/rf"
 )
 
-// FromPush makes a [Source] of something that can only be pushed, such as an
-// xf.Eduction with an expanding stage. Its cursor suspends the push with
-// [iter.Pull], so memory stays constant, but each pulled element costs a
-// coroutine switch: several times as much as any other cursor. Pushing it costs
-// nothing extra, and it splits if r does.
+// FromPush makes a [Source] of something that can only be pushed, such as an xf.Eduction with an expanding
+// stage. Its cursor suspends the push with [iter.Pull], so memory stays constant, but each pulled element
+// costs a coroutine switch: several times as much as any other cursor. Pushing it costs nothing extra, and
+// xf.Fold reads it as it would read r.
 //
 // As with iter.Pull, the program is aborted if a cursor is used both with and
 // without its goroutine locked to a thread. That happens to one that is begun in

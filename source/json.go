@@ -10,13 +10,12 @@ import (
 	"github.com/transduce/transduce/internal/jsondec"
 )
 
-// JSONLines returns each line of in, decoded into a new T as by [json.Unmarshal].
-// Blank lines are skipped. Where Unmarshal would hide a fault, it is a failure
-// here: bytes that are not UTF-8, and a line of null for a T that cannot be nil.
-// In an any, a number is a float64 unless that would change its digits, as it would
-// those of a 64-bit id: it is then a [json.Number]. Two times are == if their instants
-// and offsets are equal, whatever the machine's zone. A key that matches a field exactly
-// wins over one in another case, in either order. It splits if in is a plain [File].
+// JSONLines returns each line of in, decoded into a new T as by [json.Unmarshal]. Blank lines are skipped.
+// Where Unmarshal would hide a fault, it is a failure here: bytes that are not UTF-8, and a line of null
+// for a T that cannot be nil. In an any, a number is a float64 unless that would change its digits, as it
+// would those of a 64-bit id: it is then a [json.Number]. Two times are == if their instants and offsets
+// are equal, whatever the machine's zone. A key that matches a field exactly wins over one in another case,
+// in either order. xf.Fold reads it in parallel if in is a regular [File].
 func JSONLines[T any](in Input, opts ...Option) Source[T] {
 	newDecoder := jsondec.For[T]()
 	return lineSource(newLineConfig("source.JSONLines", in, opts), func() func([]byte) (T, error) {

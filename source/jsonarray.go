@@ -11,10 +11,9 @@ import (
 	"github.com/transduce/transduce/internal/lines"
 )
 
-// JSONArray returns the elements of in, which is one JSON array of any size. Each
-// is decoded as a line of [JSONLines] is, and only one is held. [MaxLineBytes]
-// limits an element, [OnError] can skip one, and [Separator] has no effect. An array
-// that is cut short is a failure. It does not split.
+// JSONArray returns the elements of in, which is one JSON array of any size. Each is decoded as a line of
+// [JSONLines] is, and only one is held. [MaxLineBytes] limits an element, [OnError] can skip one, and
+// [Separator] has no effect. An array that is cut short is a failure. xf.Fold reads it on one core.
 func JSONArray[T any](in Input, opts ...Option) Source[T] {
 	config, newDecoder := newLineConfig("source.JSONArray", in, opts), jsondec.For[T]()
 	return NewContext(func(ctx context.Context) (Cursor[T], error) {

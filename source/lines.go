@@ -32,9 +32,9 @@ func Separator(sep string) Option {
 	return Option{func(c *lineConfig) { c.format.Separator = separator }}
 }
 
-// MaxLineBytes sets the length past which a line is refused, having held little
-// more than that. The default is 64 MiB, and anything above 1 GiB means 1 GiB.
-// It panics if n is less than 1.
+// MaxLineBytes sets the length past which a line is refused. Finding that out takes little more than n
+// bytes of memory. The default is 64 MiB, and anything above 1 GiB means 1 GiB. It panics if n is less than
+// 1.
 func MaxLineBytes(n int) Option {
 	limit := lines.Limit("source.MaxLineBytes", n)
 	return Option{func(c *lineConfig) { c.format.Limit = limit }}
@@ -49,11 +49,10 @@ func OnError(handle func(*Error) error) Option {
 	return Option{func(c *lineConfig) { c.onError = handle }}
 }
 
-// Lines returns the lines of in, without their ends. A line ends at LF or CRLF;
-// a lone CR is data, unless it is made the [Separator]. A final line needs no
-// end, an empty line is "", and a byte order mark is not data. Bytes that are
-// not UTF-8 are passed on as they are, but a format that is not text, such as zip,
-// is refused by name. xf.Fold reads it in parallel if in is a regular [File].
+// Lines returns the lines of in, without their ends. A line ends at LF or CRLF; a lone CR is data, unless
+// it is made the [Separator]. A final line needs no end, an empty line is "", and a byte order mark is not
+// data. Bytes that are not UTF-8 are passed on as they are, but a format that is not text, such as zip, is
+// refused with an error that names the format. xf.Fold reads it in parallel if in is a regular [File].
 func Lines(in Input, opts ...Option) Source[string] {
 	return lineSource(newLineConfig("source.Lines", in, opts), func() func([]byte) (string, error) {
 		return func(line []byte) (string, error) { return string(line), nil }

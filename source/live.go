@@ -9,10 +9,9 @@ import (
 	"github.com/transduce/transduce/internal/sources"
 )
 
-// Chan returns what is received from ch until that is closed. It fails with
-// ctx's error once ctx is done; to end without one, see [Until]. It can be run once,
-// after which it fails with [ErrConsumed]. It receives only what is asked for, and
-// does not drain ch.
+// Chan returns what is received from ch until that is closed. It fails with ctx's error once ctx is done;
+// to end without one, see [Until]. It can be run once, after which it fails with [ErrConsumed]. It receives
+// an element only when one is needed, and does not drain ch.
 func Chan[T any](ctx context.Context, ch <-chan T) Source[T] {
 	arg.Check(ctx != nil && ch != nil, "source.Chan", "nil context or channel")
 	claim := once()
@@ -104,11 +103,10 @@ func receive[T any](w *waiter, ch <-chan T, deadline <-chan time.Time) (v T, ok 
 	return v, false, err
 }
 
-// Pages returns the items of a paged API. Each run calls fetch with the zero
-// token, then with each token that fetch returns, until that is the zero token
-// again. A page may be empty. One page is held, and the next is fetched only
-// when an item is wanted. It fails with ctx's error once ctx is done. The context
-// that fetch gets is ctx, which in a run that has another also ends with that run.
+// Pages returns the items of a paged API. Each run calls fetch with the zero token, then with each token
+// that fetch returns, until that is the zero token again. A page may be empty. One page is held, and the
+// next is fetched only when an item is wanted. It fails with ctx's error once ctx is done. The context that
+// fetch gets ends when ctx does, or when the run is cancelled.
 func Pages[T any, Token comparable](ctx context.Context, fetch func(ctx context.Context, token Token) (items []T, next Token, err error)) Source[T] {
 	arg.Check(ctx != nil && fetch != nil, "source.Pages", "nil context or func")
 	return waiting(ctx, func(w *waiter) (next[T], error) {

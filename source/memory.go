@@ -12,11 +12,11 @@ import (
 	"github.com/transduce/transduce/internal/sources"
 )
 
-// Of returns its arguments. It splits.
+// Of returns its arguments. xf.Fold can read it in parallel.
 func Of[T any](vs ...T) Source[T] { return Slice(vs) }
 
-// Slice returns the elements of s, which is not copied and must not change
-// during a run. It splits.
+// Slice returns the elements of s, which is not copied and must not change during a run. xf.Fold can read
+// it in parallel.
 func Slice[T any](s []T) Source[T] {
 	open := func(*halting.Signal) (sources.Cursor[T], error) { return sources.Items(s), nil }
 	return inMemory(sources.Leaf(open), uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
@@ -52,8 +52,7 @@ type integer interface {
 	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr
 }
 
-// Range returns the integers from from up to but not including to, and none if
-// to is not above from. It splits.
+// Range returns the integers i with from <= i < to, in order. xf.Fold can read it in parallel.
 func Range[T integer](from, to T) Source[T] {
 	to = max(from, to)
 	// Both the size and the bounds are right even where they wrap around.

@@ -1,14 +1,12 @@
 // Package source is where elements come from: memory, iterators, files,
 // channels, paged APIs and databases.
 //
-// A [Source] can be pushed, by a driver such as xf.Transduce, or pulled, through
-// a [Cursor] or an iterator. It is an immutable recipe: it opens what it needs
-// when a run starts and releases that when the run ends, so one value serves
-// many runs, also at once.
+// A [Source] can be pushed, by a driver such as xf.Transduce, or pulled, through a [Cursor] or an iterator.
+// It is an immutable value: it opens what it needs when a run starts and releases that when the run ends,
+// so one value serves many runs, even at the same time.
 //
-// To apply stages to a source that will be pulled, as by a merge, use
-// [Through]. It refuses expanding stages at compile time; [FromPush] is the way
-// to pull those all the same.
+// To apply stages to a source that will be pulled, as by a merge, use [Through]. It refuses expanding
+// stages at compile time; use [FromPush] if you must pull those.
 package source
 
 import (

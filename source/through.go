@@ -14,8 +14,8 @@ import (
 	"github.com/transduce/transduce/xf"
 )
 
-// Through returns the outputs of t over src. Pulling them uses no goroutine and
-// holds one element. The result splits if src does and t is stateless.
+// Through returns the outputs of t over src. Pulling them uses no goroutine and holds one element. xf.Fold
+// can read the result in parallel if it can read src so, and t is stateless.
 //
 // An xf.Expanding stage does not compile here, nor does the result of xf.Comp.
 // Compose with xf.CompPull, or see [FromPush].
@@ -80,10 +80,10 @@ func pullThrough[A, B any](halt *halting.Signal, upstream *sources.Feed[A], stag
 	return c
 }
 
-// WithContext returns src, failing with ctx's error once ctx is done. It cancels
-// the whole run, later stages included, as xf.TransduceContext does. But as one
-// input of several, to [Concat], a merge or xf.MapcatSource, it may end long before
-// the run, so it cancels only while it is being read. It splits if src does.
+// WithContext returns src, failing with ctx's error once ctx is done. It cancels the whole run, later
+// stages included, as xf.TransduceContext does. But as one input of several, to [Concat], a merge or
+// xf.MapcatSource, it may end long before the run, so it cancels only while it is being read. xf.Fold can
+// read it in parallel if it can read src so.
 func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
 	inner := shapeOf("source.WithContext", src)

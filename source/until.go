@@ -9,16 +9,16 @@ import (
 	"github.com/transduce/transduce/internal/sources"
 )
 
-// Until returns src, ending with no error once ctx is done: a graceful shutdown. No more is then
-// received or read, but every element that has been comes out, the stages flush, and the run gives
+// Until returns src, ending with no error once ctx is done: a graceful shutdown. Nothing more is then
+// received or read. But every element that was already read comes out, the stages flush, and the run gives
 // its result. That holds also if src is a [Chan] with the same context. A run that is itself cancelled
 // still fails at once. What is still in a channel's buffer has not been received, and stays there. The
 // bytes that a [Reader] has buffered beyond the last element are dropped.
 //
-// It reaches the innermost sources inside src, so [Concurrent], [Batched], merge.Sorted and a sort give
-// all that they hold. A zip or a merge.Join ends with the first input that does, so that no element is
-// taken for one without a match. A source inside xf.MapcatSource ends too, unless it is a [Slice] or a [Range].
-// Until cannot interrupt a Read that blocks, and does not split.
+// It reaches the innermost sources inside src, so [Concurrent], [Batched], merge.Sorted and a sort give all
+// that they hold. A zip or a merge.Join ends as soon as one input does, so that no element is wrongly
+// reported as having no match. A source inside xf.MapcatSource ends too, unless it is a [Slice] or a
+// [Range]. Until cannot interrupt a Read that blocks, and xf.Fold reads it on one core.
 func Until[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil, "source.Until", "nil context")
 	inner := shapeOf("source.Until", src)

@@ -81,9 +81,8 @@ func Chain[T any](ts ...Transducer[T, T]) Transducer[T, T] {
 	return asExpanding(chain)
 }
 
-// CompPull is [Comp] for stages that can be pulled, and keeps the proof that
-// they can. It is a function of its own because Go cannot compute "Pullable if
-// both operands are" in a result type.
+// CompPull is [Comp] for stages that can be pulled, and its result can be pulled too. It is a function of
+// its own because Go cannot compute "Pullable if both operands are" in a result type.
 func CompPull[A, B, C any](t1 Pullable[A, B], t2 Pullable[B, C]) Pullable[A, C] {
 	const fn = "xf.CompPull"
 	return asPullable(then(fn, run.StageOf(fn, t1), t2))

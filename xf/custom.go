@@ -9,8 +9,8 @@ import (
 	"github.com/transduce/transduce/internal/run"
 )
 
-// A Machine is one run of a stage made by [New]. It returns its output, so it
-// cannot expand: it is safe to pull by construction.
+// A Machine is one run of a stage made by [New]. Its funcs return their output, so it emits at most one for
+// each input, and can be pulled.
 type Machine[A, B any] struct {
 	// Step takes an input, and emits out if ok. Returning (out, true,
 	// rf.ErrStop) emits out and then stops. With a failure nothing is emitted.

@@ -64,10 +64,9 @@ func MapcatSource[A, B any, S rf.Reducible[B]](f func(A) S) Expanding[A, B] {
 	})
 }
 
-// WithOpen opens one resource for each input, emits it, and closes it as soon as
-// downstream returns, however it returns. The resource must therefore not be
-// kept. WithOpen is stateless. It is [Expanding] because a pulled resource would
-// arrive closed.
+// WithOpen opens one resource for each input, emits it, and closes it as soon as downstream returns,
+// however it returns. The resource must therefore not be kept. WithOpen is stateless. It is [Expanding] so
+// that it cannot be pulled: the resource would be closed before the caller got it.
 func WithOpen[A any, R io.Closer](open func(A) (R, error)) Expanding[A, R] {
 	arg.Func(open != nil, "xf.WithOpen")
 	return expander(stateless("WithOpen"), func(_ *run.Hooks, emit func(R) error) Sink[A] {
@@ -82,8 +81,8 @@ func WithOpen[A any, R io.Closer](open func(A) (R, error)) Expanding[A, R] {
 	})
 }
 
-// Interpose emits the elements with sep between them. Whether the first has
-// come is its state.
+// Interpose emits the elements with sep between them. It has state, since it treats the first element
+// differently.
 func Interpose[T any](sep T) Expanding[T, T] {
 	return expander(stateful("Interpose"), func(_ *run.Hooks, emit func(T) error) Sink[T] {
 		started := false

@@ -17,13 +17,13 @@ func sieve[T any](traits run.Traits, newTest func() func(T) bool) Pullable[T, T]
 	})
 }
 
-// Filter emits the elements for which p holds. It is stateless.
+// Filter emits the elements for which p returns true. It is stateless.
 func Filter[T any](p func(T) bool) Pullable[T, T] {
 	arg.Func(p != nil, "xf.Filter")
 	return sieve(stateless("Filter"), func() func(T) bool { return p })
 }
 
-// Remove emits the elements for which p does not hold. It is stateless.
+// Remove emits the elements for which p returns false. It is stateless.
 func Remove[T any](p func(T) bool) Pullable[T, T] {
 	arg.Func(p != nil, "xf.Remove")
 	return Filter(func(v T) bool { return !p(v) }).Named("Remove")
@@ -43,8 +43,8 @@ func Keep[A, B any](f func(A) (B, bool)) Pullable[A, B] {
 	})
 }
 
-// KeepIndexed is [Keep] with the count of the elements that reach it, from 0.
-// The count is its state.
+// KeepIndexed is [Keep] with the count of the elements that reach it, from 0. That count is state, so
+// [Fold] refuses it.
 func KeepIndexed[A, B any](f func(int, A) (B, bool)) Pullable[A, B] {
 	arg.Func(f != nil, "xf.KeepIndexed")
 	return stepper(stateful("KeepIndexed"), func(next func(B) error) func(A) error {
@@ -65,8 +65,7 @@ func Dedupe[T comparable]() Pullable[T, T] {
 	return DedupeBy(func(v T) T { return v }).Named("Dedupe")
 }
 
-// DedupeBy emits each element whose key differs from that of the one before it.
-// That key is its state.
+// DedupeBy emits each element whose key differs from that of the one before it. It has state: the last key.
 func DedupeBy[T any, K comparable](key func(T) K) Pullable[T, T] {
 	arg.Func(key != nil, "xf.DedupeBy")
 	return sieve(stateful("DedupeBy"), func() func(T) bool {

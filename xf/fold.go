@@ -43,16 +43,14 @@ func Parts(n int) FoldOption {
 // rf.Splitter is one part. At most two results for each worker wait to be
 // combined.
 //
-// Fold gives what Transduce gives, up to float rounding, including which
-// failure, stop or panic comes first. A worker's panic is raised again in the
-// caller, as an error that holds the worker's stack. The funcs in t and r are
-// called concurrently, and may see elements beyond the one that ends the run.
-// Under rf.GroupBy or rf.Both, a later part may thus fail on an element that an
-// inner reducer's stop would have spared.
+// Fold gives what Transduce gives, up to float rounding, including which failure, stop or panic comes
+// first. A worker's panic is raised again in the caller, as an error that holds the worker's stack. The
+// funcs in t and r are called concurrently, and may see elements beyond the one that ends the run. So if a
+// reducer inside rf.GroupBy or rf.Both stops early, Fold can fail on a later element that a serial run
+// would not have given it.
 //
-// The stages must be stateless. The reducer must combine, or be a writer, an rf.Chunked
-// or an rf.InOrder, which admits any other. If not, Fold returns [ErrNotParallel] before
-// anything is read.
+// The stages must be stateless. The reducer must combine, or be a writer, an rf.Chunked or an rf.InOrder
+// around any other reducer. If not, Fold returns [ErrNotParallel] before anything is read.
 func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R], opts ...FoldOption) (result R, err error) {
 	const fn = "xf.Fold"
 	arg.Check(ctx != nil && src != nil, fn, "nil context or source")

@@ -68,8 +68,8 @@ func Check[T any](f func(T) error) Pullable[T, T] {
 	return TryMap(func(v T) (T, error) { return v, f(v) }).Named("Check")
 }
 
-// MapIndexed emits f(i, element), where i counts the elements that reach it,
-// from 0. The count is its state.
+// MapIndexed emits f(i, element), where i counts the elements that reach it, from 0. That count is state,
+// so [Fold] refuses it.
 func MapIndexed[A, B any](f func(int, A) B) Pullable[A, B] {
 	arg.Func(f != nil, "xf.MapIndexed")
 	return stepper(stateful("MapIndexed"), func(next func(B) error) func(A) error {
@@ -81,9 +81,9 @@ func MapIndexed[A, B any](f func(int, A) B) Pullable[A, B] {
 	})
 }
 
-// Scan emits a running value: f(init, first), then f(that, second), and so on.
-// The value is its state. Every run starts from the same init and every value
-// is emitted, so f must not change its first argument in place.
+// Scan emits a running value: f(init, first), then f(that, second), and so on. It has state: that value.
+// Every run starts from the same init and every value is emitted, so f must not change its first argument
+// in place.
 func Scan[A, B any](init B, f func(B, A) B) Pullable[A, B] {
 	arg.Func(f != nil, "xf.Scan")
 	return stepper(stateful("Scan"), func(next func(B) error) func(A) error {

@@ -18,14 +18,13 @@ const (
 	aheadTime             = 800 * time.Microsecond
 )
 
-// Parallel runs t on the given number of goroutines and emits its outputs in input order. The
-// stages after it run on the caller's goroutine as usual. It pays from a few hundred nanoseconds of
-// work for each element.
+// Parallel runs t on the given number of goroutines and emits its outputs in input order. The stages after
+// it run on the caller's goroutine as usual. It is worth using if each element takes more than a few
+// hundred nanoseconds.
 //
-// Each input goes to a worker at once, but outputs are emitted only when another input arrives or the
-// input ends. For a live source, use source.Concurrent. Parallel reads ahead by at most 1024 elements
-// for each worker, which it holds as its state, and by 4 while elements take over 0.2 ms. Its inputs
-// must be safe to keep.
+// Each input goes to a worker at once, but outputs are emitted only when another input arrives or the input
+// ends. For a live source, use source.Concurrent. Parallel holds up to 1024 elements for each worker, or 4
+// while elements take over 0.2 ms each. Its inputs must be safe to keep.
 //
 // The first failure, stop or panic in input order ends the run; t may have seen later elements by
 // then. So if the source or an earlier stage fails, what was read before that is emitted first,

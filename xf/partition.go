@@ -9,9 +9,8 @@ import (
 // Each stage here has a twin that is generic in its slice type too. The methods of a chain call those,
 // since a method of Pullable[A, B] that mentioned Pullable[B, []B] would have no end of instances.
 
-// PartitionAll emits the elements in batches of n, and a shorter last batch if
-// any are left. Each batch is a new slice, safe to keep. The batch being filled
-// is its state. It panics if n is less than 1.
+// PartitionAll emits the elements in batches of n, and a shorter last batch if any are left. Each batch is
+// a new slice, safe to keep. It has state: the batch being filled. It panics if n is less than 1.
 func PartitionAll[T any](n int) Pullable[T, []T] {
 	return partitionAll[[]T](n)
 }
@@ -38,8 +37,8 @@ func partitionAll[S []T, T any](n int) Pullable[T, S] {
 	})
 }
 
-// PartitionBy emits each run of consecutive elements with the same key, as
-// a new slice. Its state is the current run, however long that is.
+// PartitionBy emits each series of consecutive elements with the same key, as a new slice. Its state is the
+// current series, however long that is.
 func PartitionBy[T any, K comparable](key func(T) K) Pullable[T, []T] {
 	return partitionBy[[]T](key)
 }
@@ -62,10 +61,9 @@ func partitionBy[S []T, T any, K comparable](key func(T) K) Pullable[T, S] {
 	})
 }
 
-// PartitionBefore emits the elements in batches, and begins a new batch with each
-// element for which starts holds: a log record with the lines of its stack trace,
-// say. Elements before the first such one are a batch too. Each batch is a new
-// slice. Its state is the current batch, however long that is.
+// PartitionBefore emits the elements in batches, and begins a new batch with each element for which starts
+// returns true: a log record with the lines of its stack trace, say. Elements before the first such one are
+// a batch too. Each batch is a new slice. Its state is the current batch, however long that is.
 func PartitionBefore[T any](starts func(T) bool) Pullable[T, []T] {
 	return partitionBefore[[]T](starts)
 }

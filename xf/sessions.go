@@ -16,9 +16,9 @@ import (
 // Sessions runs r over each session, and emits the key with the result. A session is a series of elements with one key,
 // each less than gap after the one before. It starts at the time of its first element, and ends gap after its last.
 //
-// A session is emitted when an element of any key at or after its End arrives, or when the input ends, and never by
-// the clock on the wall. Sessions come in the order of their last elements. The elements must be in order of time, or
-// the run fails with [ErrOutOfOrder]; see [Reorder].
+// A session is emitted when an element of any key at or after its End arrives, or when the input ends, and
+// not when real time passes. Sessions come in the order of their last elements. The elements must be in
+// order of time, or the run fails with [ErrOutOfOrder]; see [Reorder].
 //
 // Its state is one run of r for each open session, and nothing is kept of the others. A run that has stopped ignores
 // the rest of its elements, though they keep the session open. An rf.Using or rf.ToFile in r commits as its session

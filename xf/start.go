@@ -9,9 +9,8 @@ import (
 // A Run is one run of a stage, fed by hand. It is not for concurrent use.
 type Run[A any] struct{ acc *rf.Accumulator[A, int] }
 
-// Start begins a run of t that hands each output to emit, for elements that
-// arrive by callback. End it with [Run.Finish], and defer [Run.Close] for the
-// paths that do not get there.
+// Start begins a run of t that hands each output to emit, for elements that arrive by callback. End it with
+// [Run.Finish], and defer [Run.Close] in case you return before that.
 func Start[A, B any](t Transducer[A, B], emit func(B) error) *Run[A] {
 	arg.Func(emit != nil, "xf.Start")
 	run.StageOf("xf.Start", t)

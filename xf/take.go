@@ -6,9 +6,8 @@ import (
 	"github.com/transduce/transduce/internal/run"
 )
 
-// Take emits the first n elements and stops with the nth, so that no more are
-// read. Take(0) stops when the first element reaches it. A count is its state.
-// It panics if n is negative.
+// Take emits the first n elements and stops with the nth, so that no more are read. Take(0) stops when the
+// first element reaches it. It has state: a count. It panics if n is negative.
 func Take[T any](n int) Pullable[T, T] {
 	arg.AtLeast(0, n, "xf.Take", "n")
 	return machine(stateful(withCount("Take", n)), func() Machine[T, T] {
@@ -22,8 +21,8 @@ func Take[T any](n int) Pullable[T, T] {
 	})
 }
 
-// TakeWhile emits elements while p holds, and stops at the first for which it
-// does not, without emitting that. It counts as having state.
+// TakeWhile emits elements while p returns true. It stops at the first for which p returns false, and does
+// not emit that one. [Fold] treats it as a stage with state.
 func TakeWhile[T any](p func(T) bool) Pullable[T, T] {
 	arg.Func(p != nil, "xf.TakeWhile")
 	return stepper(stateful("TakeWhile"), func(next func(T) error) func(T) error {
@@ -36,8 +35,8 @@ func TakeWhile[T any](p func(T) bool) Pullable[T, T] {
 	})
 }
 
-// TakeUntil emits elements up to and including the first for which p holds,
-// and stops with that. It counts as having state.
+// TakeUntil emits elements up to and including the first for which p returns true, and then stops. [Fold]
+// treats it as a stage with state.
 func TakeUntil[T any](p func(T) bool) Pullable[T, T] {
 	arg.Func(p != nil, "xf.TakeUntil")
 	return machine(stateful("TakeUntil"), func() Machine[T, T] {
@@ -50,8 +49,8 @@ func TakeUntil[T any](p func(T) bool) Pullable[T, T] {
 	})
 }
 
-// TakeNth emits the first element and every nth after it. A count is its state.
-// It panics if n is less than 1.
+// TakeNth emits the first element and every nth after it. It has state: a count. It panics if n is less
+// than 1.
 func TakeNth[T any](n int) Pullable[T, T] {
 	arg.AtLeast(1, n, "xf.TakeNth", "n")
 	return sieve(stateful(withCount("TakeNth", n)), func() func(T) bool {
@@ -79,8 +78,7 @@ func TakeLast[T any](n int) Expanding[T, T] {
 	})
 }
 
-// Drop emits all but the first n elements. A count is its state. It panics if n
-// is negative.
+// Drop emits all but the first n elements. It has state: a count. It panics if n is negative.
 func Drop[T any](n int) Pullable[T, T] {
 	arg.AtLeast(0, n, "xf.Drop", "n")
 	return sieve(stateful(withCount("Drop", n)), func() func(T) bool {
@@ -95,8 +93,8 @@ func Drop[T any](n int) Pullable[T, T] {
 	})
 }
 
-// DropWhile emits the first element for which p does not hold, and all after
-// it. Whether that has come is its state.
+// DropWhile drops elements while p returns true, and emits all the rest. It has state, but holds no
+// elements.
 func DropWhile[T any](p func(T) bool) Pullable[T, T] {
 	arg.Func(p != nil, "xf.DropWhile")
 	return sieve(stateful("DropWhile"), func() func(T) bool {

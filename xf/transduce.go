@@ -19,10 +19,9 @@ func Transduce[A, B, R any](src rf.Reducible[A], t Transducer[A, B], r rf.Reduce
 	return transduce("xf.Transduce", halting.New(), src, t, r)
 }
 
-// TransduceContext is [Transduce] that fails with ctx's error once ctx is done.
-// It looks between elements and between reads, inside an expansion or a merge
-// too, and interrupts a source that waits on a context, as source.Chan does. It
-// cannot interrupt a Read or a step that blocks.
+// TransduceContext is [Transduce] that fails with ctx's error once ctx is done. It checks ctx between
+// elements and between reads, inside an expansion or a merge too, and interrupts a source that waits on a
+// context, as source.Chan does. It cannot interrupt a Read or a step that blocks.
 func TransduceContext[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(ctx != nil, "xf.TransduceContext", "nil context")
 	return transduce("xf.TransduceContext", halting.Watch(ctx), src, t, r)
@@ -40,9 +39,8 @@ func transduce[A, B, R any](fn string, halt *halting.Signal, src rf.Reducible[A]
 	return reducers.Reduce(halt, sources.Source[B]{Push: push, Contexts: from.Contexts}, reducers.Of[B, R](fn, r))
 }
 
-// Eduction returns the outputs of t over src as a source that can only be
-// pushed. Nothing is read until it is, and each run starts afresh. It splits if
-// src does and t is stateless.
+// Eduction returns the outputs of t over src as a source that can only be pushed. Nothing is read until it
+// is, and each run starts afresh. [Fold] can read it in parallel if it can read src so, and t is stateless.
 func Eduction[A, B any](src rf.Reducible[A], t Transducer[A, B]) rf.Reducible[B] {
 	arg.Check(src != nil, "xf.Eduction", "nil source")
 	return sources.NewHandle[B, rf.Reducible[B]](sources.Through(sources.Of[A](src), run.StageOf("xf.Eduction", t)))

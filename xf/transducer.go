@@ -1,25 +1,3 @@
-// Package xf holds the stages, the ways to compose them, and the drivers that
-// run them.
-//
-// A stage is an immutable recipe: its state is made anew for each run, so one
-// value serves many runs, also at once. It is either [Pullable], with at most
-// one output for each input, or [Expanding]. Both can be pushed, by [Transduce]
-// and the other drivers here. Only a Pullable can be pulled, by source.Through.
-//
-// Which to use:
-//
-//   - [Transduce] or [Into] to run a pipeline; [TransduceContext] to cancel it.
-//   - [Fold] to run a stateless pipeline on all cores and combine the results.
-//   - [Parallel] to spread one slow stage over cores, keeping the order.
-//   - [Eduction] to keep a source and its stages together, for later.
-//   - [Before] to put stages in front of one reducer, as in a group.
-//   - [Start] when elements arrive by callback.
-//
-// Stages compose with [Comp] and [CompPull]. From Go 1.27 they also chain, as in
-// Map(f).Filter(p).Take(3), which is a Pullable until a stage that expands.
-//
-// Bad arguments, such as a nil func or a zero-value stage, panic where the
-// stage is built or composed.
 package xf
 
 import (
@@ -44,9 +22,8 @@ type sealed[A, B any] = run.Boxed[run.Stage[A, B]]
 // more at the end. It can be pushed or pulled. The zero value is not usable.
 type Pullable[A, B any] struct{ pullable[A, B] }
 
-// An Expanding is a [Transducer] that may emit any number of outputs for one
-// input. It can only be pushed; to pull its outputs all the same, pass an
-// [Eduction] to source.FromPush. The zero value is not usable.
+// An Expanding is a [Transducer] that may emit any number of outputs for one input. It can only be pushed.
+// If you must pull its outputs, pass an [Eduction] to source.FromPush. The zero value is not usable.
 type Expanding[A, B any] struct{ expanding[A, B] }
 
 // The two embedded fields differ in name, so neither kind converts to the other.
@@ -76,16 +53,16 @@ func (e Expanding[A, B]) Named(name string) Expanding[A, B] {
 	return asExpanding(named(run.StageOf("xf.Expanding.Named", e), name))
 }
 
-// Stateless admits p to [Fold] and [Parallel]. It is the author's promise that
-// outputs depend on the current input alone, and that Flush emits nothing.
+// Stateless returns p marked as having no state, so that [Fold] and [Parallel] accept it. It is the
+// author's promise that outputs depend on the current input alone, and that Flush emits nothing.
 func (p Pullable[A, B]) Stateless() Pullable[A, B] {
 	s := run.StageOf("xf.Pullable.Stateless", p)
 	s.Serial = nil
 	return asPullable(s)
 }
 
-// Stateless admits e to [Fold]. It is the author's promise that outputs depend
-// on the current input alone, and that Flush emits nothing.
+// Stateless returns e marked as having no state, so that [Fold] accepts it. It is the author's promise that
+// outputs depend on the current input alone, and that Flush emits nothing.
 func (e Expanding[A, B]) Stateless() Expanding[A, B] {
 	s := run.StageOf("xf.Expanding.Stateless", e)
 	s.Serial = nil

@@ -26,9 +26,9 @@ const maxOpenWindows = 100_000
 // size, and one begins at each multiple of step since the Unix epoch. So they are tumbling if size equals step, and
 // sliding if it is larger. For a result for each key in a window, let r be an rf.Groups.
 //
-// A window is emitted when an element at or after its End arrives, or when the input ends, and never by the clock on
-// the wall. A window with no elements is left out. The elements must be in order of time, or the run fails with
-// [ErrOutOfOrder]; see [Reorder].
+// A window is emitted when an element at or after its End arrives, or when the input ends, and not when
+// real time passes. A window with no elements is left out. The elements must be in order of time, or the
+// run fails with [ErrOutOfOrder]; see [Reorder].
 //
 // Its state is one run of r for each open window. A run that has stopped ignores the rest of its elements. An
 // rf.Using or rf.ToFile in r commits as its window is emitted, whatever happens later. Each element goes to about

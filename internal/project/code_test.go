@@ -68,6 +68,8 @@ func TestEveryFunctionHasAnExample(t *testing.T) {
 		for _, f := range funcs {
 			if family := strings.TrimRight(f.Name, "345678"); !shown[family] {
 				t.Errorf("%s.%s is in no example", folder, f.Name)
+			} else if (folder == "xf" || folder == "rf") && !strings.Contains(pkg.Doc, "["+family+"]") {
+				t.Errorf("%s.%s is not listed in the package's doc", folder, f.Name)
 			}
 		}
 	}

@@ -1,5 +1,5 @@
-// Package spill sorts, joins and groups data that does not fit in memory. It works within a
-// [Memory] budget, and writes what exceeds that to temporary files in a [Dir].
+// Package spill sorts, joins and groups data that does not fit in memory. It works within the budget that
+// [Memory] sets, and writes the rest to temporary files in the folder that [Dir] sets.
 //
 // Each function reads all of its input before it gives its first element. Results are in key
 // order, and elements with equal keys are in input order. Your funcs are never called
@@ -53,9 +53,9 @@ func newConfig(fn string, opts []Option) config {
 	return c
 }
 
-// Memory sets how much memory a run may take, with the garbage that Go lets build up at its
-// default GOGC. That is 256 MiB unless set, and is taken only as it is needed. An element that is
-// larger still works, and exceeds it. Memory panics if bytes is less than 1.
+// Memory sets how much memory a run may take, including the garbage that Go lets build up at its default
+// GOGC. The default is 256 MiB, which is taken only as it is needed. An element that is larger than the
+// budget still works, but the run then takes more. Memory panics if bytes is less than 1.
 func Memory(bytes int) Option {
 	arg.AtLeast(1, bytes, "spill.Memory", "bytes")
 	return Option{func(c *config) { c.memory = bytes }}

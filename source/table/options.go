@@ -82,9 +82,9 @@ func SkipLines(n int) Option {
 	return Option{func(c *config) { c.layout.SkipLines = n }}
 }
 
-// SkipFooter passes over the last rows of the file, whatever they hold: totals, say, or
-// "(12 rows affected)". Blank lines and comments do not count. It holds those rows, and
-// panics if their number is negative.
+// SkipFooter passes over the last rows of the file, whatever they hold: totals, say, or "(12 rows
+// affected)". Blank lines and comments do not count. It holds that many rows in memory, and panics if rows
+// is negative.
 func SkipFooter(rows int) Option {
 	arg.AtLeast(0, rows, "table.SkipFooter", "rows")
 	return Option{func(c *config) { c.skipFooter = rows }}
@@ -134,18 +134,16 @@ func PadRows() Option { return Option{func(c *config) { c.padRows = true }} }
 // of only delimiters, below the header.
 func KeepEmptyRows() Option { return Option{func(c *config) { c.layout.KeepEmptyRows = true }} }
 
-// MaxRowBytes sets the length past which a row is refused, having held little
-// more than that. The default is 64 MiB, and anything above 1 GiB means 1 GiB.
-// It panics if n is less than 1.
+// MaxRowBytes sets the length past which a row is refused. Finding that out takes little more than n bytes
+// of memory. The default is 64 MiB, and anything above 1 GiB means 1 GiB. It panics if n is less than 1.
 func MaxRowBytes(n int) Option {
 	limit := lines.Limit("table.MaxRowBytes", n)
 	return Option{func(c *config) { c.dialect.Limit = limit }}
 }
 
-// OnError hands each bad row to handle: one that is ragged, wrongly quoted, not
-// UTF-8 or, for [Structs], does not decode. If handle returns nil the row is
-// skipped, and otherwise its error ends the run. A quote that is not closed
-// costs the row up to the end of the line on which it opened.
+// OnError hands each bad row to handle: one that is ragged, wrongly quoted, not UTF-8 or, for [Structs],
+// does not decode. If handle returns nil the row is skipped, and otherwise its error ends the run. If a
+// quote is never closed, the bad row ends with the line on which that quote opened.
 //
 // A bad header, a failed read, a row past a limit and the failures of later
 // stages are not handed over. Under xf.Fold, handle is called concurrently.

@@ -52,8 +52,8 @@ func (r Row) Len() int {
 // For the result of [Merge] it is that of the first row.
 func (r Row) Line() int { return r.line }
 
-// File returns the name of the input that [Row.Line] counts in. With those two,
-// a failure after a batch or a merge can still say where its row came from.
+// File returns the name of the input in which [Row.Line] is a line. With those two, a failure after a batch
+// or a merge can still say where its row came from.
 func (r Row) File() string {
 	if r.shape == nil {
 		return ""
@@ -85,17 +85,16 @@ func (r Row) Lookup(name string) (string, bool) {
 	return r.shape.cols.field(r.data, i), true
 }
 
-// Get is [Row.Lookup] that gives "" if there is no such column. [Require] rules
-// that out.
+// Get returns the field in the named column, found as by [Row.Lookup], or "" if there is no such column.
+// Use [Require] to make sure that there is one.
 func (r Row) Get(name string) string {
 	value, _ := r.Lookup(name)
 	return value
 }
 
-// Int returns the named field as a whole number. Spaces around it are ignored,
-// as are thousands separators that can be nothing else: 1,234,567 is read, but
-// 1,234 is an error without [DecimalPoint]. Errors name the column and, for a row
-// from a file, are of type *source.Error.
+// Int returns the named field as a whole number. Spaces around it are ignored, and so are thousands
+// separators that cannot be a decimal mark: 1,234,567 is read, but 1,234 is an error without
+// [DecimalPoint]. Errors name the column and, for a row from a file, are of type *source.Error.
 func (r Row) Int(name string) (int64, error) {
 	if i := r.cols().index(name); i >= 0 && r.shape.merged == nil && r.shape.cols.respell == nil {
 		if n, ok := cell.Digits(r.shape.cols.field(r.data, i)); ok { // which read the same in every spelling
@@ -105,9 +104,9 @@ func (r Row) Int(name string) (int64, error) {
 	return parse(r, name, (*cell.Spelling).Int)
 }
 
-// Float is [Row.Int] for a number that may have a fraction, or be any other that
-// [strconv.ParseFloat] takes, such as NaN, but with no underscores. The decimal mark is
-// a point, unless [DecimalComma] is set.
+// Float returns the named field as a float, with spaces, thousands separators and errors as for [Row.Int].
+// It reads every form that strconv.ParseFloat does, such as NaN, except those with underscores. The decimal
+// mark is a point, unless [DecimalComma] is set.
 func (r Row) Float(name string) (float64, error) { return parse(r, name, (*cell.Spelling).Float) }
 
 // Time returns the named field as an ISO 8601 date, with or without a time, or

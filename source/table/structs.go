@@ -29,15 +29,14 @@ import (
 // A name may hold a comma, as in `csv:"Amount, EUR"`. If what follows the comma
 // could be an option, put the name in apostrophes: `csv:"'last,first'"`.
 //
-// Numbers and times are read as [Row.Int], [Row.Float] and [Row.Time] read them.
-// A bool is true, t, 1, yes or y, or their opposite, in any case. An empty number, time
-// or bool is an error, unless the field is a pointer, is of a type such as
-// sql.NullInt64, or has omitempty. NA, N/A, NULL, \N and #N/A count as empty there.
-// A []byte is base64. A type decodes itself if it
-// has the method UnmarshalCSV, of a []byte or of a string, or UnmarshalText. If it is a
-// number, such as a decimal, it is given 1.234,5 under [DecimalComma] as 1234.5, and 1.5 is refused. To find
-// that out, its method is tried on a spare value: it must take "-1", and neither "-1,5" nor "x".
-// Short strings share blocks of 256 bytes, which a kept one keeps alive.
+// Numbers and times are read as [Row.Int], [Row.Float] and [Row.Time] read them. A bool is true, t, 1, yes
+// or y, or their opposite, in any case. An empty number, time or bool is an error, unless the field is a
+// pointer, is of a type such as sql.NullInt64, or has omitempty. NA, N/A, NULL, \N and #N/A count as empty
+// there. A []byte is base64. A type decodes itself if it has the method UnmarshalCSV, of a []byte or of a
+// string, or UnmarshalText. If it is a number, such as a decimal, it is given 1.234,5 under [DecimalComma]
+// as 1234.5, and 1.5 is refused. To find that out, its method is tried on a spare value: it must take "-1",
+// and neither "-1,5" nor "x". Short strings share blocks of 256 bytes, so keeping one keeps its block in
+// memory.
 //
 // Structs panics if T is not a struct with a field to fill, if a field has any
 // other type, if two fields have the same column, or if one with a tag is not
