@@ -2,20 +2,20 @@ package outfile
 
 import (
 	"os"
-
-	"golang.org/x/sys/unix"
+	"strconv"
+	"syscall"
 )
 
 const aclAttribute = "system.posix_acl_access"
 
 // readACL returns the access control list of the file at path, or nil if it has none.
 func readACL(path string) ([]byte, error) {
-	size, err := unix.Getxattr(path, aclAttribute, nil)
+	size, err := syscall.Getxattr(path, aclAttribute, nil)
 	if err != nil || size == 0 {
 		return nil, unlessAbsent(err)
 	}
 	acl := make([]byte, size)
-	if size, err = unix.Getxattr(path, aclAttribute, acl); err != nil {
+	if size, err = syscall.Getxattr(path, aclAttribute, acl); err != nil {
 		return nil, err
 	}
 	return acl[:size], nil
@@ -23,17 +23,19 @@ func readACL(path string) ([]byte, error) {
 
 // writeACL sets the list of file. Nil removes any that it has inherited from its folder.
 func writeACL(file *os.File, acl []byte) error {
+	// Package syscall takes only a path. Unlike the file's name, this one cannot be made to lead elsewhere.
+	path := "/proc/self/fd/" + strconv.Itoa(int(file.Fd()))
 	if acl != nil {
-		return unix.Fsetxattr(int(file.Fd()), aclAttribute, acl, 0)
+		return syscall.Setxattr(path, aclAttribute, acl, 0)
 	}
 	if inherited, err := readACL(file.Name()); inherited == nil {
 		return err
 	}
-	return unix.Fremovexattr(int(file.Fd()), aclAttribute)
+	return syscall.Removexattr(path, aclAttribute)
 }
 
 func unlessAbsent(err error) error {
-	if err == unix.ENODATA || err == unix.ENOTSUP {
+	if err == syscall.ENODATA || err == syscall.ENOTSUP {
 		return nil
 	}
 	return err

@@ -11,8 +11,6 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
 var descriptorFolder = sync.OnceValue(func() *regexp.Regexp {
@@ -49,18 +47,19 @@ func openDescriptor(path string) (*os.File, error) {
 	}
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	fd, err := unix.Dup(fd)
+	fd, err := syscall.Dup(fd)
 	if err != nil {
 		return nil, os.NewSyscallError("dup", err)
 	}
-	unix.CloseOnExec(fd)
+	syscall.CloseOnExec(fd)
 	return os.NewFile(uintptr(fd), path), nil
 }
 
 // mayWrite does not open the file, which would tell those who watch it that it was written.
 func mayWrite(path string) bool {
+	const writable = 2 // W_OK
 	return os.Getuid() != os.Geteuid() || // Access would answer for the wrong user
-		!errors.Is(unix.Access(path, unix.W_OK), fs.ErrPermission)
+		!errors.Is(syscall.Access(path, writable), fs.ErrPermission)
 }
 
 // copyPermissions gives file the group, ACL and mode of old, which is at path. What it
