@@ -58,6 +58,8 @@ func generate[T any](start func() next[T]) sources.Source[T] {
 
 // withRunContext returns the opener that gives open a context, as NewContext
 // describes it.
+//
+//go:noinline
 func withRunContext[T any](open func(context.Context, *halting.Signal) (sources.Cursor[T], error)) sources.Opener[T] {
 	return func(halt *halting.Signal) (cursor sources.Cursor[T], err error) {
 		ctx, end := halt.ReadContext()

@@ -99,6 +99,7 @@ func Opener(name string, open func() (io.ReadCloser, error)) Input {
 	return newInput(specOf(name, open))
 }
 
+//go:noinline
 func specOf(name string, open func() (io.ReadCloser, error)) input.Spec {
 	return input.Spec{
 		Name: name,

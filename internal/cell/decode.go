@@ -123,6 +123,7 @@ func unmarshalerOf(t reflect.Type) parser {
 	return nil
 }
 
+//go:noinline
 func byMethod[I any](t reflect.Type, call func(I, string) error) parser {
 	if !reflect.PointerTo(t).Implements(reflect.TypeFor[I]()) {
 		return nil
@@ -187,6 +188,7 @@ var plainParsers = map[reflect.Kind]parser{
 	}),
 }
 
+//go:noinline
 func storing[V any](parse func(*Spelling, string) (V, error)) parser {
 	return func(p mem.Pointer, text string, s *Spelling) (err error) {
 		*mem.As[V](p), err = parse(s, text)
@@ -219,6 +221,7 @@ func unsigned[N uint | uint8 | uint16 | uint32 | uint64](s *Spelling, text strin
 	return N(n), nil
 }
 
+//go:noinline
 func outOfRange[N any](text string) error {
 	return fmt.Errorf("%.80q is not a value of type %v: %w; give the field a type that holds it", text, reflect.TypeFor[N](), strconv.ErrRange)
 }

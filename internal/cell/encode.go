@@ -96,6 +96,7 @@ func marshalerOf(t reflect.Type) formatter {
 	return nil
 }
 
+//go:noinline
 func toMethod[I any, S string | []byte](t reflect.Type, call func(I) (S, error)) formatter {
 	sample, ok := reflect.Zero(reflect.PointerTo(t)).Interface().(I)
 	if !ok {
@@ -179,6 +180,7 @@ func formatBool(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
 	return d.quoteNumberFrom(textfmt.AppendBool(buf, *mem.As[bool](p)), len(buf)), nil
 }
 
+//go:noinline
 func intFormat[N integer]() plainFormat {
 	return plainFormat{func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
 		n := *mem.As[N](p)
@@ -189,6 +191,7 @@ func intFormat[N integer]() plainFormat {
 	}, mem.IsZero[N]}
 }
 
+//go:noinline
 func floatFormat[F float32 | float64](size int) plainFormat {
 	return plainFormat{func(buf []byte, p mem.Pointer, d *Delimiter) ([]byte, error) {
 		f := float64(*mem.As[F](p))

@@ -190,6 +190,7 @@ func Register[T any](shape string, write func(*Writer, T), read func(*Reader) T)
 	registered[reflect.TypeFor[T]()], storedOwn[reflect.TypeFor[T]()] = p, p
 }
 
+//go:noinline
 func handWritten[T any](write func(*Writer, T), read func(*Reader) T) *plan {
 	return &plan{
 		write: func(w *Writer, p mem.Pointer) { write(w, *mem.As[T](p)) },

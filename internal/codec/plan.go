@@ -102,6 +102,7 @@ type natural interface {
 
 func unsigned[N natural]() plan { return upTo(^N(0)) }
 
+//go:noinline
 func upTo[N natural](most N) plan {
 	return plan{
 		write: func(w *Writer, p mem.Pointer) { w.Uint(uint64(*mem.As[N](p))) },
@@ -117,6 +118,7 @@ func upTo[N natural](most N) plan {
 
 var errRange = errors.New("a number does not fit its type; an int from a 64-bit machine must be read on one")
 
+//go:noinline
 func signed[N int | int8 | int16 | int32 | int64]() plan {
 	return plan{
 		write: func(w *Writer, p mem.Pointer) { w.Bytes = binary.AppendVarint(w.Bytes, int64(*mem.As[N](p))) },

@@ -2,8 +2,8 @@ package csvlayout
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -54,7 +54,7 @@ func (f *finder) delimitersAt(at int) (choices []string, tie error) {
 	if len(choices) == 0 {
 		return []string{f.defaultDelimiter()}, nil
 	}
-	slices.SortStableFunc(choices, func(a, b string) int { return cmp.Compare(counts[b[0]], counts[a[0]]) })
+	sort.SliceStable(choices, func(i, j int) bool { return counts[choices[i][0]] > counts[choices[j][0]] })
 	if len(choices) > 1 && counts[choices[0][0]] == counts[choices[1][0]] {
 		tie = errTie(choices[0], choices[1])
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 	"syscall"
 )
@@ -25,7 +26,7 @@ func Files(pattern string) ([]string, error) {
 	if len(s.files) == 0 {
 		return nil, s.noMatch(pattern)
 	}
-	slices.Sort(s.files)
+	sort.Strings(s.files)               // unlike slices.Sort, this is already compiled
 	return slices.Compact(s.files), nil // since two ** can reach a file in more than one way
 }
 

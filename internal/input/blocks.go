@@ -170,6 +170,8 @@ func (s Spec) CanCut(req sources.Request) bool {
 
 // Cut returns the parts that cut yields for the text of s, which it reads as they are asked for. Each begins
 // in a block of its own, which depends on the bytes alone. The failure to open, cut or close the text is a last part, by way of place.
+//
+//go:noinline
 func Cut[T any](s Spec, req sources.Request, place func(error) error, cut func(text *Reader, yield func(*Block, sources.Pusher[T]) bool) error) iter.Seq[sources.Part[T]] {
 	return func(yield func(sources.Part[T]) bool) {
 		wanted := true

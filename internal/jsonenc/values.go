@@ -77,12 +77,14 @@ var scalars = map[reflect.Kind]scalar{
 	reflect.Uint32: unsigned[uint32](), reflect.Uint64: unsigned[uint64](), reflect.Uintptr: unsigned[uintptr](),
 }
 
+//go:noinline
 func signed[N int | int8 | int16 | int32 | int64]() scalar {
 	return scalar{func(_ *Encoder, buf []byte, p mem.Pointer) ([]byte, error) {
 		return textfmt.AppendInt(buf, int64(*mem.As[N](p))), nil
 	}, mem.IsZero[N]}
 }
 
+//go:noinline
 func unsigned[N uint | uint8 | uint16 | uint32 | uint64 | uintptr]() scalar {
 	return scalar{func(_ *Encoder, buf []byte, p mem.Pointer) ([]byte, error) {
 		return textfmt.AppendUint(buf, uint64(*mem.As[N](p))), nil

@@ -39,6 +39,8 @@ type Slots[S any] struct {
 func (s *Slots[S]) Current() *S { return &s.all[*s.at] }
 
 // Reducer returns the reducer that l describes.
+//
+//go:noinline
 func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
 	traits := run.Traits{Name: l.Name, Keys: l.Keys, Batchable: l.Batchable}
 	if l.Batchable {

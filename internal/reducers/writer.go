@@ -31,6 +31,8 @@ type Format[T any] struct {
 }
 
 // Reducer returns the reducer that w describes.
+//
+//go:noinline
 func (w Writer[T]) Reducer() Reducer[T, int] {
 	return New(SharedTraits(w.Name), func(env Env, at *int) States[T, int] {
 		total := Share(env, func() *writing[T] { return &writing[T]{writer: &w, at: at, branch: env.branch} })

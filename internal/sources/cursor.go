@@ -83,6 +83,8 @@ func Adopt[T any](halt *halting.Signal, c UserCursor[T]) Cursor[T] {
 
 // Drain returns the Pusher that opens a cursor, steps with each of its elements
 // and closes it.
+//
+//go:noinline
 func Drain[T any](open Opener[T]) Pusher[T] {
 	return func(halt *halting.Signal, in run.Inlet[T]) (err error) {
 		c, err := open(halt)

@@ -10,6 +10,8 @@ import (
 // the signal on, and so give what they hold once their inputs have ended.
 
 // Leaf returns open, for a source that reads no more once the input has ended.
+//
+//go:noinline
 func Leaf[T any](open Opener[T]) Opener[T] {
 	return func(halt *halting.Signal) (c Cursor[T], err error) {
 		if !halt.CanEnd() {
@@ -32,6 +34,8 @@ func Leaf[T any](open Opener[T]) Opener[T] {
 }
 
 // PushedLeaf is Leaf for a source with a loop of its own.
+//
+//go:noinline
 func PushedLeaf[T any](push Pusher[T]) Pusher[T] {
 	return func(halt *halting.Signal, in run.Inlet[T]) error {
 		if !halt.CanEnd() {
