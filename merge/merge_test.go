@@ -176,9 +176,10 @@ func TestLockstepHasAFlatHeap(t *testing.T) {
 		testkit.Equal(t, seen, rows)
 		return most
 	}
-	small, large := peak(80_000), peak(800_000)
+	rows := testkit.Size(800_000, 160_000)
+	small, large := peak(80_000), peak(rows)
 	const slack = 128 << 10 // the test's own readers, and the runtime's caches
-	if t.Logf("live heap: %d bytes at 80,000 rows, %d at 800,000", small, large); large > 32<<20 || large > small+slack {
+	if t.Logf("live heap: %d bytes at 80,000 rows, %d at %d", small, large, rows); large > 32<<20 || large > small+slack {
 		t.Fail()
 	}
 }

@@ -171,6 +171,7 @@ func TestDroppedVecIsUnmapped(t *testing.T) {
 }
 
 func TestOffsetsPast4GiB(t *testing.T) {
+	testkit.Slow(t)
 	const gap, lines = 60 << 20, 70 // which makes 4.1 GiB of holes
 	path := testkit.File(t, "sparse.txt", "")
 	f := testkit.Must(os.OpenFile(path, os.O_WRONLY, 0))

@@ -55,6 +55,7 @@ func groupsAsAMapDoes[K comparable](t *testing.T, key func(i int) K) {
 }
 
 func TestKeysAreEqualAsInAMap(t *testing.T) {
+	testkit.Slow(t)
 	text := func(i int) string {
 		return strings.Repeat("\x00", i%21) + strconv.Itoa(i / 21)[:min(i%5, 1)] + strings.Repeat("k", i/210*7)
 	}
@@ -125,6 +126,7 @@ func TestManyGroupsAreStoredWithWhatIsQueued(t *testing.T) {
 }
 
 func TestManyWorkersDoNotHoldATableEach(t *testing.T) {
+	testkit.Slow(t)
 	const keys, rows = 400_000, 4_000_000
 	peak := func(workers int, src source.Source[int]) int {
 		var most atomic.Int64

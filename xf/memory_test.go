@@ -12,8 +12,9 @@ import (
 )
 
 func TestHugeExpansionHasAFlatHeap(t *testing.T) {
+	size := int64(testkit.Size(10_000_000, 1_000_000))
 	base, growth := testkit.LiveHeap(), 0
-	expansion := xf.Eduction(source.Of[int64](10_000_000), xf.Comp(
+	expansion := xf.Eduction(source.Of(size), xf.Comp(
 		xf.Mapcat(func(n int64) iter.Seq[int64] { return source.Range(0, n).MustSeq() }),
 		xf.Tap(func(v int64) {
 			if v%1_000_000 == 999_999 {
@@ -28,7 +29,8 @@ func TestHugeExpansionHasAFlatHeap(t *testing.T) {
 	for v, ok, _ := c.Next(); ok; v, ok, _ = c.Next() {
 		pulled += v
 	}
-	testkit.Equal(t, []int64{pushed, pulled}, []int64{49999995000000, 49999995000000})
+	sum := size * (size - 1) / 2
+	testkit.Equal(t, []int64{pushed, pulled}, []int64{sum, sum})
 	if t.Logf("the live heap grew by %d bytes", growth); growth > 256<<10 {
 		t.Fail()
 	}

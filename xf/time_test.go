@@ -254,7 +254,7 @@ func TestTheLongestDurationsDoNotWrap(t *testing.T) {
 }
 
 func TestMemoryFollowsWhatIsOpen(t *testing.T) {
-	events := lo.Ternary(testing.Short(), 300_000, 3_000_000)
+	events := testkit.Size(3_000_000, 300_000)
 	// Each key has two elements, 300 seconds apart, and neighbours are swapped.
 	user, at := func(n int) int { return n/600*300 + n%300 }, func(n int) time.Time { return second(n ^ 1) }
 	count := func(s xf.Span[int]) int { return s.Value }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/jsondec"
+	"github.com/transduce/transduce/internal/testkit"
 )
 
 // The types share a few keys, so that one text means something to many of them.
@@ -286,7 +287,7 @@ func randomText(r *rand.Rand) []byte {
 }
 
 func TestAgainstEncodingJSON(t *testing.T) {
-	const texts = 10_000
+	texts := testkit.Size(10_000, 2000)
 	for _, s := range subjects() {
 		r, good := rand.New(rand.NewPCG(1, 2)), 0
 		for range texts {

@@ -29,7 +29,7 @@ var (
 // pages returns the text of every page of the manual, by its path.
 func pages(t *testing.T) map[string]string {
 	root, texts := testkit.Root(t), map[string]string{}
-	for _, pattern := range []string{"README.md", "docs/*.md", "examples/*.md"} {
+	for _, pattern := range []string{"*.md", "docs/*.md", "examples/*.md"} {
 		for _, page := range testkit.Must(filepath.Glob(filepath.Join(root, pattern))) {
 			texts[page] = strings.ReplaceAll(string(testkit.Must(os.ReadFile(page))), "\r\n", "\n")
 		}

@@ -19,9 +19,10 @@ func Root(t testing.TB) string {
 
 // Go runs "go verb ." on one file, in a module of its own that uses this one as
 // a user would. The files of docs/data are beside it. It returns what was printed,
-// and whether that succeeded.
+// and whether that succeeded. It skips the test under -short.
 func Go(t testing.TB, verb, program string) (output string, ok bool) {
 	t.Helper()
+	Slow(t)
 	dir := filepath.Dir(File(t, "main.go", program))
 	Rewrite(t, filepath.Join(dir, "go.mod"), "module example.com/user\n\ngo 1.26.0\n")
 	NoError(t, os.CopyFS(dir, os.DirFS(filepath.Join(Root(t), "docs", "data"))))

@@ -36,6 +36,22 @@ func Main(m *testing.M) {
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("os/signal.loop")) // which fuzzing starts
 }
 
+// Size returns short under go test -short, and otherwise full.
+func Size(full, short int) int {
+	if testing.Short() {
+		return short
+	}
+	return full
+}
+
+// Slow skips the test under go test -short.
+func Slow(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+}
+
 // T is what *testing.T and *rapid.T have in common.
 type T interface {
 	Helper()

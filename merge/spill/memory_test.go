@@ -40,6 +40,7 @@ func keepsToBudget[T any](t *testing.T, n, slack int, src source.Source[T]) {
 }
 
 func TestWhatElementsShareIsPartOfTheBudget(t *testing.T) {
+	testkit.Slow(t)
 	t.Run("JSON rows with optional keys", func(t *testing.T) {
 		const n = 50_000
 		var text strings.Builder

@@ -127,7 +127,7 @@ func TestFaultsNameLineCauseAndRemedy(t *testing.T) {
 		opts            options
 	}{
 		{"a tie", "a,b;c\n", 1, `"," or ";"; choose with the option Delimiter`, options{skip}},
-		{"a workbook", "PK\x03\x04\x14\x00\x06\n", 0, ".xlsx", nil},
+		{"a workbook", "PK\x03\x04" + strings.Repeat("\x00", 26) + "[Content_Types].xml\n", 0, ".xlsx", nil},
 		{"UTF-16 with no mark and no header", "\x00a\x00,\x00b\x00\n", 1, "UTF-16", options{table.Header("x", "y")}},
 		{"a title", "Report\na,b\n1,2\n", 1, "line 2 like the header; name a column with the option Require", options{skip}},
 		{"a title above semicolons", "\nReport\nfor May\n\na;b\n1;2\n", 2, "line 5 like the header", options{skip}},

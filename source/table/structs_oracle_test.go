@@ -204,7 +204,7 @@ func awkwardCells(random *rand.Rand, point string) []string {
 }
 
 func TestStructsAgreeWithRowsAndStrconv(t *testing.T) {
-	for seed := range 12 {
+	for seed := range testkit.Size(12, 4) {
 		random, comma := rand.New(rand.NewPCG(1, uint64(seed))), seed%2 == 1
 		layout := []string{"%s\n", "%s;k\r\n", "k;%s\r\n"}[seed%3]
 		text := fmt.Sprintf(layout, "V")
