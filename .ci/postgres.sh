@@ -1,7 +1,4 @@
-# Sourced by run. Starts a throwaway PostgreSQL server on loopback, installing
-# Debian's if there is none, and names it in TRANSDUCE_POSTGRES.
-
-postgres_bin() { find /usr/lib/postgresql/*/bin -name initdb -printf '%h\n' 2>/dev/null | sort -V | tail -1; }
+# Sourced by check.sh. Starts a throwaway PostgreSQL server on loopback, and names it in TRANSDUCE_POSTGRES.
 
 # The server refuses to run as root.
 as_server() {
@@ -9,7 +6,6 @@ as_server() {
 }
 
 start_postgres() {
-	[ -n "$(postgres_bin)" ] || install_from_debian postgresql
 	postgres_dir=$(as_server mktemp -d -p /tmp)
 	trap stop_postgres EXIT
 	as_server "$(postgres_bin)/initdb" -D "$postgres_dir/data" -U test -A trust -E UTF8 --locale=C --no-sync >/dev/null

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: install.sh FOLDER FILE COMMAND...
+# Usage: goget.sh FOLDER FILE COMMAND...
 #
 # Checks that the module in FOLDER works after a plain go get, when its replace directive does
 # not apply: COMMAND is run in a new module that has only a copy of FILE. A local copy of the
