@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"math/big"
 	"reflect"
 	"strconv"
 	"strings"
@@ -114,13 +115,22 @@ func unmarshalerOf(t reflect.Type) parser {
 	for _, parse := range []parser{
 		byMethod(t, func(u bytesUnmarshaler, text string) error { return u.UnmarshalCSV([]byte(text)) }),
 		byMethod(t, stringUnmarshaler.UnmarshalCSV),
-		byMethod(t, func(u encoding.TextUnmarshaler, text string) error { return u.UnmarshalText([]byte(text)) }),
+		byMethod(t, unmarshalText),
 	} {
 		if parse != nil {
 			return parse
 		}
 	}
 	return nil
+}
+
+func unmarshalText(u encoding.TextUnmarshaler, text string) error {
+	if n, ok := u.(*big.Int); ok { // whose own method would read 010 as octal
+		if _, ok := n.SetString(text, 10); ok {
+			return nil
+		}
+	}
+	return u.UnmarshalText([]byte(text))
 }
 
 //go:noinline

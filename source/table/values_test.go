@@ -46,6 +46,10 @@ func TestANumberThatDecodesItselfFollowsTheDecimalMark(t *testing.T) {
 		testkit.Equal(t, testkit.Must(cellAs[big.Rat](cell, comma)), want)
 	}
 	testkit.Equal(t, testkit.Must(cellAs[big.Int]("1.234", comma)), "1234")
+	for cell, want := range map[string]string{"010": "10", "-0089": "-89", "0x10": "16"} {
+		testkit.Equal(t, testkit.Must(cellAs[big.Int](cell)), want)
+		testkit.Equal(t, testkit.Must(cellAs[big.Rat](cell)), want+"/1")
+	}
 	testkit.Equal(t, testkit.Must(cellAs[big.Rat]("1.234")), "617/500")
 	namesFirst(t, testkit.Err(cellAs[big.Rat]("2,000")), "DecimalPoint")
 	testkit.Equal(t, testkit.Must(cellAs[big.Rat]("2,000", point)), "2000/1")
