@@ -36,6 +36,10 @@ func cellOf(field string) answerCell {
 
 // answer reads the output of a program.
 func (j wholeJob) answer(path string) (cells []answerCell) {
+	if strings.HasSuffix(path, ".parquet") {
+		copyWithDuckDB("COPY (FROM IN) TO OUT", path, path+".csv")
+		path += ".csv"
+	}
 	file := testkit.Must(os.Open(path))
 	defer func() { check(file.Close()) }()
 	var text io.Reader = file

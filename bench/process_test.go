@@ -32,6 +32,8 @@ type wholeJob struct {
 	polars  string
 	sort    string // the key for GNU sort
 	ordered bool   // the order of the rows is part of the answer
+
+	asParquet bool // the input is the rows of form, as DuckDB writes them in Parquet
 }
 
 // A program is one way to do a wholeJob.
@@ -70,7 +72,10 @@ func (j wholeJob) input(size int64) (path string, exact int64) {
 	if j.tables != nil {
 		return generateTables(j.tables, size)
 	}
-	return generate(j.form, size)
+	if path, exact = generate(j.form, size); j.asParquet {
+		return parquetOf(path)
+	}
+	return path, exact
 }
 
 // programs returns ours, and then the peers that are installed.
@@ -137,6 +142,9 @@ func (j wholeJob) measure(b *testing.B) {
 			}
 			b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
 			b.ReportMetric(peak, "RSS-MiB")
+			if j.output != "" {
+				b.ReportMetric(float64(testkit.Must(os.Stat(out)).Size())/1e6, "output-MB")
+			}
 		})
 	}
 }
@@ -145,9 +153,9 @@ func TestProgramsAgree(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it builds and runs whole programs")
 	}
-	for _, j := range slices.Concat(csvJobs, formatJobs, timeJobs) {
+	for _, j := range slices.Concat(csvJobs, formatJobs, parquetJobs(), timeJobs) {
 		t.Run(j.name, func(t *testing.T) {
-			in, _ := generate(j.form, 200_000)
+			in, _ := j.input(200_000)
 			out := filepath.Join(t.TempDir(), cmp.Or(j.output, "out.csv"))
 			var want []answerCell
 			for _, p := range j.programs(in, out) {
@@ -169,7 +177,7 @@ func TestProgramsAgree(t *testing.T) {
 // BenchmarkJob times whole processes, beside the peers that are installed: duckdb,
 // GNU sort, and a python3 with polars.
 func BenchmarkJob(b *testing.B) {
-	for _, j := range slices.Concat(csvJobs, formatJobs, timeJobs, dbJobs) {
+	for _, j := range slices.Concat(csvJobs, formatJobs, parquetJobs(), timeJobs, dbJobs) {
 		b.Run("job="+j.name, j.measure)
 	}
 }
