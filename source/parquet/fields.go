@@ -125,7 +125,10 @@ func (w walker) shape(sf reflect.StructField, t reflect.Type, opts options) (s *
 	} else if s.sqlNull = isSQLNull(t); s.sqlNull {
 		s.typ, s.validOffset = t.Field(0).Type, t.Field(1).Offset
 	}
-	if w.isValue(s.typ) {
+	if zero := reflect.Zero(s.typ); opts.precision > 0 && (zero.CanInt() || zero.CanUint()) && !hasMethods(s.typ, w.methods) {
+		return nil, fmt.Errorf("the field %s is an integer with the tag option decimal, which could mean 12 or 1200 for 12.00; "+
+			"make it a string or a *big.Rat, or drop the option for whole numbers", sf.Name)
+	} else if w.isValue(s.typ) {
 		return s, nil
 	} else if slices.Contains(w.outer, s.typ) {
 		return nil, fmt.Errorf(`the type %v holds itself, which a Parquet schema cannot; leave out the field %s with the tag parquet:"-"`, s.typ, sf.Name)

@@ -74,7 +74,7 @@ func open(in source.Input, known *footer) (*file, error) {
 	stored, size, err := in.OpenAt()
 	if err != nil {
 		if info, _ := os.Stat(f.name); info != nil && info.IsDir() {
-			err = f.fail(fmt.Errorf("it is a folder; read the files in it with source.Files(%q, parquet.Structs[T])", filepath.Join(f.name, "*.parquet")))
+			err = f.fail(fmt.Errorf("it is a folder; read the files in it with source.Files(%q, parquet.Structs[T])", filepath.Join(f.name, "**", "*.parquet")))
 		}
 		return nil, err
 	}

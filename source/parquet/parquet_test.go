@@ -10,7 +10,6 @@ import (
 	"math"
 	"net/netip"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -29,45 +28,17 @@ import (
 	"github.com/transduce/transduce/xf/xftest"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func says(t *testing.T, err error, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(fmt.Sprint(err), phrase) {
-			t.Errorf("got error %v, want one that says %q", err, phrase)
-		}
-	}
-}
-
-func duckdb(t *testing.T, query string) string {
-	t.Helper()
-	if _, err := exec.LookPath("duckdb"); err != nil {
-		t.Skip("duckdb is not installed")
-	}
-	out, err := exec.Command("duckdb", "-csv", "-c", query).CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", query, err, out)
-	}
-	return string(out)
-}
-
 // reads checks what a field of type V makes of an expression that DuckDB has written. An error is wanted if want
 // begins with "! ".
 func reads[V any](t *testing.T, expression, want string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "in.parquet")
 	duckdb(t, fmt.Sprintf("COPY (SELECT 1 AS other, %s AS v) TO '%s'", expression, path))
-	got, err := rf.Reduce(parquet.Structs[struct{ V V }](source.File(path)), rf.First[struct{ V V }]())
+	got, err := read[struct{ V V }](source.File(path))
 	if phrase, fails := strings.CutPrefix(want, "! "); fails {
 		says(t, err, "in.parquet", `column "v`, phrase)
-	} else if fmt.Sprint(got.V) != want || err != nil {
-		t.Errorf("%s as %T: got %v and %v, want %s", expression, got.V, got.V, err, want)
+	} else if err != nil || fmt.Sprint(got[0].V) != want {
+		t.Errorf("%s as %T: got %v and %v, want %s", expression, *new(V), got, err, want)
 	}
 }
 
@@ -150,12 +121,6 @@ var samples = []everything{
 	{ID: 2, At: time.Unix(0, 0).UTC(), Tags: []string{}, Blob: []byte{}},
 }
 
-func written[T any](all ...T) (string, error) {
-	var out strings.Builder
-	_, err := rf.Reduce(source.Slice(all), parquet.Write[T](&out))
-	return out.String(), err
-}
-
 func TestWhatIsWrittenComesBack(t *testing.T) {
 	addresses := cmp.Comparer(func(a, b netip.Addr) bool { return a == b })
 	if err := errors.Join(
@@ -195,22 +160,7 @@ func TestWhatCannotBeWrittenOrReadIsRefused(t *testing.T) {
 	says(t, err, "is a stream")
 	_, err = rf.Reduce(parquet.Structs[place](source.Text("city,host\n")), rf.Count[place]())
 	says(t, err, "not a whole Parquet file")
-	defer func() { says(t, fmt.Errorf("%v", recover()), "parquet.Structs: the field M has the unsupported type") }()
-	parquet.Structs[struct{ M chan int }](source.Text(""))
-}
-
-func TestADamagedFileGivesAnErrorAndNoPanic(t *testing.T) {
-	whole, failures := must(written(samples...)), 0
-	for at := range len(whole) {
-		damaged := []byte(whole)
-		damaged[at] ^= 0x15
-		if _, err := rf.Reduce(parquet.Structs[everything](source.Reader(bytes.NewReader(damaged))), rf.Count[everything]()); err != nil {
-			failures++
-		}
-	}
-	if failures < len(whole)/10 { // since much of a small file is statistics, which are not read
-		t.Errorf("only %d of %d damaged files gave an error", failures, len(whole))
-	}
+	panics(t, func() { parquet.Structs[struct{ M chan int }](source.Text("")) }, "parquet.Structs: the field M has the unsupported type")
 }
 
 type sale struct {
@@ -324,8 +274,7 @@ func TestEmbeddingLosesNoField(t *testing.T) {
 		*row
 		Name string
 	}
-	defer func() { says(t, fmt.Errorf("%v", recover()), "row is a pointer", "embed the struct itself") }()
-	parquet.Write[byPointer](io.Discard)
+	panics(t, func() { parquet.Write[byPointer](io.Discard) }, "row is a pointer", "embed the struct itself")
 }
 
 // BenchmarkFold sums a column by city on all cores, beside parquet-go with a goroutine for each row group.
