@@ -171,7 +171,9 @@ func (e Expanding[A, B]) ByKey[C any, K comparable](key func(B) K, t Transducer[
 }
 
 // SortFunc is e followed by [SortFunc].
-func (e Expanding[A, B]) SortFunc[_ []B](cmp func(a, b B) int) Expanding[A, B] { return e.Then(SortFunc(cmp)) }
+func (e Expanding[A, B]) SortFunc[_ []B](cmp func(a, b B) int) Expanding[A, B] {
+	return e.Then(SortFunc(cmp))
+}
 
 // Reorder is e followed by [Reorder].
 func (e Expanding[A, B]) Reorder[_ []B](at func(B) time.Time, lag time.Duration, late func(B) error) Expanding[A, B] {

@@ -169,7 +169,9 @@ func (p Pullable[A, B]) ByKey[C any, K comparable](key func(B) K, t Transducer[B
 }
 
 // SortFunc is p followed by [SortFunc].
-func (p Pullable[A, B]) SortFunc[_ []B](cmp func(a, b B) int) Expanding[A, B] { return p.Expand(SortFunc(cmp)) }
+func (p Pullable[A, B]) SortFunc[_ []B](cmp func(a, b B) int) Expanding[A, B] {
+	return p.Expand(SortFunc(cmp))
+}
 
 // Reorder is p followed by [Reorder].
 func (p Pullable[A, B]) Reorder[_ []B](at func(B) time.Time, lag time.Duration, late func(B) error) Expanding[A, B] {

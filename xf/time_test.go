@@ -83,7 +83,7 @@ func due[B any](ticks []tick, from int, end time.Time, v B) lo.Entry[int, B] {
 }
 
 // inUTC compares times with ==, and so minds their zones.
-var inUTC = gocmp.Comparer(func(a, b time.Time) bool { return a == b })
+var inUTC = gocmp.Comparer(func(a, b time.Time) bool { return a == b }) //nolint:staticcheck // Equal would ignore the zones
 
 func TestReorderAgainstASort(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

@@ -32,8 +32,8 @@ func (d *drawer) keyedStage(allowed kinds, depth int) stage {
 // byKey models each key as a stream of its own, and puts their outputs in the order of the inputs that caused them.
 func byKey(keys int, inner stage) stage {
 	type event struct {
-		at, key, value int // at is an index into the input
-		fault          error
+		at, value int // at is an index into the input
+		fault     error
 	}
 	return stage{
 		name: fmt.Sprintf("ByKey(%%%d, %s)", keys, inner.name), stateful: true,

@@ -58,6 +58,7 @@ func openDescriptor(path string) (*os.File, error) {
 // mayWrite does not open the file, which would tell those who watch it that it was written.
 func mayWrite(path string) bool {
 	const writable = 2 // W_OK
+
 	return os.Getuid() != os.Geteuid() || // Access would answer for the wrong user
 		!errors.Is(syscall.Access(path, writable), fs.ErrPermission)
 }
