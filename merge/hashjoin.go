@@ -43,10 +43,11 @@ func HashJoin[A, B any, K comparable](kind Kind, left source.Source[A], right rf
 		kind: kind, left: public.Shape(fn, left), right: sources.Of[B](right), leftKey: leftKey, rightKey: rightKey,
 		canHoldLeft: isSelfContained(reflect.TypeFor[A]()),
 	}
+	name := run.Call(fn, j.left.Name, j.right.Name)
 	if kind.keepsRight() {
 		j.left = public.Shape(fn, source.Concat(left)) // so that a stop inside left ends only that
 	}
-	return public.Source(sources.Source[Pair[A, B]]{
+	return public.Source(name, sources.Source[Pair[A, B]]{
 		Open: j.open, Push: j.push, Split: j.split,
 		Exclusive: j.left.Split == nil || j.left.Exclusive || j.right.Split == nil || j.right.Exclusive,
 		Contexts:  sources.Intersect(j.left.Contexts, j.right.Contexts),

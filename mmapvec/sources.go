@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/public"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
@@ -14,13 +15,22 @@ import (
 // Lines returns the lines of the file at path, which each run maps and unmaps. It builds no index, so it
 // suits a single pass, and xf.Fold can read it in parallel. It accepts the same files as [Open].
 func Lines(path string, opts ...Option) source.Source[string] {
-	return source.Lines(mapped(path), newConfig("mmapvec.Lines", opts).stream...)
+	return scanned("mmapvec.Lines", path, opts, source.Lines)
 }
 
 // BorrowedLines is [Lines] with no allocation for a line, which is valid only
 // until the next element, as with source.BorrowedLines.
 func BorrowedLines(path string, opts ...Option) source.Source[[]byte] {
-	return source.BorrowedLines(mapped(path), newConfig("mmapvec.BorrowedLines", opts).stream...)
+	return scanned("mmapvec.BorrowedLines", path, opts, source.BorrowedLines)
+}
+
+// scanned returns the lines of the file at path as read gives them.
+func scanned[T any](fn, path string, opts []Option, read func(source.Input, ...source.Option) source.Source[T]) source.Source[T] {
+	return named(run.Call(fn, path), read(mapped(path), newConfig(fn, opts).stream...))
+}
+
+func named[T any](name string, src source.Source[T]) source.Source[T] {
+	return public.Source(name, public.Shape(name, src))
 }
 
 // mapped returns the input that is read by copying out of a new mapping.
@@ -84,7 +94,7 @@ func splitting[T any](v *Vec, read func(*Vec) source.Source[T]) source.Source[T]
 // BorrowedLines returns the lines with no allocation for each, which is valid only until the next element,
 // as with source.BorrowedLines. xf.Fold can read it in parallel.
 func (v *Vec) BorrowedLines() source.Source[[]byte] {
-	return splitting(v, func(v *Vec) source.Source[[]byte] { return excerpt(v, source.BorrowedLines) })
+	return named(v.String()+".BorrowedLines", splitting(v, func(v *Vec) source.Source[[]byte] { return excerpt(v, source.BorrowedLines) }))
 }
 
 // A Line is a line with its index in the whole file, counted from 0.
@@ -96,16 +106,16 @@ type Line struct {
 // Numbered returns the lines with their indexes in the whole file, which for a view are not those that its
 // At takes. xf.Fold can read it in parallel.
 func (v *Vec) Numbered() source.Source[Line] {
-	return splitting(v, func(v *Vec) source.Source[Line] {
+	return named(v.String()+".Numbered", splitting(v, func(v *Vec) source.Source[Line] {
 		return source.Through(v.stream, xf.MapIndexed(func(i int, text string) Line { return Line{v.from + i, text} }))
-	})
+	}))
 }
 
 // Backward is [Vec.Numbered] from the last line to the first. xf.Fold reads it on one core.
 func (v *Vec) Backward() source.Source[Line] {
-	return source.New(func() (source.Cursor[Line], error) {
+	return named(v.String()+".Backward", source.New(func() (source.Cursor[Line], error) {
 		return &backward{vec: v, last: Line{Index: v.to}}, v.file.mapping.checkOpen()
-	})
+	}))
 }
 
 type backward struct {

@@ -79,6 +79,15 @@ func (v *Vec) copyLine(i int, keep func(line []byte)) error {
 	return v.file.copyLine(v.from+i, keep)
 }
 
+// String returns the name of the file, as in "mmapvec.Vec(app.log)". That of a view
+// ends with its lines in the whole file, as in "[10:20]".
+func (v *Vec) String() string {
+	if v.view {
+		return fmt.Sprintf("mmapvec.Vec(%s)[%d:%d]", v.file.path, v.from, v.to)
+	}
+	return "mmapvec.Vec(" + v.file.path + ")"
+}
+
 // Len returns the number of lines.
 func (v *Vec) Len() int { return v.to - v.from }
 

@@ -14,13 +14,13 @@ import (
 func On[T, U, R any](field func(T) U, r Reducer[U, R]) Reducer[T, R] {
 	arg.Func(field != nil, "rf.On")
 	in := func(next run.Inlet[U]) run.Inlet[T] { return run.Map(field, next) }
-	return adapt(r.valid("rf.On"), false, in, func(result R, err error) (R, error) { return result, err })
+	return adapt("rf.On", r, false, in, func(result R, err error) (R, error) { return result, err })
 }
 
 // Finish returns r with f applied to its result. A failed run does not call f.
 func Finish[T, R, S any](r Reducer[T, R], f func(R) S) Reducer[T, S] {
 	arg.Func(f != nil, "rf.Finish")
-	return adapt(r.valid("rf.Finish"), true, same[run.Inlet[T]], func(inner R, err error) (result S, _ error) {
+	return adapt("rf.Finish", r, true, same[run.Inlet[T]], func(inner R, err error) (result S, _ error) {
 		if err != nil {
 			return result, err
 		}
@@ -34,7 +34,7 @@ func Finish[T, R, S any](r Reducer[T, R], f func(R) S) Reducer[T, S] {
 // Put it inside a [GroupBy], [Struct], [Both] or [Three]. Around one it does not cover an
 // empty group or field, since the results of all the others would be lost.
 func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
-	return adapt(r.valid("rf.OrElse"), false, same[run.Inlet[T]], func(result R, err error) (R, error) {
+	return adapt("rf.OrElse", r, false, same[run.Inlet[T]], func(result R, err error) (R, error) {
 		if !errors.Is(err, ErrEmpty) {
 			return result, err
 		} else if errs.IsFromInner(err) {
@@ -47,9 +47,10 @@ func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
 func same[T any](v T) T { return v }
 
 // adapt changes what goes into r and what comes out. If it finishes, out calls a user's func.
-func adapt[T, U, R, S any](r reducers.Reducer[U, R], finishes bool, in func(run.Inlet[U]) run.Inlet[T], out func(R, error) (S, error)) Reducer[T, S] {
+func adapt[T, U, R, S any](fn string, inner Reducer[U, R], finishes bool, in func(run.Inlet[U]) run.Inlet[T], out func(R, error) (S, error)) Reducer[T, S] {
+	r := inner.valid(fn)
 	traits := r.Traits()
-	traits.Finishes = traits.Finishes || finishes
+	traits.Name, traits.Finishes = run.Call(fn, traits.Name), traits.Finishes || finishes
 	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
 		return &adapted[T, U, R, S]{r.States(env, at), in, out}
 	}))

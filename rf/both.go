@@ -112,9 +112,11 @@ func (f *fieldRuns[T, S, R]) store(slot int, s *S) (err error) {
 
 func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
 	traits, spares := run.Traits{Batchable: true}, new(sync.Pool)
-	for _, field := range fields {
-		traits = traits.Then(field.traits, name)
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		traits, names[i] = traits.Then(field.traits, name), field.traits.Name
 	}
+	traits.Name = run.Call(name, names...)
 	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
 		s := &fanned[T, S]{at: at, spares: spares, branches: make([]branch[T, S], len(fields))}
 		for i, field := range fields {

@@ -90,10 +90,12 @@ func distinct[T comparable, R any](name string, result func(*keys.Table[T]) R) R
 }
 
 // Frequencies returns how often each element occurs.
-func Frequencies[T comparable]() Reducer[T, map[T]int] { return GroupBy(same[T], Count[T]()) }
+func Frequencies[T comparable]() Reducer[T, map[T]int] {
+	return renamed("rf.Frequencies", GroupBy(same[T], Count[T]()))
+}
 
 // CountBy returns how many elements have each key.
 func CountBy[T any, K comparable](key func(T) K) Reducer[T, map[K]int] {
 	arg.Func(key != nil, "rf.CountBy")
-	return GroupBy(key, Count[T]())
+	return renamed("rf.CountBy", GroupBy(key, Count[T]()))
 }

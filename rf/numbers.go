@@ -58,7 +58,7 @@ func sumIn[T, S number]() Reducer[T, T] {
 // SumBy is the [Sum] of f(element).
 func SumBy[T any, N number](f func(T) N) Reducer[T, N] {
 	arg.Func(f != nil, "rf.SumBy")
-	return On(f, Sum[N]())
+	return renamed("rf.SumBy", On(f, Sum[N]()))
 }
 
 // Mean returns the arithmetic mean of integers or floats, or [ErrEmpty]. Its sum

@@ -30,7 +30,7 @@ func InOrder[T, R any](r Reducer[T, R]) Reducer[T, R] {
 func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
 	const fn = "rf.Chunked"
 	arg.AtLeast(1, size, fn, "size")
-	return asReducer(reducers.Before(fn, chunks(size, each.valid(fn)), reducers.InOrder(fn, then.valid(fn), size)))
+	return asReducer(reducers.Before(run.Call(fn, each.String(), then.String()), chunks(size, each.valid(fn)), reducers.InOrder(fn, then.valid(fn), size)))
 }
 
 // chunks returns the stage that emits the result of each for every size elements.

@@ -102,7 +102,7 @@ func pickBy[T any, K cmp.Ordered](name string, key func(T) K, better int) Reduce
 		return held
 	}, nil)
 	keyed := On(func(v T) lo.Entry[K, T] { return lo.Entry[K, T]{Key: key(v), Value: v} }, best)
-	return Finish(keyed, func(e lo.Entry[K, T]) T { return e.Value })
+	return renamed(name, Finish(keyed, func(e lo.Entry[K, T]) T { return e.Value }))
 }
 
 // Any reports whether p returns true for some element, and stops at the first such element.

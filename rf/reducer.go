@@ -50,6 +50,14 @@ func leaf[T, S, R any](l reducers.Leaf[T, S, R]) Reducer[T, R] { return asReduce
 // itself is the result of a reducer whose state is its result.
 func itself[S any](s *S) (S, error) { return *s, nil }
 
+// String names the reducer and those inside it, as in "rf.GroupBy(rf.Count)".
+func (r Reducer[T, R]) String() string { return run.Unbox(r).Traits().Name }
+
+// renamed returns r, which is made of other reducers, under the name of the function that users call.
+func renamed[T, R any](name string, r Reducer[T, R]) Reducer[T, R] {
+	return asReducer(reducers.Named(name, run.Unbox(r)))
+}
+
 // valid returns the insides of r, which was passed to fn.
 func (r Reducer[T, R]) valid(fn string) reducers.Reducer[T, R] { return reducers.Of[T, R](fn, r) }
 
@@ -103,7 +111,7 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] 
 	const fn = "rf.Reducer.WithCombine"
 	arg.Func(combine != nil, fn)
 	combining, ok := r.valid(fn).WithCombine(combine)
-	arg.Check(ok, fn, "call it directly on the result of rf.New or rf.Try, not on "+combining.Traits().Name)
+	arg.Check(ok, fn, "call it directly on the result of rf.New or rf.Try, before that goes into another reducer; it was called on "+combining.Traits().Name)
 	return asReducer(combining)
 }
 

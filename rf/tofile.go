@@ -6,6 +6,7 @@ import (
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/outfile"
 	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/run"
 )
 
 // ToFile runs the reducer that write returns, such as table.Write, into the file at
@@ -42,10 +43,10 @@ func ToCompressedFile[T, R any](path string, compress func(io.Writer) (io.WriteC
 func toFile[T, R any](fn, path string, compress outfile.Compressor, write func(io.Writer) Reducer[T, R]) Reducer[T, R] {
 	arg.Func(write != nil, fn)
 	arg.Check(path != "", fn, "empty path")
-	return using(fn, func(held *reducers.Resource) (r Reducer[T, R], err error) {
+	return renamed(run.Call(fn, path), using(fn, func(held *reducers.Resource) (r Reducer[T, R], err error) {
 		if held.File, err = outfile.Create(path, compress); err != nil {
 			return r, err
 		}
 		return write(held.File.Writer()), nil
-	})
+	}))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/pool"
+	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 )
 
@@ -25,8 +26,9 @@ type background[T any] struct {
 
 // inBackground returns the source whose runs each call start, for their Next and for the func
 // that waits until their goroutines have ended.
-func inBackground[A, B any](src sources.Source[A], start func(*background[A]) (next[B], func())) sources.Source[B] {
-	return sources.Opened(func(halt *halting.Signal) (sources.Cursor[B], error) {
+func inBackground[A, B any](fn string, from Source[A], start func(*background[A]) (next[B], func())) Source[B] {
+	src := shapeOf(fn, from)
+	return wrap(run.Call(fn, src.Name), sources.Opened(func(halt *halting.Signal) (sources.Cursor[B], error) {
 		b := &background[A]{src: src, halt: halt.With(src.Contexts...)}
 		b.reading, b.stopReading = halt.Child()
 		ctx, release := b.halt.Context()
@@ -41,7 +43,7 @@ func inBackground[A, B any](src sources.Source[A], start func(*background[A]) (n
 			}
 			return nil
 		}}, nil
-	}, src.Contexts...)
+	}, src.Contexts...))
 }
 
 // read yields the elements, and returns the failure that ends them. It closes the source on the

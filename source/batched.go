@@ -17,7 +17,7 @@ import (
 // xf.PartitionAll does the same with no goroutine.
 func Batched[T any](src Source[T], size int, maxWait time.Duration) Source[[]T] {
 	checkBatching("source.Batched", size, maxWait)
-	return wrap(inBackground(shapeOf("source.Batched", src), func(b *background[T]) (next[[]T], func()) {
+	return inBackground("source.Batched", src, func(b *background[T]) (next[[]T], func()) {
 		c := &batcher[T]{background: b, size: size, maxWait: maxWait, timer: time.NewTimer(maxWait), full: make(chan []T)}
 		c.timer.Stop()
 		var reader sync.WaitGroup
@@ -28,7 +28,7 @@ func Batched[T any](src Source[T], size int, maxWait time.Duration) Source[[]T] 
 			})
 		})
 		return c.next, reader.Wait
-	}))
+	})
 }
 
 // batcher is one run of Batched.

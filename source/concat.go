@@ -24,7 +24,7 @@ func Concat[T any](srcs ...Source[T]) Source[T] {
 	for i, src := range srcs {
 		inputs[i] = shapeOf("source.Concat", src)
 	}
-	return wrap(concat(inputs))
+	return wrap(run.Call("source.Concat", sources.Names(inputs)...), concat(inputs))
 }
 
 func concat[T any](inputs []sources.Source[T]) sources.Source[T] {

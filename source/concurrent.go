@@ -28,7 +28,7 @@ func Concurrent[A, B any](src Source[A], workers int, f func(context.Context, A)
 		in  A
 		out B
 	}
-	return wrap(inBackground(shapeOf(fn, src), func(b *background[A]) (next[B], func()) {
+	return inBackground(fn, src, func(b *background[A]) (next[B], func()) {
 		work := func(j *pool.Job[call]) (err error) {
 			if err = b.ctx.Err(); err == nil {
 				j.Value.out, err = f(b.ctx, j.Value.in)
@@ -46,5 +46,5 @@ func Concurrent[A, B any](src Source[A], workers int, f func(context.Context, A)
 			err := b.halt.CauseOf(outcome.Get())
 			return done.out, ok && err == nil, err
 		}, calls.Close
-	}))
+	})
 }

@@ -29,7 +29,7 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	arg.Func(read != nil, fn)
 	_, err := filepath.Match(pattern, "")
 	arg.Check(err == nil, fn, fmt.Sprintf("the pattern %q is malformed", pattern))
-	return wrap(foundLate(func() (all sources.Source[T], err error) {
+	return wrap(run.Call(fn, pattern), foundLate(func() (all sources.Source[T], err error) {
 		paths, err := glob.Files(pattern)
 		inputs := make([]sources.Source[T], len(paths))
 		for i, path := range paths {

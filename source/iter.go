@@ -22,7 +22,8 @@ import (
 // an init func and continued in main.
 func FromPush[T any](r rf.Reducible[T]) Source[T] {
 	arg.Check(r != nil, "source.FromPush", "nil source")
-	return wrap(pullable(sources.Of[T](r)))
+	src := sources.Of[T](r)
+	return wrap(src.Name, pullable(src))
 }
 
 // pullable gives src a way to be opened, if it has none.
@@ -37,7 +38,7 @@ func pullable[T any](src sources.Source[T]) sources.Source[T] {
 // costs what it does for [FromPush], and has the same limit on thread locking.
 func FromSeq[T any](seq iter.Seq[T]) Source[T] {
 	arg.Func(seq != nil, "source.FromSeq")
-	return FromSeq2(func(yield func(T, error) bool) {
+	return fromSeq2("source.FromSeq", func(yield func(T, error) bool) {
 		seq(func(v T) bool { return yield(v, nil) })
 	})
 }
@@ -45,7 +46,11 @@ func FromSeq[T any](seq iter.Seq[T]) Source[T] {
 // FromSeq2 is [FromSeq] for a sequence with errors, the first of which ends it.
 func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 	arg.Func(seq != nil, "source.FromSeq2")
-	return wrap(pullable(sources.Source[T]{Push: sources.PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error {
+	return fromSeq2("source.FromSeq2", seq)
+}
+
+func fromSeq2[T any](name string, seq iter.Seq2[T, error]) Source[T] {
+	return wrap(name, pullable(sources.Source[T]{Push: sources.PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error {
 		for v, err := range seq {
 			if err == nil {
 				err = in.Step(v)

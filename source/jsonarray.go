@@ -16,13 +16,13 @@ import (
 // [Separator] has no effect. An array that is cut short is a failure. xf.Fold reads it on one core.
 func JSONArray[T any](in Input, opts ...Option) Source[T] {
 	config, newDecoder := newLineConfig("source.JSONArray", in, opts), jsondec.For[T]()
-	return NewContext(func(ctx context.Context) (Cursor[T], error) {
+	return wrap(config.name, shapeOf("", NewContext(func(ctx context.Context) (Cursor[T], error) {
 		stream, err := config.input.OpenText(ctx)
 		if err != nil {
 			return nil, inFile(config.input.Name, err)
 		}
 		return &arrayCursor[T]{ctx: ctx, config: &config, decode: newDecoder(), stream: stream, scanner: jsonscan.NewArrayScanner(stream, config.format.Limit)}, nil
-	})
+	})))
 }
 
 type arrayCursor[T any] struct {

@@ -28,12 +28,12 @@ func lineSource[T any](config lineConfig, newDecoder func() func([]byte) (T, err
 	}
 	whole := shapeOf("", r.source(r.openWhole))
 	whole.Split = r.split
-	return wrap(whole)
+	return wrap(config.name, whole)
 }
 
 // source returns the elements of the lines that open gives.
 func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) Source[T] {
-	return opened(withRunContext(func(ctx context.Context, halt *halting.Signal) (sources.Cursor[T], error) {
+	return opened(r.config.name, withRunContext(func(ctx context.Context, halt *halting.Signal) (sources.Cursor[T], error) {
 		c, err := open(ctx)
 		if err != nil {
 			return sources.Cursor[T]{}, inFile(r.config.input.Name, err)

@@ -4,6 +4,7 @@ import (
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/run"
 )
 
 // An Option changes how [Lines], [BorrowedLines], [JSONLines] and [JSONArray]
@@ -11,6 +12,7 @@ import (
 type Option struct{ apply func(*lineConfig) }
 
 type lineConfig struct {
+	name    string // of the source
 	input   input.Spec
 	format  lines.Format
 	onError func(*Error) error
@@ -18,6 +20,7 @@ type lineConfig struct {
 
 func newLineConfig(fn string, in Input, opts []Option) lineConfig {
 	config := lineConfig{input: in.spec(fn), format: lines.DefaultFormat}
+	config.name = run.Call(fn, config.input.Name)
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(&config)

@@ -15,7 +15,7 @@ import (
 func Chan[T any](ctx context.Context, ch <-chan T) Source[T] {
 	arg.Check(ctx != nil && ch != nil, "source.Chan", "nil context or channel")
 	claim := once()
-	return waiting(ctx, func(w *waiter) (next[T], error) {
+	return waiting(ctx, "source.Chan", func(w *waiter) (next[T], error) {
 		return func() (T, bool, error) { return receive(w, ch, nil) }, claim()
 	})
 }
@@ -28,7 +28,7 @@ func Batches[T any](ctx context.Context, ch <-chan T, size int, maxWait time.Dur
 	arg.Check(ctx != nil && ch != nil, "source.Batches", "nil context or channel")
 	checkBatching("source.Batches", size, maxWait)
 	claim := once()
-	return waiting(ctx, func(w *waiter) (next[[]T], error) {
+	return waiting(ctx, "source.Batches", func(w *waiter) (next[[]T], error) {
 		return func() ([]T, bool, error) {
 			var batch []T
 			var deadline <-chan time.Time
@@ -68,8 +68,8 @@ func (w *waiter) check() (more bool, err error) {
 }
 
 // waiting returns the source whose runs each call start for their Next.
-func waiting[T any](own context.Context, start func(*waiter) (next[T], error)) Source[T] {
-	return opened(func(halt *halting.Signal) (c sources.Cursor[T], err error) {
+func waiting[T any](own context.Context, name string, start func(*waiter) (next[T], error)) Source[T] {
+	return opened(name, func(halt *halting.Signal) (c sources.Cursor[T], err error) {
 		w, release := &waiter{own, own, halt}, func() {}
 		if halt.HasContext() {
 			w.ctx, release = halt.ReadContext(own)
@@ -109,7 +109,7 @@ func receive[T any](w *waiter, ch <-chan T, deadline <-chan time.Time) (v T, ok 
 // fetch gets ends when ctx does, or when the run is cancelled.
 func Pages[T any, Token comparable](ctx context.Context, fetch func(ctx context.Context, token Token) (items []T, next Token, err error)) Source[T] {
 	arg.Check(ctx != nil && fetch != nil, "source.Pages", "nil context or func")
-	return waiting(ctx, func(w *waiter) (next[T], error) {
+	return waiting(ctx, "source.Pages", func(w *waiter) (next[T], error) {
 		var items []T
 		var token, none Token
 		last := false

@@ -13,21 +13,23 @@ import (
 )
 
 // Of returns its arguments. xf.Fold can read it in parallel.
-func Of[T any](vs ...T) Source[T] { return Slice(vs) }
+func Of[T any](vs ...T) Source[T] { return slice("source.Of", vs) }
 
 // Slice returns the elements of s, which is not copied and must not change during a run. xf.Fold can read
 // it in parallel.
-func Slice[T any](s []T) Source[T] {
+func Slice[T any](s []T) Source[T] { return slice("source.Slice", s) }
+
+func slice[T any](name string, s []T) Source[T] {
 	open := func(*halting.Signal) (sources.Cursor[T], error) { return sources.Items(s), nil }
-	return inMemory(sources.Leaf(open), uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
+	return inMemory(name, sources.Leaf(open), uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
 		return sources.PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error { return in.StepAll(halt, s[from:to]) })
 	})
 }
 
 // inMemory returns the source of size elements that are all at hand, any span of which part pushes.
-func inMemory[T any](open sources.Opener[T], size uint64, part func(from, to uint64) sources.Pusher[T]) Source[T] {
+func inMemory[T any](name string, open sources.Opener[T], size uint64, part func(from, to uint64) sources.Pusher[T]) Source[T] {
 	push := part(0, size)
-	return wrap(sources.Source[T]{
+	return wrap(name, sources.Source[T]{
 		Open: func(halt *halting.Signal) (sources.Cursor[T], error) { return open(halt.InMemory()) },
 		Push: func(halt *halting.Signal, in run.Inlet[T]) error { return push(halt.InMemory(), in) },
 		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
@@ -56,7 +58,7 @@ type integer interface {
 func Range[T integer](from, to T) Source[T] {
 	to = max(from, to)
 	// Both the size and the bounds are right even where they wrap around.
-	return inMemory(count(from, to).Open, uint64(to)-uint64(from), func(start, end uint64) sources.Pusher[T] {
+	return inMemory("source.Range", count(from, to).Open, uint64(to)-uint64(from), func(start, end uint64) sources.Pusher[T] {
 		return count(from+T(start), from+T(end)).Push
 	})
 }
@@ -77,21 +79,25 @@ func count[T integer](from, to T) sources.Source[T] {
 // Entries returns the keys and values of m, in no particular order. Each run
 // copies them as it starts.
 func Entries[K comparable, V any](m map[K]V) Source[lo.Entry[K, V]] {
-	return wrap(sources.Opened(func(halt *halting.Signal) (sources.Cursor[lo.Entry[K, V]], error) {
+	return wrap("source.Entries", sources.Opened(func(halt *halting.Signal) (sources.Cursor[lo.Entry[K, V]], error) {
 		return shapeOf("source.Entries", Slice(lo.Entries(m))).Open(halt)
 	}))
 }
 
 // Repeat returns v without end. Limit it with xf.Take.
 func Repeat[T any](v T) Source[T] {
-	return Iterate(v, func(v T) T { return v })
+	return iterate("source.Repeat", v, func(v T) T { return v })
 }
 
 // Iterate returns first, f(first), f(f(first)) and so on without end. It calls f
 // only when that element is wanted.
 func Iterate[T any](first T, f func(T) T) Source[T] {
 	arg.Func(f != nil, "source.Iterate")
-	return wrap(generate(func() next[T] {
+	return iterate("source.Iterate", first, f)
+}
+
+func iterate[T any](name string, first T, f func(T) T) Source[T] {
+	return wrap(name, generate(func() next[T] {
 		v, started := first, false
 		return func() (T, bool, error) {
 			if started {

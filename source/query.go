@@ -34,7 +34,7 @@ func Query[T any](ctx context.Context, db interface {
 	arg.Check(ctx != nil && db != nil && scan != nil, "source.Query", "nil context, database or func")
 	_, isPool := db.(interface{ Stats() sql.DBStats })
 	mayCancel := isPool && !mayWrite(query)
-	return opened(func(halt *halting.Signal) (c sources.Cursor[T], err error) {
+	return opened("source.Query", func(halt *halting.Signal) (c sources.Cursor[T], err error) {
 		ctx, cancel := ctx, func() {}
 		if mayCancel {
 			ctx, cancel = halt.ReadContext(ctx)

@@ -31,6 +31,8 @@ var ErrConsumed = errors.New("already consumed: this source can be run only once
 
 // A Source is a sequence of elements that can be pushed or pulled. The
 // interface is sealed so that it can grow; make your own with [New].
+//
+// Package fmt prints a source by name, as in "source.Lines(app.log) > Filter".
 type Source[T any] interface {
 	// Reduce pushes the elements to a step.
 	rf.Reducible[T]
@@ -57,7 +59,7 @@ type Source[T any] interface {
 // The cursor may be a [Blamer]. For one that can block, use [NewContext].
 func New[T any](open func() (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.New")
-	return opened(func(halt *halting.Signal) (sources.Cursor[T], error) {
+	return opened("source.New", func(halt *halting.Signal) (sources.Cursor[T], error) {
 		c, err := open()
 		return adopt("source.New", halt, c, err)
 	})
@@ -69,7 +71,7 @@ func New[T any](open func() (Cursor[T], error)) Source[T] {
 // is called. A cursor that it interrupts should return its error.
 func NewContext[T any](open func(ctx context.Context) (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.NewContext")
-	return opened(withRunContext(func(ctx context.Context, halt *halting.Signal) (sources.Cursor[T], error) {
+	return opened("source.NewContext", withRunContext(func(ctx context.Context, halt *halting.Signal) (sources.Cursor[T], error) {
 		c, err := open(ctx)
 		return adopt("source.NewContext", halt, c, err)
 	}))
@@ -95,7 +97,7 @@ func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Sou
 		shapes := lo.Map(parts, func(part Source[T], _ int) sources.Source[T] { return shapeOf(fn, part) })
 		return sources.NumberedParts(len(parts), func(i int) sources.Pusher[T] { return shapes[i].Push }), err
 	}
-	return wrap(whole)
+	return wrap(whole.Name, whole)
 }
 
 // source is the one implementation of Source.
@@ -103,12 +105,15 @@ type source[T any] struct {
 	sources.Handle[T, rf.Reducible[T]]
 }
 
-func wrap[T any](shape sources.Source[T]) Source[T] {
+func wrap[T any](name string, shape sources.Source[T]) Source[T] {
+	shape.Name = name
 	return &source[T]{*sources.NewHandle[T, rf.Reducible[T]](shape)}
 }
 
 // opened returns the leaf source that is read through what open gives.
-func opened[T any](open sources.Opener[T]) Source[T] { return wrap(sources.Opened(sources.Leaf(open))) }
+func opened[T any](name string, open sources.Opener[T]) Source[T] {
+	return wrap(name, sources.Opened(sources.Leaf(open)))
+}
 
 // shapeOf returns the insides of src, which was passed to fn.
 func shapeOf[T any](fn string, src Source[T]) sources.Source[T] {

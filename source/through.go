@@ -26,7 +26,7 @@ func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 	out.Open = func(halt *halting.Signal) (sources.Cursor[B], error) {
 		return pullThrough(halt.With(upstream.Contexts...), sources.NewFeed(upstream, halt), stage), nil
 	}
-	return wrap(out)
+	return wrap(out.Name, out)
 }
 
 // pullThrough pulls by pushing: it steps the stage, bound just as a driver binds
@@ -117,5 +117,5 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 		}
 		return c, nil
 	}
-	return wrap(out)
+	return wrap(run.Call("source.WithContext", inner.Name), out)
 }

@@ -22,7 +22,7 @@ import (
 func Until[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil, "source.Until", "nil context")
 	inner := shapeOf("source.Until", src)
-	return wrap(sources.Source[T]{
+	return wrap(run.Call("source.Until", inner.Name), sources.Source[T]{
 		Open:     func(halt *halting.Signal) (sources.Cursor[T], error) { return inner.Open(halt.Until(ctx)) },
 		Push:     func(halt *halting.Signal, in run.Inlet[T]) error { return inner.Push(halt.Until(ctx), in) },
 		Contexts: inner.Contexts,

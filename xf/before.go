@@ -11,5 +11,6 @@ import (
 // stateless and Fold takes r. Otherwise put it inside rf.InOrder.
 func Before[A, B, R any](t Transducer[A, B], r rf.Reducer[B, R]) rf.Reducer[A, R] {
 	const fn = "xf.Before"
-	return run.Pack[rf.Reducer[A, R]](reducers.Before(fn, run.StageOf(fn, t), reducers.Of[B, R](fn, r)))
+	stage, reducer := run.StageOf(fn, t), reducers.Of[B, R](fn, r)
+	return run.Pack[rf.Reducer[A, R]](reducers.Before(run.Call(fn, stage.Name, reducer.Traits().Name), stage, reducer))
 }

@@ -27,7 +27,7 @@ type recipe[T any, K comparable, R any] struct {
 }
 
 // Reducer returns the reducer that runs each for every key, and makes its result from the groups.
-func Reducer[T any, K comparable, R, S any](key func(T) K, each reducers.Reducer[T, R], result func(*Groups[T, K, R]) (S, error)) reducers.Reducer[T, S] {
+func Reducer[T any, K comparable, R, S any](fn string, key func(T) K, each reducers.Reducer[T, R], result func(*Groups[T, K, R]) (S, error)) reducers.Reducer[T, S] {
 	traits := each.Traits()
 	if traits.Keys = run.MergedKeys; traits.Batchable {
 		traits.Keys = run.QueuedKeys
@@ -35,7 +35,7 @@ func Reducer[T any, K comparable, R, S any](key func(T) K, each reducers.Reducer
 	if traits.Serial == nil && traits.Shared != nil {
 		traits.Serial = &run.Obstacle{Name: traits.Shared.Name, Reducer: true, InGroup: true}
 	}
-	traits.Batchable, traits.NeverStops = false, true
+	traits.Name, traits.Batchable, traits.NeverStops = run.Call(fn, traits.Name), false, true
 	r := &recipe[T, K, R]{key: key, kind: keys.KindOf[K](), each: each}
 	return reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
 		return &states[T, K, R, S]{recipe: r, result: result, env: env, at: at}

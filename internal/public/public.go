@@ -7,8 +7,9 @@ import (
 	"github.com/transduce/transduce/source"
 )
 
-// Source returns shape as users see it.
-func Source[T any](shape sources.Source[T]) source.Source[T] {
+// Source returns shape as users see it, under the given name.
+func Source[T any](name string, shape sources.Source[T]) source.Source[T] {
+	shape.Name = name
 	return source.FromPush[T](sources.NewHandle[T, rf.Reducible[T]](shape)) // which keeps its Open
 }
 

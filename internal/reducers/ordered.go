@@ -16,7 +16,7 @@ const leastBytes = 64
 // so many of the source's.
 func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R] {
 	traits := SharedTraits(name)
-	traits.Err = r.traits.Err
+	traits.Name, traits.Err = run.Call(name, r.traits.Name), r.traits.Err
 	bytes := max(int(reflect.TypeFor[T]().Size()), min(elements, mostBytes/leastBytes)*leastBytes)
 	return New(traits, func(env Env, at *int) States[T, R] {
 		if env.Fold == nil {

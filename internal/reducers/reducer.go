@@ -69,6 +69,12 @@ func Of[T, R any, B run.Boxed[Reducer[T, R]]](fn string, b B) Reducer[T, R] {
 // Traits returns what is known of r before it runs.
 func (r Reducer[T, R]) Traits() run.Traits { return r.traits }
 
+// Named returns r under another name. What its stored bytes hold is not changed.
+func Named[T, R any](name string, r Reducer[T, R]) Reducer[T, R] {
+	r.traits.Name = name
+	return r
+}
+
 // Combinable returns r with the implementation of its WithCombine.
 func Combinable[T, R any](r Reducer[T, R], with func(func(left, right R) R) Reducer[T, R]) Reducer[T, R] {
 	r.withCombine = with

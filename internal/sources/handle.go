@@ -2,6 +2,7 @@ package sources
 
 import (
 	"iter"
+	"reflect"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
@@ -27,6 +28,9 @@ func NewHandle[T any, P Reducible[T]](src Source[T]) *Handle[T, P] { return &Han
 
 func (h *Handle[T, P]) source() Source[T] { return h.src }
 
+// String returns the name of the source.
+func (h *Handle[T, P]) String() string { return h.src.Name }
+
 // Reduce pushes every element to step, and returns step's error or a failure. A
 // stop that began inside the source is no more than its end, except in a part.
 func (h *Handle[T, P]) Reduce(step func(T) error) error {
@@ -44,8 +48,9 @@ func (h *Handle[T, P]) Split(n int) (handles []P, _ error) {
 	if err != nil {
 		return nil, err
 	}
+	name := "a part of " + h.src.Name
 	for part := range parts {
-		handles = append(handles, any(&Handle[T, P]{src: Source[T]{Push: part.Push}, isPart: true}).(P))
+		handles = append(handles, any(&Handle[T, P]{src: Source[T]{Name: name, Push: part.Push}, isPart: true}).(P))
 	}
 	return handles, nil
 }
@@ -57,7 +62,7 @@ func Of[T any, P Reducible[T]](src P) Source[T] {
 	if own, ok := any(src).(interface{ source() Source[T] }); ok {
 		return own.source()
 	}
-	foreign := Source[T]{Push: PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error {
+	foreign := Source[T]{Name: reflect.TypeOf(src).String(), Push: PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error {
 		gate := run.NewGate(halt, in.Step)
 		err := src.Reduce(gate.Step)
 		if gate.Err != nil && halt.IsUnplaced() {

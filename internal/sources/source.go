@@ -12,6 +12,8 @@ import (
 
 // A Source is the one shape of every source: the ways in which it can be read.
 type Source[T any] struct {
+	// Name is what the source prints as.
+	Name string
 	// Open is nil for a source that can only be pushed.
 	Open Opener[T]
 	Push Pusher[T]
@@ -34,6 +36,15 @@ type Opener[T any] func(halt *halting.Signal) (Cursor[T], error)
 // returns ErrStop for a stop of its own too.
 type Pusher[T any] func(halt *halting.Signal, in run.Inlet[T]) error
 
+// Names returns the name of each of srcs.
+func Names[T any](srcs []Source[T]) []string {
+	names := make([]string, len(srcs))
+	for i := range srcs {
+		names[i] = srcs[i].Name
+	}
+	return names
+}
+
 // Opened returns the source that is pushed by draining what open gives.
 func Opened[T any](open Opener[T], contexts ...context.Context) Source[T] {
 	return Source[T]{Open: open, Push: Drain(open), Contexts: contexts}
@@ -42,7 +53,7 @@ func Opened[T any](open Opener[T], contexts ...context.Context) Source[T] {
 // Through returns the source that pushes the elements of src through s. It
 // splits if src does and s is stateless.
 func Through[A, B any](src Source[A], s run.Stage[A, B]) Source[B] {
-	out := Source[B]{Push: PushThrough(src.Push, s, src.Contexts), Exclusive: src.Exclusive, Contexts: src.Contexts}
+	out := Source[B]{Name: run.Piped(src.Name, s.Name), Push: PushThrough(src.Push, s, src.Contexts), Exclusive: src.Exclusive, Contexts: src.Contexts}
 	if src.Split != nil && s.Serial == nil {
 		out.Split = MapParts(src, func(part Pusher[A]) Pusher[B] { return PushThrough(part, s, src.Contexts) })
 	}

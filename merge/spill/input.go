@@ -97,7 +97,7 @@ func (s *sorted[T]) element(value []byte) (zero T, _ error) {
 
 // over returns the source whose runs each sort in, and then call start for their Next.
 func over[T, E any](in *input[T], start func(*sorted[T]) func() (E, bool, error)) source.Source[E] {
-	return public.Source(sources.Opened(func(halt *halting.Signal) (sources.Cursor[E], error) {
+	return public.Source(run.Call(in.config.fn, in.src.Name), sources.Opened(func(halt *halting.Signal) (sources.Cursor[E], error) {
 		s, err := in.open(halt)
 		if err != nil {
 			return sources.Cursor[E]{}, err

@@ -8,6 +8,7 @@ import (
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/public"
+	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/rf"
@@ -27,7 +28,7 @@ func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible
 	arg.Check(merge.Inner <= kind && kind <= merge.Full, c.fn, "the kind must be merge.Inner, Left, Right or Full")
 	c.memory /= 2 // for each side
 	first, second := newInput(c, left, leftKey), newInput(c, right, rightKey)
-	return public.Source(sources.Opened(func(halt *halting.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
+	return public.Source(run.Call(c.fn, first.src.Name, second.src.Name), sources.Opened(func(halt *halting.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
 		j := &joining[A, B]{keepLeft: kind == merge.Left || kind == merge.Full, keepRight: kind == merge.Right || kind == merge.Full}
 		if j.left, err = first.open(halt); err != nil {
 			return cursor, err

@@ -11,12 +11,13 @@ import (
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/public"
+	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
 )
 
 // newSource returns the source that reads a table through the cursors of adapt.
-func newSource[T any](c *config, adapt func(*reader) source.Cursor[T]) source.Source[T] {
+func newSource[T any](fn string, c *config, adapt func(*reader) source.Cursor[T]) source.Source[T] {
 	sourceOf := func(open opener) source.Source[T] {
 		return source.NewContext(func(ctx context.Context) (source.Cursor[T], error) {
 			r, err := open(ctx)
@@ -26,10 +27,10 @@ func newSource[T any](c *config, adapt func(*reader) source.Cursor[T]) source.So
 			return adapt(r), nil
 		})
 	}
+	name, whole := run.Call(fn, c.input.Name), public.Shape(fn, sourceOf(c.openWhole))
 	if !c.input.OnDisk {
-		return sourceOf(c.openWhole)
+		return public.Source(name, whole)
 	}
-	whole := public.Shape("", sourceOf(c.openWhole))
 	pusher := func(open opener) sources.Pusher[T] { return public.Shape("", sourceOf(open)).Push }
 	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 		switch file, err := c.split(req.N); {
@@ -44,7 +45,7 @@ func newSource[T any](c *config, adapt func(*reader) source.Cursor[T]) source.So
 		}
 		return sources.OnePart(whole.Push), nil
 	}
-	return public.Source(whole)
+	return public.Source(name, whole)
 }
 
 // An opener opens a table, or one part of it.

@@ -26,7 +26,8 @@ import "github.com/transduce/transduce/source"
 // parallel if in is a regular source.File, and its parts give the same rows and line numbers
 // as a serial run.
 func Rows(in source.Input, opts ...Option) source.Source[Row] {
-	return newSource(newConfig("table.Rows", in, opts), func(r *reader) source.Cursor[Row] { return &rowCursor{reader: r} })
+	const fn = "table.Rows"
+	return newSource(fn, newConfig(fn, in, opts), func(r *reader) source.Cursor[Row] { return &rowCursor{reader: r} })
 }
 
 // blockSize is that of the blocks of ShareBlocks.
