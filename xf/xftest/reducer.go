@@ -14,17 +14,19 @@ import (
 )
 
 // CheckReducer runs r over input twice and interleaved, stops and fails it at
-// every position and, if it can combine, compares split with serial. The reducer
+// every position and, if it can combine, compares split with serial. Wherever
+// its accumulator can be marshalled, the run is also resumed from those bytes. The reducer
 // must not fail on input, other than with rf.ErrEmpty.
 //
-// It catches state shared between runs, a combine that is not associative, and
-// an initial value that is not neutral. For floats, pass cmpopts.EquateApprox.
+// It catches state shared between runs, a combine that is not associative, an initial
+// value that is not neutral, and a MarshalBinary method that loses some of the state.
+// For floats, pass cmpopts.EquateApprox.
 func CheckReducer[T, R any](r rf.Reducer[T, R], input []T, opts ...cmp.Option) error {
 	traits := reducers.Of[T, R]("xftest.CheckReducer", r).Traits()
 	c := &reducerCheck[T, R]{judge: newJudge(opts), r: r, input: input}
 	checks := []func() error{c.twice, c.interleaved, c.cut}
 	if traits.CannotCombine() == nil {
-		checks = append(checks, c.split)
+		checks = append(checks, c.split, c.resumed)
 	}
 	return firstFailure("reducer "+traits.Name, checks...)
 }
@@ -52,7 +54,10 @@ func outcomeOf[T, R any](acc *rf.Accumulator[T, R]) outcome[R] {
 
 // fill returns a run that has been given input. It keeps its own errors.
 func (c *reducerCheck[T, R]) fill(input []T) *rf.Accumulator[T, R] {
-	acc := c.r.Start()
+	return stepAll(c.r.Start(), input)
+}
+
+func stepAll[T, R any](acc *rf.Accumulator[T, R], input []T) *rf.Accumulator[T, R] {
 	errs.CloseOnPanic(func() { _ = run.Inlet[T]{Step: acc.Step}.StepAll(nil, input) }, acc.Close)
 	return acc
 }
@@ -114,4 +119,28 @@ func (c *reducerCheck[T, R]) split() error {
 		}
 	}
 	return unlikeSerial
+}
+
+// resumed marshals a run at each position, and gives the rest of the input both to that run and to its copy.
+func (c *reducerCheck[T, R]) resumed() error {
+	const remedy = "the state's MarshalBinary must write every field and change none, and its UnmarshalBinary must read them all back"
+	for n := range len(c.input) + 1 {
+		acc := c.fill(c.input[:n])
+		data, err := acc.MarshalBinary()
+		original := outcomeOf(stepAll(acc, c.input[n:]))
+		if err != nil {
+			continue // a reducer need not be one that can be marshalled
+		}
+		where := fmt.Sprintf("when marshalled after %d of the inputs, ", n)
+		if err := same(c.judge, c.want, original, where+"the run itself gives another result; "+remedy); err != nil {
+			return err
+		}
+		if acc, err = c.r.Resume(data); err != nil {
+			return fmt.Errorf("%sit cannot be resumed; %s: %w", where, remedy, err)
+		}
+		if err := same(c.judge, c.want, outcomeOf(stepAll(acc, c.input[n:])), where+"the resumed run gives another result; "+remedy); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package xftest_test
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -149,4 +150,58 @@ func TestFaultyReducersAreCaught(t *testing.T) {
 	shared := map[int]int{}
 	tally := rf.New(func() map[int]int { return shared }, func(m map[int]int, v int) map[int]int { m[v]++; return m })
 	testkit.Says(t, xftest.CheckReducer(tally, input), "changes the result of the first")
+}
+
+// A total is the state of a reducer, with methods that store it in the way that its type argument names.
+type total[Fault any] struct {
+	sum, count int
+	_          func() // without which the fields would be copied, and the methods not called
+}
+
+type (
+	sound      struct{}
+	dropsCount struct{}
+	resets     struct{}
+	unreadable struct{}
+	refuses    struct{}
+)
+
+func (s *total[Fault]) MarshalBinary() ([]byte, error) {
+	data := []byte{byte(s.sum), byte(s.count)}
+	switch any(*new(Fault)).(type) {
+	case dropsCount:
+		data[1] = 0
+	case resets:
+		s.count = 0
+	case unreadable:
+		data = data[:1]
+	case refuses:
+		return nil, errors.ErrUnsupported
+	}
+	return data, nil
+}
+
+func (s *total[Fault]) UnmarshalBinary(data []byte) error {
+	if len(data) < 2 {
+		return io.ErrUnexpectedEOF
+	}
+	s.sum, s.count = int(data[0]), int(data[1])
+	return nil
+}
+
+func checkTotal[Fault any]() error {
+	add := func(a, b total[Fault]) total[Fault] {
+		return total[Fault]{sum: a.sum + b.sum, count: a.count + b.count}
+	}
+	step := func(s total[Fault], v int) total[Fault] { return add(s, total[Fault]{sum: v, count: 1}) }
+	r := rf.New(func() total[Fault] { return total[Fault]{} }, step).WithCombine(add)
+	return xftest.CheckReducer(rf.GroupBy(func(v int) int { return v % 2 }, r), input)
+}
+
+func TestAStateThatIsStoredWronglyIsCaught(t *testing.T) {
+	testkit.NoError(t, checkTotal[sound]())
+	testkit.NoError(t, checkTotal[refuses]())
+	testkit.Says(t, checkTotal[dropsCount](), "after 1 of the inputs", "the resumed run gives another result", "MarshalBinary must write every field", "count")
+	testkit.Says(t, checkTotal[resets](), "the run itself gives another result")
+	testkit.Says(t, checkTotal[unreadable](), "cannot be resumed")
 }
