@@ -123,3 +123,11 @@ func ExampleVec_Split() {
 	// [ant bee] <nil>
 	// [cat dog] <nil>
 }
+
+func ExampleSkipLines() {
+	path, remove := write("animal\nant\nbee\n")
+	defer remove()
+
+	fmt.Println(xf.Fold(context.Background(), mmapvec.Lines(path, mmapvec.SkipLines(1)), xf.Map(strings.ToUpper), rf.Join(" ")))
+	// Output: ANT BEE <nil>
+}

@@ -13,6 +13,7 @@ type Option struct{ apply func(*config) }
 type config struct {
 	format lines.Format
 	stream []source.Option
+	skip   int // is not in stream, which also reads views
 }
 
 func newConfig(fn string, opts []Option) config {
@@ -36,4 +37,12 @@ func Separator(sep string) Option {
 func MaxLineBytes(n int) Option {
 	limit := lines.Limit("mmapvec.MaxLineBytes", n)
 	return Option{func(c *config) { c.format.Limit, c.stream = limit, append(c.stream, source.MaxLineBytes(n)) }}
+}
+
+// SkipLines passes over the first n lines of the file, such as a header, so that line 0 of a [Vec] is
+// the one after them. Unlike xf.Drop, it lets xf.Fold read the rest in parallel. Line numbers in errors
+// and the Index of a [Line] count the skipped lines. It panics if n is negative.
+func SkipLines(n int) Option {
+	arg.AtLeast(0, n, "mmapvec.SkipLines", "n")
+	return Option{func(c *config) { c.skip = n }}
 }

@@ -26,7 +26,8 @@ func BorrowedLines(path string, opts ...Option) source.Source[[]byte] {
 
 // scanned returns the lines of the file at path as read gives them.
 func scanned[T any](fn, path string, opts []Option, read func(source.Input, ...source.Option) source.Source[T]) source.Source[T] {
-	return named(run.Call(fn, path), read(mapped(path), newConfig(fn, opts).stream...))
+	c := newConfig(fn, opts)
+	return named(run.Call(fn, path), read(mapped(path), append(c.stream, source.SkipLines(c.skip))...))
 }
 
 func named[T any](name string, src source.Source[T]) source.Source[T] {
@@ -103,8 +104,8 @@ type Line struct {
 	Text  string
 }
 
-// Numbered returns the lines with their indexes in the whole file, which for a view are not those that its
-// At takes. xf.Fold can read it in parallel.
+// Numbered returns the lines with their indexes in the whole file. For a view, or after [SkipLines], these
+// are not the indexes that At takes. xf.Fold can read it in parallel.
 func (v *Vec) Numbered() source.Source[Line] {
 	return named(v.String()+".Numbered", splitting(v, func(v *Vec) source.Source[Line] {
 		return source.Through(v.stream, xf.MapIndexed(func(i int, text string) Line { return Line{v.from + i, text} }))

@@ -62,7 +62,7 @@ func Open(path string, opts ...Option) (*Vec, error) {
 		return nil, &source.Error{Name: path, Err: errs.WithClose(err, f.mapping.Close())}
 	}
 	runtime.AddCleanup(f, func(m *mapping) { _ = m.Close() }, f.mapping)
-	return f.vec(0, count, false), nil
+	return f.vec(min(f.skip, count), count, false), nil
 }
 
 func (f *file) vec(from, to int, view bool) *Vec {

@@ -164,3 +164,30 @@ func TestAppendAtDoesNotAllocate(t *testing.T) {
 	buf := make([]byte, 0, 8)
 	testkit.Equal(t, testing.AllocsPerRun(10, func() { testkit.Must(v.AppendAt(buf, 1)) }), 0)
 }
+
+func TestSkipLines(t *testing.T) {
+	lines := []string{strings.Repeat("long", 100), "b", "", "d"}
+	for skip := 1; skip <= 6; skip++ {
+		opts := []mmapvec.Option{mmapvec.SkipLines(9), mmapvec.Separator("--"), mmapvec.MaxLineBytes(9), mmapvec.SkipLines(skip)}
+		v, path := open(t, "\uFEFF"+strings.Join(lines, "--"), opts...)
+		want := lines[min(skip, len(lines)):]
+		numbered := lo.Map(want, func(text string, i int) mmapvec.Line { return mmapvec.Line{Index: skip + i, Text: text} })
+		for _, src := range []source.Source[string]{v, copied(v.BorrowedLines()), mmapvec.Lines(path, opts...), copied(mmapvec.BorrowedLines(path, opts...))} {
+			reads(t, src, want, 3)
+			if len(want) > 0 {
+				bad := xf.Check(func(line string) error { return lo.Ternary(line == "d", testkit.ErrBoom, nil) })
+				testkit.Says(t, testkit.Err(xf.Fold(t.Context(), src, bad, rf.Count[string](), xf.Parts(3))), "lines.txt:4:")
+			}
+		}
+		reads(t, v.Numbered(), numbered, 2)
+		slices.Reverse(numbered)
+		reads(t, v.Backward(), numbered, 2)
+		testkit.Equal(t, v.Len(), len(want))
+		for i := range want {
+			testkit.Equal(t, testkit.Must(v.At(i)), want[i])
+			reads(t, testkit.Must(v.Sub(i, len(want))), want[i:], 2)
+		}
+		testkit.Is(t, testkit.Err(v.At(-1)), mmapvec.ErrRange)
+	}
+	testkit.Says(t, testkit.Panic(func() { mmapvec.SkipLines(-1) }), "mmapvec.SkipLines")
+}

@@ -101,6 +101,6 @@ func TestAPartThatIsDroppedIsInterrupted(t *testing.T) {
 		// Whoever calls Split may read the parts in any order.
 		parts := testkit.Must(src.(rf.Splitter[int]).Split(0))
 		testkit.Equal(t, len(parts), 2)
-		testkit.Equal(t, [][]int{testkit.Must(collect(parts[1])), testkit.Must(collect(parts[0]))}, [][]int{{3}, {1}})
+		testkit.Equal(t, [][]int{testkit.Must(source.Collect(parts[1])), testkit.Must(source.Collect(parts[0]))}, [][]int{{3}, {1}})
 	})
 }

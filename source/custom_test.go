@@ -27,7 +27,7 @@ func drivers[T any](ctx context.Context, src source.Source[T]) map[string]func()
 	return map[string]func() ([]T, error){
 		"TransduceContext": func() ([]T, error) { return xf.TransduceContext(ctx, src, id, all) },
 		"Fold":             func() ([]T, error) { return xf.Fold(ctx, src, id, all) },
-		"WithContext":      func() ([]T, error) { return collect(source.WithContext(ctx, src)) },
+		"WithContext":      func() ([]T, error) { return source.Collect(source.WithContext(ctx, src)) },
 		"pulled":           func() ([]T, error) { return testkit.Pull[T](source.WithContext(ctx, source.Concat(src)).Pull()) },
 	}
 }
@@ -103,7 +103,7 @@ func TestTheContextOfACursorHasTheRunsValuesAndEndsWithIt(t *testing.T) {
 	}
 	inner := source.WithContext(context.WithValue(t.Context(), key{}, "inner"), src)
 	testkit.Equal(t, testkit.Must(drivers(t.Context(), inner)["Fold"]()), []any{"inner", nil})
-	_, err := collect(source.NewContext(func(ctx context.Context) (source.Cursor[int], error) { seen = ctx; return nil, io.EOF }))
+	_, err := source.Collect(source.NewContext(func(ctx context.Context) (source.Cursor[int], error) { seen = ctx; return nil, io.EOF }))
 	testkit.Same(t, err, io.EOF)
 	testkit.Same(t, seen.Err(), context.Canceled)
 

@@ -93,12 +93,12 @@ func TestUntilHidesNoFailure(t *testing.T) {
 		cancel()
 		yield(0, testkit.ErrBoom)
 	})
-	testkit.Same(t, testkit.Err(collect(source.Until(ctx, failing))), testkit.ErrBoom)
+	testkit.Same(t, testkit.Err(source.Collect(source.Until(ctx, failing))), testkit.ErrBoom)
 
 	// A key func that has a context of its own is cancelled along with the input.
 	ctx, cancel = context.WithCancel(t.Context())
 	sorted := spill.SortBy(source.Of(1), func(int) (int, error) { cancel(); return 0, ctx.Err() })
-	testkit.Same(t, testkit.Err(collect(source.Until(ctx, sorted))), context.Canceled)
+	testkit.Same(t, testkit.Err(source.Collect(source.Until(ctx, sorted))), context.Canceled)
 }
 
 func TestAStopAfterALiveSourceIsNoCancellation(t *testing.T) {

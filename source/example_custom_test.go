@@ -34,6 +34,60 @@ func ExampleWithSplit() {
 	// Output: 26 <nil>
 }
 
+// A tree is easy to walk by recursion, which only a push allows.
+type tree struct {
+	left, right *tree
+	value       int
+}
+
+func (t *tree) Reduce(step func(int) error) error {
+	if t == nil {
+		return nil
+	}
+	if err := t.left.Reduce(step); err != nil {
+		return err
+	}
+	if err := step(t.value); err != nil {
+		return err
+	}
+	return t.right.Reduce(step)
+}
+
+// A treeCursor walks a tree with a stack of its own.
+type treeCursor struct {
+	next  *tree
+	above []*tree
+}
+
+func (c *treeCursor) Next() (int, bool, error) {
+	for ; c.next != nil; c.next = c.next.left {
+		c.above = append(c.above, c.next)
+	}
+	if len(c.above) == 0 {
+		return 0, false, nil
+	}
+	t := c.above[len(c.above)-1]
+	c.next, c.above = t.right, c.above[:len(c.above)-1]
+	return t.value, true, nil
+}
+
+func (c *treeCursor) Close() error { return nil }
+
+func ExampleWithPush() {
+	root := &tree{left: &tree{value: 1}, value: 2, right: &tree{value: 3}}
+	pulled := source.New(func() (source.Cursor[int], error) { return &treeCursor{next: root}, nil })
+	values := source.WithPush(pulled, root)
+
+	fmt.Println(source.Collect(values)) // by tree.Reduce
+	cursor := values.Pull()
+	fmt.Println(cursor.Next()) // by treeCursor.Next
+	fmt.Println(cursor.Close())
+	// Output:
+	// [1 2 3] <nil>
+	// 1 true <nil>
+	// <nil>
+}
+
 func ExampleInput_OpenAt() {
 	f, size, err := source.Text("data...FOOTER").OpenAt() // or source.File(path)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"compress/zlib"
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
@@ -26,4 +27,29 @@ func ExampleInput_Decompress() {
 	stored := source.Text("x\x9cK\xe4J\xe2\x02\x00\x02t\x00\xd8")
 	fmt.Println(rf.Reduce(source.Lines(stored.Decompress(zlib.NewReader)), rf.Collect[string]()))
 	// Output: [a b] <nil>
+}
+
+func ExampleCatch() {
+	lines := func(in source.Input) source.Source[string] {
+		return source.Catch(source.Lines(in), func(err error) error {
+			fmt.Println("passed over", in.Name())
+			return nil // or err, to end the run
+		})
+	}
+	// source.Files(pattern, lines) does the same for each file that matches.
+	fmt.Println(source.Collect(source.Concat(lines(source.Text("a\nb")), lines(source.File("missing.log")), lines(source.Text("c")))))
+	// Output:
+	// passed over missing.log
+	// [a b c] <nil>
+}
+
+func ExampleSkipLines() {
+	sizes := source.Lines(source.Text("size\n10\n32\n"), source.SkipLines(1)) // or source.File("sizes.txt")
+	fmt.Println(xf.Fold(context.Background(), sizes, xf.TryMap(strconv.Atoi), rf.Sum[int]()))
+	// Output: 42 <nil>
+}
+
+func ExampleCollect() {
+	fmt.Println(source.Collect(source.Range(0, 4)))
+	// Output: [0 1 2 3] <nil>
 }

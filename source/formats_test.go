@@ -57,7 +57,7 @@ func TestFormatsThatAreNotTextAreNamed(t *testing.T) {
 func TestZerosAfterGzipArePadding(t *testing.T) {
 	zeros := strings.Repeat("\x00", 5000)
 	gives(t, linesOf(source.Text(testkit.Gzip("a\n")+zeros+testkit.Gzip("b\n")+zeros).Gzip()), "a", "b")
-	testkit.Says(t, testkit.Err(collect(linesOf(source.Text(testkit.Gzip("a\n")+zeros+"other text").Gzip()))), "gzip")
+	testkit.Says(t, testkit.Err(source.Collect(linesOf(source.Text(testkit.Gzip("a\n")+zeros+"other text").Gzip()))), "gzip")
 }
 
 func TestFiles(t *testing.T) {
@@ -92,7 +92,7 @@ func TestLongNumbersKeepTheirDigits(t *testing.T) {
 		Exact json.Number
 	}
 	gives(t, source.JSONLines[holder](source.Text(line)), holder{new(want["a"].([]any)), "9007199254740992"})
-	testkit.Says(t, testkit.Err(collect(source.JSONLines[any](source.Text(line+" 1")))), "after top-level value")
+	testkit.Says(t, testkit.Err(source.Collect(source.JSONLines[any](source.Text(line+" 1")))), "after top-level value")
 }
 
 func TestJSONArray(t *testing.T) {
@@ -105,21 +105,21 @@ func TestJSONArray(t *testing.T) {
 	}
 	gives(t, source.JSONArray[int](source.Text("[ ]")))
 	for size := range len(content) - len("\n") {
-		if _, err := collect(source.JSONArray[any](source.Text(content[:size]))); err == nil {
+		if _, err := source.Collect(source.JSONArray[any](source.Text(content[:size]))); err == nil {
 			t.Errorf("an array that is cut at %d gives no error", size)
 		}
 	}
 	for content, says := range map[string]string{"{}\n{}": "JSONLines", "[1]\n[2]": "JSONLines", "[1,]": "no comma", "[1 2]": "invalid"} {
-		testkit.Says(t, testkit.Err(collect(source.JSONArray[int](source.Text(content)))), says)
+		testkit.Says(t, testkit.Err(source.Collect(source.JSONArray[int](source.Text(content)))), says)
 	}
 	for _, content := range []string{"[\n1\n]", "[1,2]"} {
-		testkit.Says(t, testkit.Err(collect(source.JSONLines[int](source.Text(content)))), "JSONArray")
+		testkit.Says(t, testkit.Err(source.Collect(source.JSONLines[int](source.Text(content)))), "JSONArray")
 	}
 
 	var skipped []int
 	skip := source.OnError(func(e *source.Error) error { skipped = append(skipped, e.Line); return nil })
 	bad := source.Text("[1,\n\"x\",\n\"" + strings.Repeat(",", 200_000) + "\",\n123456,\n2]")
-	testkit.Equal(t, testkit.Must(collect(source.JSONArray[int](bad, skip, source.MaxLineBytes(5)))), []int{1, 2})
+	testkit.Equal(t, testkit.Must(source.Collect(source.JSONArray[int](bad, skip, source.MaxLineBytes(5)))), []int{1, 2})
 	testkit.Equal(t, skipped, []int{2, 3, 4})
 	_, err := xf.Into(source.JSONArray[int](source.Text("[\n\n7]")), xf.Check(func(int) error { return testkit.ErrBoom }))
 	at(t, err, 3, "7")
@@ -131,7 +131,7 @@ func TestJSONArrayHoldsOneElement(t *testing.T) {
 		t.Errorf("allocated %d bytes for an array of 20 MB", allocated)
 	}
 	endless := &testkit.Endless{Start: `["`}
-	testkit.Says(t, testkit.Err(collect(source.JSONArray[string](source.Reader(endless), source.MaxLineBytes(1<<20)))), "MaxLineBytes")
+	testkit.Says(t, testkit.Err(source.Collect(source.JSONArray[string](source.Reader(endless), source.MaxLineBytes(1<<20)))), "MaxLineBytes")
 }
 
 func TestFilesMatchesHiddenFilesOnlyByTheirDot(t *testing.T) {

@@ -12,8 +12,9 @@ import (
 )
 
 // JSONArray returns the elements of in, which is one JSON array of any size. Each is decoded as a line of
-// [JSONLines] is, and only one is held. [MaxLineBytes] limits an element, [OnError] can skip one, and
-// [Separator] has no effect. An array that is cut short is a failure. xf.Fold reads it on one core.
+// [JSONLines] is, and only one is held. [MaxLineBytes] limits an element, [OnError] can skip one, [SkipLines]
+// skips lines before the array, and [Separator] has no effect. An array that is cut short is a failure.
+// xf.Fold reads it on one core.
 func JSONArray[T any](in Input, opts ...Option) Source[T] {
 	config, newDecoder := newLineConfig("source.JSONArray", in, opts), jsondec.For[T]()
 	return wrap(config.name, shapeOf("", NewContext(func(ctx context.Context) (Cursor[T], error) {
@@ -21,7 +22,7 @@ func JSONArray[T any](in Input, opts ...Option) Source[T] {
 		if err != nil {
 			return nil, inFile(config.input.Name, err)
 		}
-		return &arrayCursor[T]{ctx: ctx, config: &config, decode: newDecoder(), stream: stream, scanner: jsonscan.NewArrayScanner(stream, config.format.Limit)}, nil
+		return &arrayCursor[T]{ctx: ctx, config: &config, decode: newDecoder(), skip: config.skip, stream: stream, scanner: jsonscan.NewArrayScanner(stream, config.format.Limit)}, nil
 	})))
 }
 
@@ -29,6 +30,7 @@ type arrayCursor[T any] struct {
 	ctx     context.Context
 	config  *lineConfig
 	decode  func([]byte) (T, error)
+	skip    int // how many lines are still to be skipped
 	stream  io.Closer
 	scanner *jsonscan.ArrayScanner
 	element []byte // the last one read
@@ -36,6 +38,10 @@ type arrayCursor[T any] struct {
 }
 
 func (c *arrayCursor[T]) Next() (v T, ok bool, err error) {
+	if c.skip > 0 {
+		c.line, err = c.scanner.SkipLines(c.skip)
+		c.skip, err = 0, c.Blame(err)
+	}
 	for err == nil {
 		c.element, c.line, err = c.scanner.Next()
 		limit, long := err.(lines.TooLong)

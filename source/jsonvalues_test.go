@@ -50,7 +50,7 @@ func TestEqualJSONTimesAreOneKey(t *testing.T) {
 	var times []time.Time
 	for _, offset := range []string{"+05:30", "Z", "+00:00", "-00:00", "+01:00", "+05:30"} {
 		text := strings.ReplaceAll(line, "@", `"2026-03-01T00:00:00`+offset+`"`)
-		for _, e := range testkit.Must(collect(source.Concat(source.JSONLines[event](source.Text(text)), source.JSONArray[event](source.Text("["+text+"]"))))) {
+		for _, e := range testkit.Must(source.Collect(source.Concat(source.JSONLines[event](source.Text(text)), source.JSONArray[event](source.Text("["+text+"]"))))) {
 			times = append(times, e.Created, e.At, **e.Pointer, e.List[0], e.Pair[0].Time, e.ByName["k"].Created, e.ByTime[e.At], e.Null.Time, e.Next.Next.At)
 		}
 	}
@@ -75,13 +75,13 @@ func TestJSONTimesDoNotDependOnTheMachinesZone(t *testing.T) {
 }
 
 func TestAZoneThatAMethodChoosesStays(t *testing.T) {
-	got := testkit.Must(collect(source.JSONLines[seconds](source.Text("86400"))))
+	got := testkit.Must(source.Collect(source.JSONLines[seconds](source.Text("86400"))))
 	testkit.Equal(t, got[0].Location() == time.Local, true)
 }
 
 func TestOneTimeTwiceAsAKeyIsRefused(t *testing.T) {
 	in := source.Text(`{"2026-03-01T00:00:00Z":1,"2026-03-01T00:00:00+00:00":2}`)
-	testkit.Says(t, testkit.Err(collect(source.JSONLines[map[time.Time]int](in))), "twice", "string")
+	testkit.Says(t, testkit.Err(source.Collect(source.JSONLines[map[time.Time]int](in))), "twice", "string")
 	gives(t, source.JSONLines[map[string]int](in), map[string]int{"2026-03-01T00:00:00Z": 1, "2026-03-01T00:00:00+00:00": 2})
 }
 
@@ -94,15 +94,15 @@ func TestABadJSONTimeNamesItsKey(t *testing.T) {
 		`{"pair":["2026-02-30T00:00:00Z"],"extra":12345678901234567890}`:  "pair[0]",
 	} {
 		for _, src := range []source.Source[event]{source.JSONLines[event](source.Text(line)), source.JSONArray[event](source.Text("[" + line + "]"))} {
-			testkit.Says(t, testkit.Err(collect(src)), fmt.Sprintf("key %q", key), "2026-01-31T09:00:00Z")
+			testkit.Says(t, testkit.Err(source.Collect(src)), fmt.Sprintf("key %q", key), "2026-01-31T09:00:00Z")
 		}
 	}
 	for _, value := range []string{"1772323200", `{"seconds":5}`} { // for which Go 1.27 names the key in its own words
-		err := testkit.Err(collect(source.JSONLines[event](source.Text(`{"next":{"pointer":` + value + `}}`))))
+		err := testkit.Err(source.Collect(source.JSONLines[event](source.Text(`{"next":{"pointer":` + value + `}}`))))
 		testkit.Says(t, err, "next.pointer")
 		testkit.Equal(t, strings.Contains(err.Error(), "pointer.seconds"), false)
 	}
-	_, wraps := errors.AsType[*time.ParseError](testkit.Err(collect(source.JSONLines[event](source.Text(`{"at":"soon"}`)))))
+	_, wraps := errors.AsType[*time.ParseError](testkit.Err(source.Collect(source.JSONLines[event](source.Text(`{"at":"soon"}`)))))
 	testkit.Equal(t, wraps, true)
 }
 
@@ -123,7 +123,7 @@ func TestANumberInAnAnyKeepsItsDigits(t *testing.T) {
 
 func TestARunOfNULsIsNotCalledUTF16(t *testing.T) {
 	for _, content := range []string{"\x00\x001\n2\n", strings.Repeat("\x00", 5000) + "1\n2\n", "1\n2\x00\x00\x00\x00"} {
-		_, err := collect(source.JSONLines[int](source.Text(content)))
+		_, err := source.Collect(source.JSONLines[int](source.Text(content)))
 		testkit.Says(t, err, "run of NUL bytes", "remove them")
 		testkit.Equal(t, strings.Contains(err.Error(), "UTF-16"), false)
 		gives(t, source.JSONLines[int](source.Text(strings.ReplaceAll(content, "\x00", ""))), 1, 2)

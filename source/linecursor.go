@@ -40,6 +40,11 @@ func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) 
 		}
 		decode := r.newDecoder()
 		return sources.Cursor[T]{OnBlame: c.blame, OnClose: c.close, Next: func() (v T, ok bool, err error) {
+			if c.skip > 0 {
+				if err := c.skipLines(); err != nil {
+					return v, false, err
+				}
+			}
 			for {
 				if c.count++; c.count == c.stopAt {
 					return v, false, nil
@@ -68,7 +73,7 @@ func (r *lineReader[T]) openWhole(ctx context.Context) (*lineCursor, error) {
 		return nil, err
 	}
 	scanner := lines.NewScanner(stream, r.config.format)
-	return &lineCursor{config: &r.config, scanner: scanner, stream: stream}, nil
+	return &lineCursor{config: &r.config, scanner: scanner, stream: stream, skip: r.config.skip}, nil
 }
 
 // lineCursor reads a whole input, or one part of a file.
@@ -77,6 +82,7 @@ type lineCursor struct {
 	scanner *lines.Scanner
 	stream  io.Closer
 	part    *linePart // set for a part of a plain file
+	skip    int       // how many lines are still to be skipped, if it is positive
 	count   int       // of the lines read
 	line    []byte    // the last of them
 	stopAt  int       // the count at which another part goes on; 0 if the scanner ends by itself
@@ -86,6 +92,14 @@ type linePart struct {
 	of    *lines.Parts
 	file  *input.File
 	index int
+}
+
+func (c *lineCursor) skipLines() error {
+	skipped, err := c.scanner.Skip(c.skip)
+	if c.count, c.skip = c.count+skipped, 0; err != nil {
+		c.count++ // the line that could not be read
+	}
+	return c.blame(err)
 }
 
 // end returns the outcome of the error that ended the scanner.
@@ -114,7 +128,7 @@ func (c *lineCursor) place(err error) *Error {
 	e := &Error{Name: c.config.input.Name, Line: c.config.input.LinesBefore + c.count, Record: string(c.line), Err: err}
 	if c.part != nil {
 		before, countErr := c.part.of.LinesBefore(c.part.file, c.part.index)
-		if e.Line += before; countErr != nil {
+		if e.Line += c.config.skip + before; countErr != nil {
 			e.Line, e.Err = 0, errors.Join(err, countErr)
 		}
 	}

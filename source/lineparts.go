@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/lines"
 	"github.com/transduce/transduce/internal/sources"
@@ -20,20 +21,41 @@ func (r *lineReader[T]) split(req sources.Request) (iter.Seq[sources.Part[T]], e
 	case err != nil:
 		return nil, place(err)
 	case plain != nil:
-		return r.splitPlain(plain, req.N), nil
+		start, err := r.config.afterSkipped(req.Halt, plain)
+		if err != nil {
+			return nil, req.Halt.CauseOf(place(err))
+		}
+		return r.splitPlain(plain, start, req.N), nil
 	case in.CanCut(req):
 		return input.Cut(in, req, place, r.cut), nil
 	}
 	return sources.OnePart(r.pusher(r.openWhole)), nil
 }
 
+// afterSkipped returns the offset of the first line of plain that is not skipped.
+func (c *lineConfig) afterSkipped(halt *halting.Signal, plain *input.Plain) (_ int64, err error) {
+	if c.skip == 0 {
+		return plain.Start, nil
+	}
+	ctx, release := halt.Context()
+	defer release()
+	file, err := plain.Open(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer errs.CloseInto(&err, file.Close)
+	text := lines.NewBuffer(file.Section(plain.Start, plain.Size), c.format.Limit)
+	_, err = text.SkipLines(c.skip, c.format.Separator)
+	return plain.Start + text.Offset(), err
+}
+
 func (r *lineReader[T]) pusher(open func(context.Context) (*lineCursor, error)) sources.Pusher[T] {
 	return shapeOf("", r.source(open)).Push
 }
 
-func (r *lineReader[T]) splitPlain(plain *input.Plain, n int) iter.Seq[sources.Part[T]] {
-	plain.Advance(plain.Start)
-	layout := lines.NewParts(r.config.format, plain.Cuts(plain.Start, n))
+func (r *lineReader[T]) splitPlain(plain *input.Plain, start int64, n int) iter.Seq[sources.Part[T]] {
+	plain.Advance(start)
+	layout := lines.NewParts(r.config.format, plain.Cuts(start, n))
 	return sources.NumberedParts(layout.Len(), func(i int) sources.Pusher[T] {
 		return r.pusher(func(ctx context.Context) (*lineCursor, error) {
 			file, err := plain.Open(ctx)
@@ -63,7 +85,10 @@ func (r *lineReader[T]) cut(text *input.Reader, yield func(*input.Block, sources
 		given += count
 		if count > 0 && !yield(block, r.pusher(func(context.Context) (*lineCursor, error) {
 			scanner := lines.NewScanner(rest, r.config.format)
-			return &lineCursor{config: &r.config, scanner: scanner, stream: io.NopCloser(nil), count: before, stopAt: before + count + 1}, nil
+			return &lineCursor{
+				config: &r.config, scanner: scanner, stream: io.NopCloser(nil),
+				skip: min(r.config.skip-before, count), count: before, stopAt: before + count + 1,
+			}, nil
 		})) || block.Err == io.EOF {
 			return nil
 		} else if block.Err != nil { // which no part meets if it lies in a long line that is skipped

@@ -15,6 +15,7 @@ type lineConfig struct {
 	name    string // of the source
 	input   input.Spec
 	format  lines.Format
+	skip    int // how many lines
 	onError func(*Error) error
 }
 
@@ -41,6 +42,14 @@ func Separator(sep string) Option {
 func MaxLineBytes(n int) Option {
 	limit := lines.Limit("source.MaxLineBytes", n)
 	return Option{func(c *lineConfig) { c.format.Limit = limit }}
+}
+
+// SkipLines passes over the first n lines, such as a header, whatever they hold and however long
+// they are. Unlike xf.Drop, it lets xf.Fold read the rest in parallel. Line numbers in errors count
+// the skipped lines. An input with fewer lines counts as empty. It panics if n is negative.
+func SkipLines(n int) Option {
+	arg.AtLeast(0, n, "source.SkipLines", "n")
+	return Option{func(c *lineConfig) { c.skip = n }}
 }
 
 // OnError hands each bad line to handle: one that is too long or, for

@@ -84,7 +84,7 @@ func TestLinesAgreeWithSplit(t *testing.T) {
 			return nil
 		}))
 		parts := xf.Parts(rapid.IntRange(1, 40).Draw(t, "parts"))
-		serial, folded := testkit.Must(collect(src)), testkit.Must(xf.Fold(t.Context(), src, xf.Identity[string](), rf.Collect[string](), parts))
+		serial, folded := testkit.Must(source.Collect(src)), testkit.Must(xf.Fold(t.Context(), src, xf.Identity[string](), rf.Collect[string](), parts))
 		if !slices.Equal(serial, want) || !slices.Equal(folded, want) {
 			t.Fatalf("got %.40q serially and %.40q folded, want %.40q", serial, folded, want)
 		}
@@ -98,7 +98,7 @@ func TestEndlessLineIsRefused(t *testing.T) {
 	endless := &testkit.Endless{Start: "ok\n"}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	_, err := collect(source.Lines(source.Reader(endless)))
+	_, err := source.Collect(source.Lines(source.Reader(endless)))
 	runtime.ReadMemStats(&after)
 	testkit.Says(t, err, "reader:2:", "MaxLineBytes")
 	if allocated := after.TotalAlloc - before.TotalAlloc; endless.Given > limit+1<<20 || allocated > limit*8/5 {
@@ -143,21 +143,21 @@ func TestFlushAndParallelAddNoPosition(t *testing.T) {
 }
 
 func TestBrokenInputs(t *testing.T) {
-	_, err := collect(source.Lines(source.File("no/such/file")))
+	_, err := source.Collect(source.Lines(source.File("no/such/file")))
 	at(t, err, 0, "")
 	testkit.Is(t, err, fs.ErrNotExist)
 
 	zipped := testkit.Gzip("a\nb\n")
-	testkit.Says(t, testkit.Err(collect(source.Lines(source.File(testkit.File(t, "a.txt", zipped))))), "Gzip()")
+	testkit.Says(t, testkit.Err(source.Collect(source.Lines(source.File(testkit.File(t, "a.txt", zipped))))), "Gzip()")
 	for size := range len(zipped) {
-		testkit.Is(t, testkit.Err(collect(source.Lines(source.Text(zipped[:size]).Gzip()))), io.ErrUnexpectedEOF)
+		testkit.Is(t, testkit.Err(source.Collect(source.Lines(source.Text(zipped[:size]).Gzip()))), io.ErrUnexpectedEOF)
 	}
 
 	cut := source.Reader(io.MultiReader(strings.NewReader("whole\nbro"), iotest.ErrReader(testkit.ErrBoom)))
 	got, err := testkit.Pull[string](source.Lines(cut).Pull())
 	testkit.Equal(t, got, []string{"whole"})
 	testkit.Is(t, err, testkit.ErrBoom, "reader:2:")
-	testkit.Is(t, testkit.Err(collect(source.Lines(cut))), source.ErrConsumed)
+	testkit.Is(t, testkit.Err(source.Collect(source.Lines(cut))), source.ErrConsumed)
 }
 
 func TestFilesCloseOnEveryExit(t *testing.T) {
@@ -173,11 +173,11 @@ func TestPartNoticesAChangedFile(t *testing.T) {
 	testkit.Equal(t, testkit.Holding(path), 0)
 
 	testkit.Rewrite(t, path, "1\n2\n3\n4\nappended\n")
-	testkit.Equal(t, testkit.Must(collect(parts[1])), []string{"4"})
+	testkit.Equal(t, testkit.Must(source.Collect(parts[1])), []string{"4"})
 	testkit.Rewrite(t, path, "1\n")
-	testkit.Says(t, testkit.Err(collect(parts[0])), "cut short")
+	testkit.Says(t, testkit.Err(source.Collect(parts[0])), "cut short")
 	testkit.NoError(t, os.Rename(testkit.File(t, "b.txt", "1\n2\n3\n4\n"), path))
-	testkit.Says(t, testkit.Err(collect(parts[0])), "replaced")
+	testkit.Says(t, testkit.Err(source.Collect(parts[0])), "replaced")
 }
 
 func TestProgressCountsStoredBytes(t *testing.T) {
@@ -207,7 +207,7 @@ func TestJSONLines(t *testing.T) {
 		`{"id":"1,5"}`: "cannot unmarshal", "{\"tags\":[\"\xe9\"]}": "Encoding", "null": "pointer",
 	} {
 		in := source.Text("{}\n" + bad + "\n{}")
-		_, err := collect(source.JSONLines[event](in))
+		_, err := source.Collect(source.JSONLines[event](in))
 		at(t, err, 2, bad)
 		testkit.Says(t, err, remedy)
 
@@ -216,7 +216,7 @@ func TestJSONLines(t *testing.T) {
 		}
 		gives(t, handled(nil), event{}, event{})
 		gives(t, handled(rf.ErrStop), event{})
-		_, err = collect(handled(errors.ErrUnsupported))
+		_, err = source.Collect(handled(errors.ErrUnsupported))
 		at(t, err, 2, bad)
 	}
 }

@@ -32,7 +32,7 @@ func TestChannelsKeepTheRules(t *testing.T) {
 	ch := filled(1, 2, 3)
 	src := source.Chan(t.Context(), ch)
 	testkit.Equal(t, testkit.Must(rf.Reduce(src, rf.First[int]())), 1)
-	testkit.Is(t, testkit.Err(collect(src)), source.ErrConsumed)
+	testkit.Is(t, testkit.Err(source.Collect(src)), source.ErrConsumed)
 	testkit.Equal(t, len(ch), 2)
 }
 
@@ -56,8 +56,8 @@ func TestIdleChannelEndsWithItsContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		testkit.Is(t, testkit.Err(collect(source.Batches(ctx, make(chan int), 2, time.Second))), context.DeadlineExceeded)
-		testkit.Is(t, testkit.Err(collect(source.Chan(ctx, filled(1)))), context.DeadlineExceeded)
+		testkit.Is(t, testkit.Err(source.Collect(source.Batches(ctx, make(chan int), 2, time.Second))), context.DeadlineExceeded)
+		testkit.Is(t, testkit.Err(source.Collect(source.Chan(ctx, filled(1)))), context.DeadlineExceeded)
 	})
 }
 
@@ -80,5 +80,5 @@ func TestPages(t *testing.T) {
 	testkit.Equal(t, got, []string{"a", "b"})
 	testkit.Is(t, err, testkit.ErrBoom)
 	cancel()
-	testkit.Is(t, testkit.Err(collect(src)), context.Canceled)
+	testkit.Is(t, testkit.Err(source.Collect(src)), context.Canceled)
 }

@@ -34,7 +34,7 @@ func inTree(t *testing.T, entries ...string) {
 // found reads the files that match pattern, and returns their names.
 func found(pattern string) (string, error) {
 	var names []string
-	_, err := collect(source.Files(pattern, func(in source.Input) source.Source[string] {
+	_, err := source.Collect(source.Files(pattern, func(in source.Input) source.Source[string] {
 		names = append(names, in.Name())
 		return linesOf(in)
 	}))

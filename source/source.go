@@ -100,6 +100,30 @@ func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Sou
 	return wrap(whole.Name, whole)
 }
 
+// WithPush returns src with a loop of your own for the runs that push it, which can be simpler or
+// faster than its cursor. Push must give the same elements as src, which xftest.CheckSource checks.
+//
+// Pull and merges still read src. xf.Fold reads the parts of src if that splits, or else those of push.
+// A [WithContext] around src cancels push too.
+func WithPush[T any](src Source[T], push rf.Reducible[T]) Source[T] {
+	const fn = "source.WithPush"
+	arg.Check(push != nil, fn, "nil source")
+	whole, own := shapeOf(fn, src), sources.Of[T](push)
+	for _, ctx := range whole.Contexts {
+		own = shapeOf(fn, WithContext(ctx, wrap(own.Name, pullable(own))))
+	}
+	if whole.Push = own.Push; whole.Split == nil {
+		whole.Split, whole.Exclusive = own.Split, own.Exclusive
+	}
+	return wrap(whole.Name, whole)
+}
+
+// Collect runs src and returns its elements, as rf.Reduce does with rf.Collect. After a failure it returns none.
+func Collect[T any](src rf.Reducible[T]) ([]T, error) {
+	arg.Check(src != nil, "source.Collect", "nil source")
+	return rf.Reduce(src, rf.Collect[T]())
+}
+
 // source is the one implementation of Source.
 type source[T any] struct {
 	sources.Handle[T, rf.Reducible[T]]

@@ -26,8 +26,6 @@ func gives[T any](t *testing.T, src source.Source[T], want ...T) {
 	testkit.NoError(t, xftest.CheckSource(src, want))
 }
 
-func collect[T any](src rf.Reducible[T]) ([]T, error) { return rf.Reduce(src, rf.Collect[T]()) }
-
 // ways returns every way to run src, each of which calls visit with each element.
 func ways[T any](src source.Source[T]) map[string]func(visit func() error) error {
 	check := func(visit func() error) xf.Pullable[T, T] { return xf.Check(func(T) error { return visit() }) }
@@ -164,7 +162,7 @@ func (d doubled) Reduce(step func(int) error) error {
 }
 
 func TestAnEmbeddersReduceIsUsed(t *testing.T) {
-	testkit.Equal(t, testkit.Must(collect[int](doubled{source.Of(1, 2)})), []int{2, 4})
+	testkit.Equal(t, testkit.Must(source.Collect[int](doubled{source.Of(1, 2)})), []int{2, 4})
 }
 
 func TestBadArgumentsPanicByName(t *testing.T) {

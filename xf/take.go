@@ -79,9 +79,12 @@ func TakeLast[T any](n int) Expanding[T, T] {
 }
 
 // Drop emits all but the first n elements. It has state: a count. It panics if n is negative.
+// To skip the header of a file under [Fold], use source.SkipLines.
 func Drop[T any](n int) Pullable[T, T] {
 	arg.AtLeast(0, n, "xf.Drop", "n")
-	return sieve(stateful(withCount("Drop", n)), func() func(T) bool {
+	traits := stateful(withCount("Drop", n))
+	traits.Serial.Advice = "to skip the first lines of a file, give its source the option SkipLines"
+	return sieve(traits, func() func(T) bool {
 		left := n
 		return func(T) bool {
 			if left == 0 {

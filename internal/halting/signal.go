@@ -126,9 +126,10 @@ func (h *Signal) CauseOf(err error) error {
 
 // Caused reports whether err is a cancellation, and h has fired.
 func (h *Signal) Caused(err error) bool {
-	return !h.Quiet() && isInterruption(err) && h.Check() != nil
+	return !h.Quiet() && IsInterruption(err) && h.Check() != nil
 }
 
-func isInterruption(err error) bool {
+// IsInterruption reports whether err tells that a context has ended.
+func IsInterruption(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }

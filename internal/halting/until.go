@@ -25,7 +25,7 @@ func (h *Signal) Ended() bool {
 // OutcomeOfRead is CauseOf for the failure of a leaf source. A read that was interrupted because
 // the input has Ended is a stop.
 func (h *Signal) OutcomeOfRead(err error) error {
-	if isInterruption(err) && h.Ended() && h.Check() == nil {
+	if IsInterruption(err) && h.Ended() && h.Check() == nil {
 		return errs.ErrStop
 	}
 	return h.CauseOf(err)

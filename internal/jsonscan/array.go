@@ -43,6 +43,13 @@ func NewArrayScanner(r io.Reader, limit int) *ArrayScanner {
 	return &ArrayScanner{buf: lines.NewBuffer(r, limit), limit: limit, line: 1}
 }
 
+// SkipLines passes over n lines before the array. It is called before Next, and returns the line that it has come to.
+func (s *ArrayScanner) SkipLines(n int) (line int, _ error) {
+	skipped, err := s.buf.SkipLines(n, lines.DefaultFormat.Separator)
+	s.line += skipped
+	return s.line, err
+}
+
 // Next is [lines.Scanner.Next] for an element, and also gives the line on which that begins.
 func (s *ArrayScanner) Next() (element []byte, line int, err error) {
 	for s.state == inLongElement {

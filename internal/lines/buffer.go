@@ -49,6 +49,27 @@ func (b *Buffer) Fill() bool {
 	return false
 }
 
+// SkipLines consumes n lines of any length, or all that is left if there are fewer. It returns how many
+// line ends it has passed, and the failure of a read.
+func (b *Buffer) SkipLines(n int, sep Separator) (skipped int, _ error) {
+	for skipped < n {
+		held := b.Data[b.Pos:]
+		if i := sep.Index(held); i >= 0 {
+			b.Pos += i + len(sep.Bytes)
+			skipped++
+			continue
+		}
+		b.Pos += max(len(held)-len(sep.Bytes)+1, 0) // the rest may begin a separator
+		if !b.Fill() {
+			if b.Pos = len(b.Data); b.Err != io.EOF {
+				return skipped, b.Err
+			}
+			break
+		}
+	}
+	return skipped, nil
+}
+
 func (b *Buffer) makeRoom() {
 	live, into := b.Data[b.Pos:], b.Data[:0]
 	size := cap(b.Data)

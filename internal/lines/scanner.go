@@ -19,6 +19,9 @@ func NewScanner(r io.Reader, format Format) *Scanner {
 	return &Scanner{buf: NewBuffer(r, format.Limit), format: format}
 }
 
+// Skip is [Buffer.SkipLines], for a scanner whose Next has not been called.
+func (s *Scanner) Skip(n int) (skipped int, _ error) { return s.buf.SkipLines(n, s.format.Separator) }
+
 // Next returns the next line, which is valid until the next call. At the end it
 // returns io.EOF. After a failed read it returns that failure, and not the line
 // that it broke. With a TooLong it returns the start of the line, and can go on

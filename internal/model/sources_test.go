@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -27,7 +28,7 @@ type input struct {
 
 func (d *drawer) input(depth int) input {
 	if depth == 0 {
-		return oneOf(d, func() input { return d.splittable(d.values()) }, d.rangeOfInts, d.cursor, d.waitingLeaf)
+		return oneOf(d, func() input { return d.splittable(d.values()) }, d.rangeOfInts, d.cursor, d.withPush, d.waitingLeaf)
 	}
 	inner := func() input { return d.input(depth - 1) }
 	return oneOf(d,
@@ -39,6 +40,10 @@ func (d *drawer) input(depth int) input {
 		func() input { return concat(d.inputs(depth - 1)...) },
 		func() input { return d.concatWithStop(depth - 1) },
 		func() input { return withContext(inner(), d.value()) },
+		func() input { return d.caught(inner()) },
+		func() input {
+			return concat(d.caught(through(inner(), trapped(trap{d.value(), d.fault(false)}))), inner())
+		},
 		func() input { return overCursor(inner()) },
 		func() input { return d.live()(inner()) },
 		func() input { return d.live()(fromPush(inner(), d.chain(anyKind, 1))) },
@@ -64,9 +69,10 @@ func (d *drawer) splittable(values []int) input {
 	}
 	d.files++
 	path := filepath.Join(d.dir, strconv.Itoa(d.files))
-	testkit.Rewrite(d.t, path, strings.Join(lo.Map(values, func(v, _ int) string { return strconv.Itoa(v) }), "\n"))
-	return leaf(fmt.Sprint("Lines", values), values, nil, func(*world) ints {
-		return source.Through(source.Lines(source.File(path)), xf.TryMap(strconv.Atoi))
+	skip := d.evenly(3)
+	testkit.Rewrite(d.t, path, strings.Repeat("header\n", skip)+strings.Join(lo.Map(values, func(v, _ int) string { return strconv.Itoa(v) }), "\n"))
+	return leaf(fmt.Sprintf("Lines(skip %d)%v", skip, values), values, nil, func(*world) ints {
+		return source.Through(source.Lines(source.File(path), source.SkipLines(skip)), xf.TryMap(strconv.Atoi))
 	})
 }
 
@@ -95,6 +101,36 @@ func (d *drawer) cursor() input {
 			return c, nil
 		})
 	})
+}
+
+// A loop is a user's own type that can only be pushed.
+type loop func(step func(int) error) error
+
+func (l loop) Reduce(step func(int) error) error { return l(step) }
+
+// withPush draws a cursor with a loop of the user's own beside it.
+func (d *drawer) withPush() input {
+	in := d.cursor()
+	return input{"WithPush(" + in.name + ")", func(w *world) ints {
+		return source.WithPush(in.build(w), loop(in.build(w).Reduce))
+	}, in.model}
+}
+
+// caught draws a Catch around in, whose handler gives nil, a stop or a fault of its own.
+func (d *drawer) caught(in input) input {
+	var answer error
+	if d.evenly(3) == 2 {
+		answer = d.exit()
+	}
+	return input{fmt.Sprintf("Catch(%s, %s)", in.name, describe(answer)), func(w *world) ints {
+		return source.Catch(in.build(w), func(error) error { return w.raise(answer) })
+	}, func(c *choices) stream {
+		s := in.model(c)
+		if isFailure(s.fault) && !errors.Is(s.fault, context.Canceled) {
+			s.fault = lo.Ternary(answer == rf.ErrStop, nil, answer)
+		}
+		return s
+	}}
 }
 
 func staged(name string, in input, s stage, build func(*world) ints) input {

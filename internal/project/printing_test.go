@@ -68,6 +68,7 @@ func TestSourcesPrintTheirNames(t *testing.T) {
 		"project_test.noInts > Map":                   source.FromPush(xf.Eduction(noInts{}, xf.Map(same))),
 		"source.Concat(source.Of, source.Range)":      source.Concat(of, span),
 		"source.Until(source.WithContext(source.Of))": source.Until(ctx, source.WithContext(ctx, of)),
+		"source.Catch(source.Of)":                     source.Catch(source.WithPush(of, noInts{}), func(err error) error { return err }),
 		"source.Batched(source.Of)":                   source.Batched(of, 1, time.Second),
 		"source.Concurrent(source.Of)":                source.Concurrent(of, 1, func(context.Context, int) (int, error) { return 0, nil }),
 		"merge.Zip(source.Of, source.Range)":          merge.Zip(of, span),
@@ -114,6 +115,6 @@ func TestTheNameOfADeepNestIsCutShort(t *testing.T) {
 func TestWithCombineNamesTheReducerThatItWasCalledOn(t *testing.T) {
 	add := func(a, b int) int { return a + b }
 	sum, negate := rf.New(func() int { return 0 }, add), func(v int) int { return -v }
-	testkit.Says(t, testkit.Panic(func() { rf.Finish(sum, negate).WithCombine(add) }), "called on rf.Finish(rf.New);", "before that goes into another reducer")
+	testkit.Says(t, testkit.Panic(func() { rf.Finish(sum, negate).WithCombine(add) }), "called on rf.Finish(rf.New)", "before that goes into another reducer")
 	testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), source.Range(0, 5), xf.Identity[int](), rf.Finish(sum.WithCombine(add), negate))), -10)
 }

@@ -55,7 +55,8 @@ func (t Traits) CannotCombine() *Obstacle { return cmp.Or(t.Serial, t.Shared) }
 type Obstacle struct {
 	Name    string
 	Reducer bool
-	InGroup bool // the reducer would do for a fold, were it not inside a GroupBy
+	Advice  string // a remedy for the commonest use of this stage, if it has its own
+	InGroup bool   // the reducer would do for a fold, were it not inside a GroupBy
 }
 
 func (o *Obstacle) Error() string {
@@ -66,7 +67,11 @@ func (o *Obstacle) Error() string {
 		return "the reducer " + o.Name + " " + errs.ErrNotParallel.Error() + ", because it cannot combine partial results: " +
 			"under xf.Fold, put rf.InOrder around it and any GroupBy that it is in; or use xf.Transduce, or give an rf.New or rf.Try a WithCombine"
 	}
-	return "the stage " + o.Name + " " + errs.ErrNotParallel.Error() + ", because it keeps state between elements: " +
+	advice := o.Advice
+	if advice != "" {
+		advice += "; otherwise, "
+	}
+	return "the stage " + o.Name + " " + errs.ErrNotParallel.Error() + ", because it keeps state between elements: " + advice +
 		"under xf.Fold, move it and the later stages into rf.InOrder(xf.Before(stages, reducer)); or use xf.Transduce, and keep it outside xf.Parallel; " +
 		"or, if it is your own and keeps none, mark it Stateless()"
 }

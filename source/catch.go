@@ -1,0 +1,82 @@
+package source
+
+import (
+	"cmp"
+	"iter"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/rf"
+)
+
+// Catch returns src, with any failure to open, read or close it passed to handle. If handle returns nil,
+// src ends there as if it had no more elements, and those that it has given still count. Otherwise
+// handle's error ends the run. Inside [Files] or [Concat], this passes over one unreadable file. To skip
+// a bad line and read on, use [OnError].
+//
+// Handle gets no panic, no failure of a later stage or reducer, and no cancellation: that is, no error
+// for which [errors.Is] finds context.Canceled or context.DeadlineExceeded.
+//
+// xf.Fold can read it in parallel if it can read src in parallel. Handle is then called concurrently, and
+// may be called for several parts that fail. Its answer for the earliest of those decides the run.
+func Catch[T any](src Source[T], handle func(error) error) Source[T] {
+	const fn = "source.Catch"
+	arg.Func(handle != nil, fn)
+	inner := shapeOf(fn, src)
+	out := inner
+	out.Push = catchPush(inner.Push, handle, nil)
+	out.Open = func(halt *halting.Signal) (sources.Cursor[T], error) {
+		feed := sources.NewFeed(inner, halt)
+		c := feed.Cursor()
+		c.Next = func() (v T, ok bool, err error) {
+			if v, ok, err = feed.Next(); err != nil {
+				err = catch(halt, err, handle)
+			}
+			return v, ok, err
+		}
+		c.OnClose = func() error { return errs.Failure(catch(halt, feed.Close(), handle)) }
+		return c, nil
+	}
+	if inner.Split != nil {
+		// A stop in one part drops the later ones, which a serial run would not have read.
+		inPart := func(push sources.Pusher[T]) sources.Pusher[T] { return catchPush(push, handle, rf.ErrStop) }
+		split := sources.MapParts(inner, inPart)
+		out.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
+			parts, err := split(req)
+			if err != nil {
+				parts = sources.OnePart(inPart(sources.Failing[T](err).Push))
+			}
+			return parts, nil
+		}
+	}
+	return wrap(run.Call(fn, inner.Name), out)
+}
+
+// catchPush returns push, which ends with instead once handle has accepted its failure.
+func catchPush[T any](push sources.Pusher[T], handle func(error) error, instead error) sources.Pusher[T] {
+	return func(halt *halting.Signal, in run.Inlet[T]) error {
+		downstream := run.NewGate(nil, in.Step)
+		err := push(halt, run.Inlet[T]{Step: downstream.Step})
+		if !errs.Failed(err) || errs.Failed(downstream.Err) {
+			return err
+		}
+		return cmp.Or(catch(halt, err, handle), downstream.Err, instead)
+	}
+}
+
+// catch returns what handle makes of the error that has ended a source.
+func catch(halt *halting.Signal, err error, handle func(error) error) error {
+	if !errs.Failed(err) || halting.IsInterruption(err) {
+		return err
+	}
+	if cancelled := halt.Check(); cancelled != nil { // which may have caused err
+		return cancelled
+	}
+	if err = handle(err); !errs.Failed(err) {
+		halt.Caught()
+	}
+	return err
+}
