@@ -3,9 +3,9 @@ package jsondec
 import (
 	"encoding/json"
 	"reflect"
-	"strconv"
 	"time"
 
+	"github.com/transduce/transduce/internal/jsonfields"
 	"github.com/transduce/transduce/internal/memo"
 )
 
@@ -115,7 +115,7 @@ func (b builder) delegate(p *plan, options string) {
 	t := p.typ
 	// Only a field has options, and encoding/json looks for the methods of some types otherwise in a field than at the top.
 	if p.wrapped = options != "" || t.Kind() == reflect.Pointer || t.Kind() == reflect.Struct && t.Name() == ""; p.wrapped {
-		t = structWith(t, options)
+		t = jsonfields.StructWith(t, options)
 	}
 	p.standard = standardFor(t)
 }
@@ -125,11 +125,6 @@ func (b builder) delegateWhole(p *plan) {
 	inside := *p
 	p.kind, p.elem = otherKind, &inside
 	b.delegate(p, "")
-}
-
-// structWith returns a struct type with the memory layout of t. Its one field is named V.
-func structWith(t reflect.Type, tag string) reflect.Type {
-	return reflect.StructOf([]reflect.StructField{{Name: "V", Type: t, Tag: reflect.StructTag("json:" + strconv.Quote(tag))}})
 }
 
 func kindOf(t reflect.Type) kind {

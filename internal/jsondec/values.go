@@ -120,10 +120,10 @@ func (d *decoder) object(t jsonscan.Text, i int, p *plan, at mem.Pointer, depth 
 		} else {
 			exact, inexact = exact|k.exact, inexact|k.inexact
 			holder := at
-			for _, pointer := range f.through {
-				holder = follow(holder.Add(pointer.offset), pointer.target)
+			for _, pointer := range f.Through {
+				holder = follow(holder.Add(pointer.Offset), pointer.Target)
 			}
-			i = d.value(t, i, f.plan, holder.Add(f.offset), depth+1)
+			i = d.value(t, i, f.plan, holder.Add(f.Offset), depth+1)
 		}
 		if i = t.Space(i); t[i] != ',' {
 			break

@@ -3,9 +3,9 @@ package jsonenc
 import (
 	"reflect"
 	"slices"
-	"strconv"
 	"time"
 
+	"github.com/transduce/transduce/internal/jsonfields"
 	"github.com/transduce/transduce/internal/mem"
 )
 
@@ -13,8 +13,7 @@ import (
 type member struct {
 	key     string   // with a comma before it and a colon after it
 	head    [16]byte // the start of that, since a copy of a fixed size needs no call
-	hops    []uintptr
-	offset  uintptr
+	place   jsonfields.Place
 	omitted func(mem.Pointer) bool // nil if the field never is
 	append  appender
 	// alone is a nil pointer to a struct that has only this field. As one of those, the
@@ -35,18 +34,14 @@ func structAppender(t reflect.Type, within []reflect.Type) appender {
 	return func(e *Encoder, buf []byte, p mem.Pointer) ([]byte, error) { return e.appendStruct(buf, members, p) }
 }
 
-func memberOf(f field, within []reflect.Type) member {
-	tag := reflect.StructTag("json:" + strconv.Quote(f.name+","+f.options))
-	m := member{
-		key: `,"` + f.name + `":`, hops: f.hops, offset: f.offset,
-		alone: nilPointerTo(reflect.StructOf([]reflect.StructField{{Name: "V", Type: f.typ, Tag: tag}})),
-	}
+func memberOf(f jsonfields.Field, within []reflect.Type) member {
+	m := member{key: `,"` + f.Name + `":`, place: f.Place, alone: nilPointerTo(jsonfields.StructWith(f.Type, f.Name+","+f.Options))}
 	copy(m.head[:], m.key)
-	omitted, ok := omissionOf(f.typ, f.has("omitempty"), f.has("omitzero"))
-	if ok && f.has("string") {
-		m.append = quotedAppenderOf(f.typ)
+	omitted, ok := omissionOf(f.Type, f.Has("omitempty"), f.Has("omitzero"))
+	if ok && f.Has("string") {
+		m.append = quotedAppenderOf(f.Type)
 	} else if ok {
-		m.append = appenderOf(f.typ, within)
+		m.append = appenderOf(f.Type, within)
 	}
 	m.omitted, m.append = omitted, orNotCovered(m.append)
 	return m
@@ -109,12 +104,12 @@ func (e *Encoder) appendStruct(buf []byte, members []member, p mem.Pointer) ([]b
 
 // address returns the place of m in the struct at p, and false if that is behind a nil pointer.
 func (m *member) address(p mem.Pointer) (_ mem.Pointer, ok bool) {
-	for _, hop := range m.hops {
-		if p = *mem.As[mem.Pointer](p.Add(hop)); p.IsNil() {
+	for _, pointer := range m.place.Through {
+		if p = *mem.As[mem.Pointer](p.Add(pointer.Offset)); p.IsNil() {
 			return p, false
 		}
 	}
-	return p.Add(m.offset), true
+	return p.Add(m.place.Offset), true
 }
 
 func (m *member) appendKey(buf []byte) []byte {
