@@ -1,10 +1,12 @@
 package cell
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"reflect"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/transduce/transduce/internal/mem"
@@ -26,7 +28,7 @@ type Batch struct {
 	Again   []bool      // set for each row that must be decoded again
 
 	Spelling *Spelling
-	Strings  Strings
+	Strings  mem.Strings
 }
 
 // A columnFunc fills the field at an offset of each struct from a column.
@@ -69,26 +71,34 @@ func (b *Batch) cell(row, column int) (start, end int) {
 }
 
 func stringColumn(b *Batch, column int, offset uintptr, _ bool) {
-	data, chunk := b.Data, b.Strings.chunk
+	data, chunk := b.Data, b.Strings.Unused(32)
 	for row := range b.Starts {
 		start, end := b.cell(row, column)
 		into := mem.As[string](b.Structs.Add(uintptr(row)*b.Size + offset))
-		if data[start] == '"' && b.Quotes {
-			b.Strings.chunk = chunk
-			*into = b.Strings.copyQuoted(data[start+1 : end-1])
-			chunk = b.Strings.chunk
-		} else if n := end - start; n <= 32 && len(chunk) >= 32 && start+32 <= len(data) {
+		quoted := data[start] == '"' && b.Quotes
+		if n := end - start; !quoted && n <= 32 && len(chunk) >= 32 && start+32 <= len(data) {
 			// Copying a fixed size needs no call and no branch. Later strings overwrite the excess.
 			to, from := (*[32]byte)(chunk), (*[32]byte)(data[start:])
 			*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = *(*[16]byte)(from[:]), *(*[16]byte)(from[16:])
 			*into, chunk = mem.String(chunk[:n]), chunk[n:]
-		} else {
-			b.Strings.chunk = chunk
-			*into = b.Strings.Copy(data[start:end])
-			chunk = b.Strings.chunk
+			continue
 		}
+		if b.Strings.SetUnused(chunk); quoted {
+			*into = b.copyQuoted(data[start+1 : end-1])
+		} else {
+			*into = b.Strings.Copy(data[start:end])
+		}
+		chunk = b.Strings.Unused(32)
 	}
-	b.Strings.chunk = chunk
+	b.Strings.SetUnused(chunk)
+}
+
+// copyQuoted returns as a string the text between two quotes, in which a quote is doubled.
+func (b *Batch) copyQuoted(text []byte) string {
+	if bytes.IndexByte(text, '"') >= 0 {
+		return strings.ReplaceAll(mem.String(text), `""`, `"`)
+	}
+	return b.Strings.Copy(text)
 }
 
 // unquoted returns where a field lies in Data without any quotes around it.

@@ -14,3 +14,9 @@ func IsZero[T comparable](p Pointer) bool {
 	var zero T
 	return *As[T](p) == zero
 }
+
+// A Slice has the memory layout of a slice of any type.
+type Slice struct {
+	First    Pointer
+	Len, Cap int
+}

@@ -1,11 +1,5 @@
 package mem
 
-// A Slice has the memory layout of a slice of any type.
-type Slice struct {
-	First    Pointer
-	Len, Cap int
-}
-
 // Short strings are cut from a shared chunk, which is small since any one of them keeps it all alive.
 const (
 	chunkBytes  = 256
@@ -23,10 +17,19 @@ func (s *Strings) Copy(text []byte) string {
 	if len(text) == 0 || len(text) > shortString {
 		return string(text)
 	}
-	if s.free < len(text) {
-		s.chunk, s.free = new([chunkBytes]byte), chunkBytes
-	}
-	copied := s.chunk[chunkBytes-s.free:]
+	copied := s.Unused(len(text))
 	s.free -= len(text)
 	return String(copied[:copy(copied, text)])
 }
+
+// Unused returns the rest of the chunk, for a loop that cuts strings from its start. It begins a
+// new chunk if fewer than least bytes are left, which must be from 1 to 64.
+func (s *Strings) Unused(least int) []byte {
+	if s.free < least {
+		s.chunk, s.free = new([chunkBytes]byte), chunkBytes
+	}
+	return s.chunk[chunkBytes-s.free:]
+}
+
+// SetUnused takes back what such a loop has left. It must come before the next call of another method.
+func (s *Strings) SetUnused(rest []byte) { s.free = len(rest) }
