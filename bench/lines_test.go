@@ -92,7 +92,7 @@ func nonEmptyFields(line []byte) (n int) {
 // onAllCores cuts data between lines, and returns the work done on each piece.
 func onAllCores[R any](data []byte, work func(piece []byte) R) []R {
 	results := make([]R, runtime.GOMAXPROCS(0))
-	var crew sync.WaitGroup
+	var wg sync.WaitGroup
 	for i := range results {
 		end := len(data) / (len(results) - i)
 		if end < len(data) {
@@ -100,9 +100,9 @@ func onAllCores[R any](data []byte, work func(piece []byte) R) []R {
 		}
 		piece := data[:end]
 		data = data[end:]
-		crew.Go(func() { results[i] = work(piece) })
+		wg.Go(func() { results[i] = work(piece) })
 	}
-	crew.Wait()
+	wg.Wait()
 	return results
 }
 

@@ -132,18 +132,18 @@ func parallel(_ testing.TB, s scale) workload {
 // churnByChannels deals the elements to two workers in turn, which keeps order.
 func churnByChannels(ints []int) (digest int) {
 	var in, out [2]chan int
-	var crew sync.WaitGroup
-	defer crew.Wait()
+	var wg sync.WaitGroup
+	defer wg.Wait()
 	for w := range in {
 		in[w], out[w] = make(chan int, 1024), make(chan int, 1024)
 		defer close(in[w])
-		crew.Go(func() {
+		wg.Go(func() {
 			for n := range in[w] {
 				out[w] <- churn(n)
 			}
 		})
 	}
-	crew.Go(func() {
+	wg.Go(func() {
 		for i, n := range ints {
 			in[i%2] <- n
 		}

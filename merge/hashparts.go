@@ -4,7 +4,6 @@ import (
 	"io"
 	"iter"
 	"reflect"
-	"sync"
 
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/keys"
@@ -14,29 +13,14 @@ import (
 )
 
 // split reads right, once for all parts, and only then splits left.
-func (j *hashJoin[A, B, K]) split(req sources.Request) (parts iter.Seq[sources.Part[Pair[A, B]]], err error) {
+func (j *hashJoin[A, B, K]) split(req sources.Request) (iter.Seq[sources.Part[Pair[A, B]]], error) {
 	if req.Halt == nil {
 		if j.kind.keepsRight() { // a part that stands alone cannot know what the others have matched
 			return sources.OnePart(j.push), nil
 		}
 		return j.loadAndSplit(req)
 	}
-	outcome := outcomeOf(func() error {
-		parts, err = j.loadAndSplit(req)
-		return err
-	})
-	if outcome.Failed() { // as a part, since a serial run might end before it came to the join
-		parts = sources.OnePart(func(*halting.Signal, run.Inlet[Pair[A, B]]) error { return outcome.Get() })
-	}
-	return parts, nil
-}
-
-// outcomeOf calls work on another goroutine, for a Goexit to end, and waits for it.
-func outcomeOf(work func() error) (outcome pool.Outcome) {
-	var working sync.WaitGroup
-	working.Go(func() { pool.Catch(work, func(o pool.Outcome) { outcome = o }) })
-	working.Wait()
-	return outcome
+	return sources.PartsOrFailure(func() (iter.Seq[sources.Part[Pair[A, B]]], error) { return j.loadAndSplit(req) }), nil
 }
 
 func (j *hashJoin[A, B, K]) loadAndSplit(req sources.Request) (iter.Seq[sources.Part[Pair[A, B]]], error) {
@@ -142,7 +126,7 @@ func (p *probing[A, B, K]) probeInBatches(left sources.Pusher[A], seen *matches)
 			}
 			return err
 		}
-		outcome := outcomeOf(func() error {
+		outcome := pool.Call(func() error {
 			return pushUnplaced(halt, left, func(a A) error {
 				key := p.leftKey(a)
 				lookups[len(held)] = keys.Lookup[K]{Key: key, Hash: keys.Hash(key)}

@@ -73,9 +73,9 @@ func (x *index) countAll(m *mapping, reach []uint8) error {
 	groups := len(x.groups) - 1
 	errs := make([]error, min(runtime.GOMAXPROCS(0), divideUp(groups, groupsPerTask)))
 	var taken atomic.Int64
-	var crew sync.WaitGroup
+	var wg sync.WaitGroup
 	for i := range errs {
-		crew.Go(func() {
+		wg.Go(func() {
 			errs[i] = m.guarded(func() error {
 				for {
 					first := int(taken.Add(groupsPerTask)) - groupsPerTask
@@ -89,7 +89,7 @@ func (x *index) countAll(m *mapping, reach []uint8) error {
 			})
 		})
 	}
-	crew.Wait()
+	wg.Wait()
 	return cmp.Or(errs...)
 }
 

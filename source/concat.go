@@ -3,12 +3,10 @@ package source
 import (
 	"iter"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/pool"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/internal/sources"
 )
@@ -113,31 +111,14 @@ func splitInputs[T any](inputs []sources.Source[T], req sources.Request) iter.Se
 			if n > 0 {
 				req.N = int(sources.Cut(uint64(n), len(inputs), i+1) - sources.Cut(uint64(n), len(inputs), i))
 			}
-			for part := range confineStops(partsOf(input, req)) {
+			parts := sources.PartsOrFailure(func() (iter.Seq[sources.Part[T]], error) { return sources.PartsOf(input, req) })
+			for part := range confineStops(parts) {
 				if !yield(part) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// partsOf splits input. If that fails or panics, the result is a part that does so, since
-// a serial run might not have come to this input.
-func partsOf[T any](input sources.Source[T], req sources.Request) (parts iter.Seq[sources.Part[T]]) {
-	var splitting sync.WaitGroup
-	splitting.Go(func() { // on a goroutine, for Goexit to end
-		pool.Catch(func() (err error) {
-			parts, err = sources.PartsOf(input, req)
-			return err
-		}, func(outcome pool.Outcome) {
-			if outcome.Failed() {
-				parts = sources.OnePart(func(*halting.Signal, run.Inlet[T]) error { return outcome.Get() })
-			}
-		})
-	})
-	splitting.Wait()
-	return parts
 }
 
 // confineStops makes a stop that begins in one of parts drop the rest of those,

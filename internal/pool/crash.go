@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"sync"
 )
 
 // A Crash is a panic or a Goexit on a worker, on its way to the caller.
@@ -53,6 +54,14 @@ func Catch(work func() error, done func(Outcome)) {
 		}
 	}()
 	err, returned = work(), true
+}
+
+// Call returns the outcome of work. It waits for it on another goroutine, so that a Goexit does not end the caller's.
+func Call(work func() error) (outcome Outcome) {
+	var wg sync.WaitGroup
+	wg.Go(func() { Catch(work, func(o Outcome) { outcome = o }) })
+	wg.Wait()
+	return outcome
 }
 
 // Failed reports whether the work returned an error, or did not return.

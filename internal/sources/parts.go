@@ -5,6 +5,7 @@ import (
 
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/pool"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -58,6 +59,19 @@ func PartsOf[T any](s Source[T], req Request) (iter.Seq[Part[T]], error) {
 		return OnePart(Failing[T](err).Push), nil
 	}
 	return parts, err
+}
+
+// PartsOrFailure returns the parts that split gives. If that fails or panics, the result is one part that
+// does so, since a serial run might end before it came to this source.
+func PartsOrFailure[T any](split func() (iter.Seq[Part[T]], error)) (parts iter.Seq[Part[T]]) {
+	outcome := pool.Call(func() (err error) {
+		parts, err = split()
+		return err
+	})
+	if outcome.Failed() {
+		return OnePart(func(*halting.Signal, run.Inlet[T]) error { return outcome.Get() })
+	}
+	return parts
 }
 
 // NumberedParts returns part(0) to part(n-1).

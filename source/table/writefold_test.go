@@ -36,7 +36,7 @@ func (d *disk) Write(p []byte) (int, error) {
 	return n, lo.Ternary(n < len(p), io.ErrShortBuffer, nil)
 }
 
-const roomy = math.MaxInt
+const unlimited = math.MaxInt
 
 // foldsAsSerial checks that folds write what a serial run does, and end as it does. It returns the outcome of that.
 func foldsAsSerial[A, B, R any](t *testing.T, src source.Source[A], stage xf.Transducer[A, B], room int, write func(io.Writer) rf.Reducer[B, R]) (string, error) {
@@ -91,23 +91,23 @@ func TestFoldWritesTheBytesOfASerialRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			headers := lo.Ternary(name == "rf.WriteJSONLines", 0, 1)
 			lines := func(text string, err error) int { testkit.NoError(t, err); return strings.Count(text, "\n") }
-			whole := testkit.Must(foldsAsSerial(t, all, same, roomy, write))
+			whole := testkit.Must(foldsAsSerial(t, all, same, unlimited, write))
 			testkit.Equal(t, lines(whole, nil), n+headers)
-			testkit.Equal(t, lines(foldsAsSerial(t, all, xf.Filter(func(v int) bool { return v >= bad }), roomy, write)), n-bad+headers)
-			testkit.Equal(t, lines(foldsAsSerial(t, all, exitAt(rf.ErrStop), roomy, write)), bad+headers)
+			testkit.Equal(t, lines(foldsAsSerial(t, all, xf.Filter(func(v int) bool { return v >= bad }), unlimited, write)), n-bad+headers)
+			testkit.Equal(t, lines(foldsAsSerial(t, all, exitAt(rf.ErrStop), unlimited, write)), bad+headers)
 			mixed := source.Concat(source.Range(0, 900), source.FromSeq(source.Range(900, 1800).MustSeq()), source.Range(1800, n))
-			testkit.Equal(t, testkit.Must(foldsAsSerial(t, mixed, same, roomy, write)) == whole, true)
+			testkit.Equal(t, testkit.Must(foldsAsSerial(t, mixed, same, unlimited, write)) == whole, true)
 			for _, none := range []source.Source[int]{source.Of[int](), all} {
-				testkit.Equal(t, lines(foldsAsSerial(t, none, xf.Filter(func(int) bool { return false }), roomy, write)), lo.Ternary(name == "table.WriteStructs", 1, 0))
+				testkit.Equal(t, lines(foldsAsSerial(t, none, xf.Filter(func(int) bool { return false }), unlimited, write)), lo.Ternary(name == "table.WriteStructs", 1, 0))
 			}
 
 			for reason, tc := range map[string]struct {
 				stage xf.Transducer[int, int]
 				room  int
 			}{
-				"boom":         {exitAt(testkit.ErrBoom), roomy},
+				"boom":         {exitAt(testkit.ErrBoom), unlimited},
 				"short buffer": {exitAt(testkit.ErrBoom), 1_000_001},
-				lo.Ternary(name == "table.Write", "Other", ": boom"): {xf.Map(func(v int) int { return lo.Ternary(v == bad, -1, v) }), roomy},
+				lo.Ternary(name == "table.Write", "Other", ": boom"): {xf.Map(func(v int) int { return lo.Ternary(v == bad, -1, v) }), unlimited},
 			} {
 				text, err := foldsAsSerial(t, all, tc.stage, tc.room, write)
 				testkit.Says(t, err, reason)
@@ -126,15 +126,15 @@ func TestFoldLinesUpTheRowsOfSeveralFiles(t *testing.T) {
 		return func(w io.Writer) rf.Reducer[table.Row, int] { return table.Write(w, opts...) }
 	}
 	same := xf.Identity[table.Row]()
-	text := testkit.Must(foldsAsSerial(t, source.Concat(files[:4]...), same, roomy, with()))
+	text := testkit.Must(foldsAsSerial(t, source.Concat(files[:4]...), same, unlimited, with()))
 	testkit.Equal(t, strings.ReplaceAll(text, "1,2\n", ""), "a,b\n3,4\n\"a\",\"b\"\n,5\n")
-	testkit.Says(t, testkit.Err(foldsAsSerial(t, source.Concat(files...), same, roomy, with())), "4:2:", `"c"`)
-	testkit.Equal(t, testkit.Must(foldsAsSerial(t, source.Concat(files[3:]...), same, roomy, with(table.WriteColumns("c", "b")))), "c,b\n,5\n7,\n")
+	testkit.Says(t, testkit.Err(foldsAsSerial(t, source.Concat(files...), same, unlimited, with())), "4:2:", `"c"`)
+	testkit.Equal(t, testkit.Must(foldsAsSerial(t, source.Concat(files[3:]...), same, unlimited, with(table.WriteColumns("c", "b")))), "c,b\n,5\n7,\n")
 
 	// The header is that of the first row that is written.
 	late := xf.Filter(func(row table.Row) bool { return row.Get("a") != "1" })
-	testkit.Equal(t, testkit.Must(foldsAsSerial(t, source.Concat(files[:4]...), late, roomy, with())), "B,a\n4,3\nb,a\n5,\n")
-	testkit.Says(t, testkit.Err(foldsAsSerial(t, source.Concat(source.Of(table.Row{}), files[1]), same, roomy, with())), "zero Row")
+	testkit.Equal(t, testkit.Must(foldsAsSerial(t, source.Concat(files[:4]...), late, unlimited, with())), "B,a\n4,3\nb,a\n5,\n")
+	testkit.Says(t, testkit.Err(foldsAsSerial(t, source.Concat(source.Of(table.Row{}), files[1]), same, unlimited, with())), "zero Row")
 }
 
 func TestWritersFoldInsideOtherReducers(t *testing.T) {
@@ -143,14 +143,14 @@ func TestWritersFoldInsideOtherReducers(t *testing.T) {
 	odd := xf.Filter(func(v int) bool { return v%2 == 1 })
 	for name, write := range intWriters {
 		// Two that share a writer take turns at it as in a serial run.
-		testkit.Must(foldsAsSerial(t, all, same, roomy, func(w io.Writer) rf.Reducer[int, counts] {
+		testkit.Must(foldsAsSerial(t, all, same, unlimited, func(w io.Writer) rf.Reducer[int, counts] {
 			return rf.Struct(
 				rf.Field(func(c *counts) *int { return &c.All }, write(w)),
 				rf.Field(func(c *counts) *int { return &c.Odd }, xf.Before(odd, rf.Finish(write(w), func(n int) int { return -n }))),
 				rf.Field(func(c *counts) *int { return &c.Sum }, rf.Sum[int]()))
 		}))
 		var ends []bool
-		want := testkit.Must(foldsAsSerial(t, all, same, roomy, func(w io.Writer) rf.Reducer[int, int] {
+		want := testkit.Must(foldsAsSerial(t, all, same, unlimited, func(w io.Writer) rf.Reducer[int, int] {
 			return rf.Using(func() (rf.Reducer[int, int], func(bool) error, error) {
 				return write(w), func(ok bool) error { ends = append(ends, ok); return nil }, nil
 			})
@@ -174,7 +174,7 @@ func TestFoldTakesAWriterForEachGroupOnlyInOrder(t *testing.T) {
 			return rf.GroupBy(func(v int) int { return v % 3 }, write(w))
 		}
 		testkit.Is(t, testkit.Err(xf.Fold(t.Context(), all, unread, groups(io.Discard))), xf.ErrNotParallel, name, "rf.InOrder")
-		testkit.Must(foldsAsSerial(t, all, xf.Identity[int](), roomy, func(w io.Writer) rf.Reducer[int, map[int]int] { return rf.InOrder(groups(w)) }))
+		testkit.Must(foldsAsSerial(t, all, xf.Identity[int](), unlimited, func(w io.Writer) rf.Reducer[int, map[int]int] { return rf.InOrder(groups(w)) }))
 		testkit.Is(t, write(io.Discard).Start().Merge(write(io.Discard).Start()), xf.ErrNotParallel, name)
 	}
 }
@@ -217,7 +217,7 @@ func TestABranchThatHasStoppedGetsNothingFromLaterParts(t *testing.T) {
 		for _, at := range []int{0, 3, 550, 700} {
 			for _, inOrder := range []bool{false, true} {
 				stop := xf.Check(func(v int) error { return lo.Ternary(v == at, rf.ErrStop, nil) })
-				testkit.Must(foldsAsSerial(t, src, xf.Identity[int](), roomy, func(w io.Writer) rf.Reducer[int, lo.Tuple2[int, int]] {
+				testkit.Must(foldsAsSerial(t, src, xf.Identity[int](), unlimited, func(w io.Writer) rf.Reducer[int, lo.Tuple2[int, int]] {
 					return rf.Both(xf.Before(stop, lo.Ternary(inOrder, rf.InOrder(write(w)), write(w))), rf.Count[int]())
 				}))
 			}
