@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -160,4 +161,42 @@ func TestAFoldOfManyGroupsSurvivesEveryExit(t *testing.T) {
 		each := xf.Before(xf.CompPull(closing, seldom), rf.Count[int]())
 		return testkit.Err(xf.Fold(t.Context(), source.Range(0, 7500), xf.Identity[int](), rf.Groups(func(v int) int { return v % 2100 }, each), xf.Parts(3)))
 	})
+}
+
+// A source that does not split is one part, however long it is.
+func TestGroupsOfOneLongPartHoldLittle(t *testing.T) {
+	const count, groups, size = 20_000, 1100, 2000
+	type record struct {
+		id   int
+		text string
+	}
+	type mixedKey struct {
+		id   float64 // so that the key is not packed into bytes
+		text string
+	}
+	type wide [size]byte
+	id, text := func(r record) int { return r.id % groups }, func(r record) string { return r.text }
+	for name, r := range map[string]rf.Reducer[record, int]{
+		"Last":      groupCount(id, rf.Last[record]()),
+		"MaxBy":     groupCount(id, rf.MaxBy(func(r record) int { return r.id })),
+		"Min":       groupCount(id, rf.On(text, rf.Min[string]())),
+		"an array":  groupCount(id, rf.On(func(record) wide { return wide{} }, rf.Last[wide]())),
+		"long keys": groupCount(func(r record) mixedKey { return mixedKey{float64(id(r)), r.text} }, rf.Count[record]()),
+	} {
+		runtime.GC() // with LiveHeap's, this empties the pools that the last case filled
+		before, most := testkit.LiveHeap(), 0
+		records := source.FromSeq(func(yield func(record) bool) {
+			for i := 0; i < count && yield(record{i, strings.Repeat("x", size)}); i++ {
+			}
+			most = testkit.LiveHeap() - before
+		})
+		testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), records, xf.Identity[record](), r)), groups)
+		if most > count*size/2 {
+			t.Errorf("%s holds %d bytes of the %d that it was given", name, most, count*size)
+		}
+	}
+}
+
+func groupCount[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]) rf.Reducer[T, int] {
+	return rf.Finish(rf.Groups(key, r), func(groups []lo.Entry[K, R]) int { return len(groups) })
 }

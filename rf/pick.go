@@ -2,6 +2,7 @@ package rf
 
 import (
 	"cmp"
+	"reflect"
 
 	"github.com/samber/lo"
 
@@ -25,7 +26,7 @@ func pick[T any](name string, batchable bool, choose func(held, next T) T, after
 		c.held, c.ok = v, true
 	}
 	return leaf(reducers.Leaf[T, choice, T]{
-		Name: name, Batchable: batchable,
+		Name: name, Batchable: batchable && isCheapToQueue(reflect.TypeFor[T]()),
 		Step: func(all *reducers.Slots[choice]) func(T) error {
 			return func(v T) error {
 				offer(all.Current(), v)
@@ -44,6 +45,20 @@ func pick[T any](name string, batchable bool, choose func(held, next T) T, after
 			return c.held, nil
 		},
 	})
+}
+
+// isCheapToQueue reports whether a value of type t is small, and keeps no other memory alive. A part of a
+// fold queues hundreds of thousands of values, of which a pick would keep only one for each group.
+func isCheapToQueue(t reflect.Type) bool {
+	if t.Kind() != reflect.Struct {
+		return t.Kind() <= reflect.Complex128
+	}
+	for field := range t.Fields() {
+		if !isCheapToQueue(field.Type) {
+			return false
+		}
+	}
+	return t.Size() <= 64
 }
 
 // First returns the first element, and stops the run there. It fails with [ErrEmpty] if there is none.

@@ -80,6 +80,14 @@ func (k *Kind) cloneStrings(p mem.Pointer) {
 	}
 }
 
+// stringBytes returns the total length of the strings of the key at p.
+func (k *Kind) stringBytes(p mem.Pointer) (n int) {
+	for _, offset := range k.strings {
+		n += len(*mem.As[string](p.Add(offset)))
+	}
+	return n
+}
+
 // A probe is a key in the form in which it is looked up. A short one has its bytes in a and b, and one more than
 // their number in the top byte of b. For a long one, that byte is 0 and a is its hash.
 type probe struct{ a, b uint64 }

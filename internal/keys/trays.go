@@ -1,5 +1,7 @@
 package keys
 
+import "github.com/transduce/transduce/internal/mem"
+
 // Trays holds keys in a Batch for each shard, so that each shard finds its own side by side in memory.
 type Trays[K comparable] struct {
 	kind    *Kind
@@ -27,6 +29,9 @@ func (t *Trays[K]) Add(key K) (tray int) {
 	tray = int(hash>>(32-shardBits)) & (t.used - 1)
 	t.batches[tray&(Shards-1)].add(item{p, hash, t.rows}, long, &key)
 	t.rows, t.bytes = t.rows+1, t.bytes+24+len(long)
+	if t.kind.form == asIs {
+		t.bytes += t.kind.stringBytes(mem.To(&key))
+	}
 	return tray
 }
 
