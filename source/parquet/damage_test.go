@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/metrics"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -147,6 +148,7 @@ func TestCountsAndSizesThatDisagreeAreErrors(t *testing.T) {
 		withFooter(huge, func(m *format.FileMetaData) { m.RowGroups[0].Columns[0].MetaData.TotalUncompressedSize = 2 << 30 }): "over the limit of 1 GiB",
 		withFooter(lists, func(m *format.FileMetaData) { m.RowGroups[0].Columns[0].MetaData.Codec = format.LZO }):             "LZO",
 		lists[:len(lists)-1]: "cut short",
+		withFooter(lists, func(m *format.FileMetaData) { m.Schema = append(slices.Repeat(m.Schema[:1], 1001), m.Schema...) }): "1000 levels deep",
 	} {
 		_, err := read[row](source.Text(file))
 		says(t, err, want)

@@ -16,7 +16,7 @@ var le = binary.LittleEndian
 var errShortPage = damaged("a page has less data than its header declares")
 
 func unsupportedEncoding(e format.Encoding) error {
-	return fmt.Errorf("it has a page in the encoding %v (number %d), which is not supported; %s", e, int(e), rewrite)
+	return fmt.Errorf("it has a page in the encoding %v (number %d), which is not supported; write the file again with the default encodings", e, int(e))
 }
 
 // cutValue returns the first value of data, and the rest. That is in Parquet's plain encoding: values of one width or,

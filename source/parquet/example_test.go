@@ -2,13 +2,18 @@ package parquet_test
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log"
+	"os"
 
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/parquet"
 	"github.com/transduce/transduce/source/table"
+	"github.com/transduce/transduce/xf"
 )
 
 // CSV to Parquet, of which only one column is then read.
@@ -43,4 +48,42 @@ func ExampleStructs() {
 	// Output:
 	// {7} <nil>
 	// {0} text:2: column "Visits": 5000000000 is not a value of type int32; give the field a type that holds it
+}
+
+// Spark writes a table as a folder, with a marker beside the files of rows. The pattern leaves that out.
+func ExampleStructs_folder() {
+	type visit struct{ Page string }
+	folder, err := os.MkdirTemp("", "visits")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	_, first := rf.Reduce(source.Of(visit{"/"}), rf.ToFile(folder+"/part-00000.snappy.parquet", parquet.Write[visit]))
+	_, second := rf.Reduce(source.Of(visit{"/cart"}), rf.ToFile(folder+"/part-00001.snappy.parquet", parquet.Write[visit]))
+	fmt.Println(errors.Join(first, second, os.WriteFile(folder+"/_SUCCESS", nil, 0o666)))
+
+	fmt.Println(rf.Reduce(source.Files(folder+"/**/*.parquet", parquet.Structs[visit]), rf.Collect[visit]()))
+	// Output:
+	// <nil>
+	// [{/} {/cart}] <nil>
+}
+
+// A DATE, a DECIMAL and a MAP, written on all cores.
+func ExampleWrite() {
+	type sale struct {
+		Day    string            `parquet:"day,date"`
+		Price  string            `parquet:"price,decimal(2:18)"`
+		Labels map[string]string `parquet:"labels"`
+	}
+	var file bytes.Buffer
+	sales := source.Of(sale{"2026-01-31", "19.9", map[string]string{"till": "3"}})
+	fmt.Println(xf.Fold(context.Background(), sales, xf.Identity[sale](), parquet.Write[sale](&file)))
+	fmt.Println(rf.Reduce(parquet.Structs[sale](source.Text(file.String())), rf.Collect[sale]()))
+
+	_, err := rf.Reduce(source.Of(sale{Day: "2026-01-31", Price: "0.125"}), parquet.Write[sale](io.Discard))
+	fmt.Println(err)
+	// Output:
+	// 1 <nil>
+	// [{2026-01-31 19.90 map[till:3]}] <nil>
+	// parquet.Write: column "price": 0.125 has more than 2 digits after the point; round it, or raise the scale in decimal(2:18)
 }

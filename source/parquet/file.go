@@ -24,9 +24,6 @@ var (
 	errEncrypted = errors.New("it is encrypted, which is not supported; write a copy without encryption, with a program that has the key, such as pyarrow")
 )
 
-// rewrite is the remedy for what other programs can read, and this package cannot.
-const rewrite = "write the file again with another program, such as DuckDB or pyarrow"
-
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", errDamaged, fmt.Sprintf(format, args...))
 }

@@ -71,6 +71,10 @@ func TestLargeRowsMakeShorterRowGroups(t *testing.T) {
 	if !slices.EqualFunc(must(read[row](source.Text(file.String()))), rows, func(a, b row) bool { return bytes.Equal(a.Blob, b.Blob) }) {
 		t.Error("the rows differ")
 	}
+	if !testing.Short() {
+		_, err := written(row{make([]byte, 512<<20)})
+		says(t, err, "over the limit of 512 MiB")
+	}
 }
 
 type failingWriter struct{}

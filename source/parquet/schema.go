@@ -25,12 +25,15 @@ type element struct {
 	width    int // of a value in bytes, or 0 if each has its length before it
 }
 
+// maxDepth keeps a schema from overflowing the stack, from which a program cannot recover.
+const maxDepth = 1000
+
 // parseSchema makes a tree of the schema, which the footer has as a list in depth-first order.
 func (f *footer) parseSchema() error {
 	list := f.meta.Schema
-	var parse func(parent *element) *element // which returns nil for a list that is no tree
-	parse = func(parent *element) *element {
-		if len(list) == 0 {
+	var parse func(parent *element, depth int) *element // which returns nil for a list that is no tree
+	parse = func(parent *element, depth int) *element {
+		if len(list) == 0 || depth > maxDepth {
 			return nil
 		}
 		from := &list[0]
@@ -50,7 +53,7 @@ func (f *footer) parseSchema() error {
 			}
 		}
 		for range from.NumChildren.V {
-			child := parse(e)
+			child := parse(e, depth+1)
 			if child == nil || child.width < 0 {
 				return nil
 			}
@@ -58,8 +61,8 @@ func (f *footer) parseSchema() error {
 		}
 		return e
 	}
-	if f.root = parse(nil); f.root == nil || len(list) > 0 {
-		return damaged("its schema is malformed")
+	if f.root = parse(nil, 0); f.root == nil || len(list) > 0 {
+		return damaged("its schema is malformed, or over %d levels deep", maxDepth)
 	}
 	for i := range f.meta.RowGroups {
 		if group := &f.meta.RowGroups[i]; len(group.Columns) != len(f.leaves) || group.NumRows < 0 {

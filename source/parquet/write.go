@@ -21,7 +21,7 @@ import (
 const (
 	// A row group is held in memory until it is written, and is what a reader gives each core.
 	groupRows, groupBytes = 128 << 10, 32 << 20
-	// maxRowBytes keeps every page within the limit for reading.
+	// maxRowBytes keeps the bytes of every page within the limit for reading.
 	maxRowBytes = 512 << 20
 	// chunkRows is how many rows are split into columns before they join the row group. They are few, since they may be large.
 	chunkRows = 64
