@@ -95,6 +95,9 @@ var sameNumber = cmp.Comparer(func(a, b json.Number) bool {
 
 // Each file needs a struct of its own, so this writes and runs a program that has them.
 func TestPublicFiles(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it builds a large program")
+	}
 	paths, dir := must(filepath.Glob(filepath.Join(corpus(t), "*.parquet"))), t.TempDir()
 	calls := "package main\nfunc init() {\n"
 	for _, path := range paths {

@@ -31,8 +31,10 @@ const (
 // or about 32 MiB, and 64 more rows. It encodes the columns of that on all cores, with Snappy, and with a dictionary
 // where that is smaller. A nil pointer, slice or map is NULL, and a map is written in the order of its keys.
 //
-// Under xf.Fold the rows are in source order, and the file is the same as from any other driver. Write
-// does not close w. A failed run leaves no readable file, so write one through rf.ToFile.
+// Under xf.Fold the rows are in source order, and the file is the same as from any other driver. Each worker then also holds
+// the rows that wait for their turn, as under rf.InOrder, so write very large rows with xf.Transduce.
+//
+// Write does not close w. A failed run leaves no readable file, so write one through rf.ToFile.
 //
 // A time is written in UTC and in nanoseconds, which reach from 1678 to 2262. For any other, such as the zero
 // time, use the tag option timestamp(microsecond), which drops finer digits. A string must be UTF-8, and a row
