@@ -13,6 +13,8 @@ import (
 
 var le = binary.LittleEndian
 
+const plainDictionary = format.PlainDictionary //nolint:staticcheck // Many programs still write it.
+
 var errShortPage = damaged("a page has less data than its header declares")
 
 func unsupportedEncoding(e format.Encoding) error {
@@ -70,7 +72,7 @@ func (d *valueDecoder) decode(leaf *element, encoding format.Encoding, data []by
 		return d.indices, nil, decodeRuns(d.indices, data[4:], 1)
 	case isBool:
 		return nil, nil, unsupportedEncoding(encoding)
-	case encoding == format.RLEDictionary || encoding == format.PlainDictionary:
+	case encoding == format.RLEDictionary || encoding == plainDictionary:
 		if len(data) == 0 || data[0] > 32 {
 			return nil, nil, damaged("a page has indices of no valid width")
 		}

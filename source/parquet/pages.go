@@ -158,7 +158,7 @@ func (r *pageReader) next() (p page, err error) {
 func (r *pageReader) readDictionary(h *format.DictionaryPageHeader, data []byte, size int) (err error) {
 	if data, err = decompress(r.chunk.Codec, &r.decompressed, data, size); err != nil {
 		return err
-	} else if h.Encoding != format.Plain && h.Encoding != format.PlainDictionary || r.leaf.physical == format.Boolean {
+	} else if h.Encoding != format.Plain && h.Encoding != plainDictionary || r.leaf.physical == format.Boolean {
 		return unsupportedEncoding(h.Encoding)
 	} else if err := checkPlain(data, r.leaf.width, int(h.NumValues)); err != nil {
 		return err

@@ -34,7 +34,7 @@ func Structs[T any](in source.Input) source.Source[T] {
 				c.row += int(group.NumRows)
 			}
 			if c.reader, err = bind(fields, f); err != nil {
-				return nil, errors.Join(c.file.fail(err), f.Close())
+				return nil, errors.Join(f.fail(err), f.Close())
 			}
 			return c, nil
 		})

@@ -138,8 +138,10 @@ func TestDurationsHaveTheirUnit(t *testing.T) {
 		Waits []time.Duration
 	}
 	type row struct {
-		Group      group
-		MS, US, NS time.Duration
+		Group group
+		A     time.Duration `parquet:"ms"`
+		B     time.Duration `parquet:"us"`
+		C     time.Duration `parquet:"ns"`
 	}
 	type more struct {
 		S   *time.Duration
@@ -150,7 +152,7 @@ func TestDurationsHaveTheirUnit(t *testing.T) {
 		holds(t, in, row{group{7, []time.Duration{wait}}, wait, wait, wait})
 	}
 	holds(t, pyarrow, more{new(wait), map[string]time.Duration{"k": wait}})
-	holds(t, source.Text(must(written(row{NS: wait + 1}))), row{NS: wait + 1})
+	holds(t, source.Text(must(written(row{C: wait + 1}))), row{C: wait + 1})
 
 	_, err := read[struct{ Long time.Duration }](pyarrow)
 	says(t, err, "292 years", "as an int64")
@@ -158,7 +160,7 @@ func TestDurationsHaveTheirUnit(t *testing.T) {
 
 	file := string(must(os.ReadFile("testdata/pyarrow.parquet")))
 	cut := source.Text(withFooter(file, func(m *format.FileMetaData) { m.KeyValueMetadata[0].Value = m.KeyValueMetadata[0].Value[:80] }))
-	_, err = read[struct{ MS time.Duration }](cut)
+	_, err = read[row](cut)
 	says(t, err, "its unit is unknown", "as an int64")
 	holds(t, cut, struct{ MS int64 }{wait.Milliseconds()})
 }
