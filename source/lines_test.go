@@ -150,7 +150,7 @@ func TestBrokenInputs(t *testing.T) {
 	zipped := testkit.Gzip("a\nb\n")
 	testkit.Says(t, testkit.Err(source.Collect(source.Lines(source.File(testkit.File(t, "a.txt", zipped))))), "Gzip()")
 	for size := range len(zipped) {
-		testkit.Is(t, testkit.Err(source.Collect(source.Lines(source.Text(zipped[:size]).Gzip()))), io.ErrUnexpectedEOF)
+		testkit.Is(t, testkit.Err(source.Collect(source.Lines(source.Text(zipped[:size]).Gzip()))), io.ErrUnexpectedEOF, "compressed data is cut short")
 	}
 
 	cut := source.Reader(io.MultiReader(strings.NewReader("whole\nbro"), iotest.ErrReader(testkit.ErrBoom)))

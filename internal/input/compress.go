@@ -34,7 +34,7 @@ func Gunzip(r io.Reader) (io.ReadCloser, error) {
 		err = io.ErrUnexpectedEOF // even an empty text has a gzip header
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading as gzip: %w", err)
+		return nil, fmt.Errorf("reading as gzip: %w", explainCut(err))
 	}
 	member.Multistream(false)
 	return io.NopCloser(readFunc(func(p []byte) (int, error) {
@@ -75,7 +75,15 @@ type decompressed struct {
 
 func (d *decompressed) Read(p []byte) (n int, err error) {
 	n, d.readErr = d.ReadCloser.Read(p)
-	return n, d.readErr
+	return n, explainCut(d.readErr)
+}
+
+// explainCut gives the cause of a decompressor's unexpected EOF, which could be taken for a fault in the text.
+func explainCut(err error) error {
+	if err != io.ErrUnexpectedEOF {
+		return err
+	}
+	return fmt.Errorf("%w: the compressed data is cut short; copy it again, or wait until it has been written", err)
 }
 
 func (d *decompressed) Close() error {
