@@ -30,6 +30,9 @@ import (
 // Under xf.Fold, each side is read on all cores if its source allows that, and the key funcs are called
 // concurrently.
 //
+// As after any merge, the failure of a later stage has no line number. To name the row, read left as
+// table.Row or with a field tagged `csv:",line"`, and put that line in your error.
+//
 // Under source.Until, the join ends with the side that is being read, so no element
 // is given as unmatched because its match was not read.
 func HashJoin[A, B any, K comparable](kind Kind, left source.Source[A], right rf.Reducible[B],

@@ -23,10 +23,12 @@ func InOrder[T, R any](r Reducer[T, R]) Reducer[T, R] {
 // empty. To load a database in batches, use Chunked(n, Collect[T](), Each(insert)).
 //
 // Under xf.Fold, the first reducer runs on the workers, and the second as inside [InOrder]. A chunk also
-// ends where a part of the source does. A chunk is a run of its own: one that has stopped ignores the rest
-// of its elements, and a [Using] in it commits when it ends. Under xf.Fold that may be after an earlier one
-// has failed, so commit in the second reducer. The state cannot be merged or stored. Chunked panics if size
-// is less than 1.
+// ends where a part of the source does, and a part of a text file has at most about 512 KiB. For chunks of
+// the full size, put InOrder around Chunked.
+//
+// A chunk is a run of its own: one that has stopped ignores the rest of its elements, and a [Using] in it
+// commits when it ends. Under xf.Fold that may be after an earlier one has failed, so commit in the second
+// reducer. The state cannot be merged or stored. Chunked panics if size is less than 1.
 func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
 	const fn = "rf.Chunked"
 	arg.AtLeast(1, size, fn, "size")

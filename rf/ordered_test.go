@@ -156,3 +156,12 @@ func TestUsingOpensOnceForAFold(t *testing.T) {
 	testkit.Equal(t, testkit.Must(foldInts(t, 1001, r)), map[int]int{0: 501, 1: 500})
 	testkit.Equal(t, calls.String(), "open true")
 }
+
+func TestInOrderGivesChunksTheirFullSize(t *testing.T) {
+	lines := source.Lines(source.File(testkit.File(t, "a.txt", strings.Repeat("a line of some length\n", 25_000))))
+	sizes := rf.Chunked(10_000, rf.Count[string](), rf.Collect[int]())
+	testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), lines, xf.Identity[string](), rf.InOrder(sizes))), []int{10_000, 10_000, 5000})
+	if cut := testkit.Must(xf.Fold(t.Context(), lines, xf.Identity[string](), sizes)); len(cut) <= 3 {
+		t.Errorf("without InOrder the sizes are %v, so the file was not split", cut)
+	}
+}
