@@ -133,3 +133,7 @@ func (h *Signal) Caused(err error) bool {
 func IsInterruption(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
+
+// Contexts returns those that cancel h, the outermost first. A run inside another takes them as its own, and so
+// is cancelled at the same moment, where the end of a Context may come a little later.
+func (h *Signal) Contexts() []context.Context { return slices.Clip(h.contexts) }
