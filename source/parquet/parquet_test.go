@@ -176,18 +176,23 @@ func sales(n int) source.Source[sale] {
 	}))
 }
 
+func liveBytes() int64 {
+	runtime.GC()
+	runtime.GC() // since a sync.Pool outlasts one
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
 func TestCSVToParquetAndBackInFlatMemory(t *testing.T) {
 	const n = 600_000
 	dir := t.TempDir()
 	first, middle, last := filepath.Join(dir, "a.csv"), filepath.Join(dir, "b.parquet"), filepath.Join(dir, "c.csv")
 	asCSV := func(w io.Writer) rf.Reducer[sale, int] { return table.WriteStructs[sale](w) }
-	var most uint64
+	before, most := liveBytes(), int64(0)
 	watch := xf.Tap(func(s sale) {
 		if s.ID%65536 == 65535 {
-			var stats runtime.MemStats
-			runtime.GC()
-			runtime.ReadMemStats(&stats)
-			most = max(most, stats.HeapAlloc)
+			most = max(most, liveBytes()-before)
 		}
 	})
 	must(rf.Reduce(sales(n), rf.ToFile(first, asCSV)))

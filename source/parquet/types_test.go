@@ -15,6 +15,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/transduce/transduce/source"
@@ -163,6 +165,21 @@ func TestDurationsHaveTheirUnit(t *testing.T) {
 	_, err = read[row](cut)
 	says(t, err, "its unit is unknown", "as an int64")
 	holds(t, cut, struct{ MS int64 }{wait.Milliseconds()})
+}
+
+func TestInt96TimesFromSpark(t *testing.T) {
+	// Spark counts microseconds from Julian day 0 in an int64, which overflows for the last of these.
+	want := []struct{ At time.Time }{{time.UnixMicro(1e15 + 1).UTC()}, {time.Time{}}, {time.Date(290000, 12, 30, 23, 0, 0, 0, time.UTC)}}
+	const microsPerDay = 24 * 3600 * 1_000_000
+	rows := make([]struct{ At deprecated.Int96 }, len(want))
+	for i, row := range want {
+		micros := row.At.UnixMicro() + 2440588*microsPerDay
+		nanos := micros % microsPerDay * 1000
+		rows[i].At = deprecated.Int96{uint32(nanos), uint32(nanos >> 32), uint32(micros / microsPerDay)}
+	}
+	var file strings.Builder
+	must(0, pq.Write(&file, rows))
+	holds(t, source.Text(file.String()), want...)
 }
 
 func TestFloat16(t *testing.T) {
