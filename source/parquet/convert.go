@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"fmt"
 	"math"
+	"math/big"
 	"reflect"
 	"time"
 	"unsafe"
@@ -151,6 +152,14 @@ func toDuration(unit time.Duration) converter {
 func fromText(to reflect.Type, text func(value []byte) []byte) converter {
 	var copies arena
 	switch {
+	case to == reflect.TypeFor[big.Int]():
+		return func(into unsafe.Pointer, v []byte) error {
+			v = text(v)
+			if _, ok := (*big.Int)(into).SetString(string(v), 10); ok { // since its UnmarshalText reads 010 as octal
+				return nil
+			}
+			return (*big.Int)(into).UnmarshalText(v)
+		}
 	case hasMethods(to, unmarshalerType):
 		offset, isTime := timeIn(to)
 		return func(into unsafe.Pointer, v []byte) error {

@@ -195,3 +195,9 @@ func TestAFileFromAnEarlierReleaseIsRead(t *testing.T) {
 	equal(t, must(read[row](source.File("testdata/a089f32.parquet"))), []row{{samples[0], 90 * time.Minute, big.NewRat(1, 3)}, {everything: samples[1]}},
 		sameRat, cmp.AllowUnexported(row{}, everything{}), cmpopts.EquateComparable(netip.Addr{}))
 }
+
+func TestAPaddedBigIntIsNotOctal(t *testing.T) {
+	type text struct{ N string }
+	rows := must(read[struct{ N *big.Int }](source.Text(must(written(text{"010"}, text{"-0089"}, text{"0x10"})))))
+	equal(t, fmt.Sprint(rows[0].N, rows[1].N, rows[2].N), "10 -89 16")
+}
