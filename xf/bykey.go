@@ -5,6 +5,7 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -12,17 +13,19 @@ import (
 // is a running balance for each account, and ByKey(user, Take(3)) is the first three elements of each user.
 //
 // When the run of a key stops, it is flushed and closed, and the later elements of that key are dropped. When the
-// input ends, the other keys are flushed in the order in which they first appeared. ByKey holds every key that it has
-// seen, and the state of t for each that has not stopped. To forget keys that go quiet, use [Sessions].
+// input ends, the other keys are flushed in the order in which they first appeared. ByKey holds a copy of every key
+// that it has seen, and the state of t for each that has not stopped. To forget keys that go quiet, use [Sessions].
 func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[A, B] {
 	arg.Func(key != nil, "xf.ByKey")
 	each := run.StageOf("xf.ByKey", t)
 	traits := stateful("ByKey(" + each.Name + ")")
 	traits.Err = each.Err
+	kind := keys.KindOf[K]()
 	return expander(traits, func(outer *run.Hooks, emit func(B) error) Sink[A] {
-		runs := map[K]*node[keyRun[A]]{} // nil for a key that has stopped
-		var open list[keyRun[A]]         // in order of first appearance
-		var downstream error             // which tells a stop of the whole run from that of one key
+		seen := keys.Table[K]{Kind: kind}
+		var runs []*node[keyRun[A]] // by the number of the key; nil for one that has stopped
+		var open list[keyRun[A]]    // in order of first appearance
+		var downstream error        // which tells a stop of the whole run from that of one key
 		next := run.Inlet[B]{Step: func(b B) error {
 			downstream = emit(b)
 			return downstream
@@ -34,12 +37,13 @@ func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[
 		}
 		return Sink[A]{
 			Step: func(a A) error {
-				k := key(a)
-				r, seen := runs[k]
-				if !seen {
-					r = open.add(keyRun[A]{hooks: run.Hooks{Halt: outer.Halt, OnMisuse: outer.OnMisuse}})
-					runs[k], r.value.step = r, each.Bind(&r.value.hooks, next).Step
-				} else if r == nil {
+				k, isNew := seen.Number(key(a))
+				if isNew {
+					runs = append(runs, open.add(keyRun[A]{hooks: run.Hooks{Halt: outer.Halt, OnMisuse: outer.OnMisuse}}))
+					runs[k].value.step = each.Bind(&runs[k].value.hooks, next).Step
+				}
+				r := runs[k]
+				if r == nil {
 					return nil
 				}
 				if err := r.value.step(a); err != errs.ErrStop || downstream != nil {

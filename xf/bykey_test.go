@@ -2,10 +2,12 @@ package xf_test
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
 )
@@ -44,4 +46,17 @@ func TestSortFunc(t *testing.T) {
 	stage(t, xf.SortFunc(func(a, b int) int { return a%2 - b%2 }), 4, 2, 6, 3, 1, 1, 5, 9, 5)
 	byDecade := testkit.Must(xf.Into(source.Range(0, 1000), xf.SortFunc(func(a, b int) int { return decade(b) - decade(a) })))
 	testkit.Equal(t, byDecade[:11], []int{990, 991, 992, 993, 994, 995, 996, 997, 998, 999, 980})
+}
+
+func TestByKeyDoesNotKeepTheLineThatAKeyWasCutFrom(t *testing.T) {
+	line := xf.Map(func(i int) string { return fmt.Sprintf("%04d%20000s", i, "") })
+	firsts := xf.ByKey(func(line string) string { return line[:4] }, xf.Take[string](1))
+	before, count := testkit.LiveHeap(), 0
+	testkit.Must(xf.Transduce(source.Range(0, 1000), xf.Comp(line, firsts), rf.Each(func(string) error {
+		if count++; count == 1000 && testkit.LiveHeap()-before > 2<<20 {
+			t.Error("1,000 short keys hold over 2 MiB")
+		}
+		return nil
+	})))
+	testkit.Equal(t, count, 1000)
 }

@@ -36,6 +36,7 @@ func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 	arg.AtLeast(1, workers, "xf.Parallel", "workers")
 	inner := run.StageOf("xf.Parallel", t)
 	traits := stateful(fmt.Sprintf("Parallel(%d, %s)", workers, inner.Name))
+	traits.Serial.Advice = "xf.Fold already uses all cores, so give it the stage without Parallel around it"
 	if inner.Serial != nil {
 		traits.Err = fmt.Errorf("xf.Parallel: %w", inner.Serial)
 	}
