@@ -7,12 +7,20 @@ from statistics import median
 import matplotlib.pyplot as plt
 
 JOBS = {
-    "City": "sum by 400 keys",
-    "Stations": "min, mean and max by 413 keys",
-    "ManyKeys": "sum and mean by 100,000 keys",
-    "Filter": "filter into a new file",
-    "SortText": "sort by text",
-    "SortInt": "sort by number",
+    "City": "CSV: sum by 400 keys",
+    "ManyKeys": "CSV: sum and mean by 100,000 keys",
+    "g10": "CSV: 5 million groups",
+    "JSONFew": "JSON lines into groups",
+    "GzipCSV": "gzipped CSV into groups",
+    "ParquetFew": "Parquet into groups",
+    "CSVToCSV": "CSV, filtered, to CSV",
+    "CSVToJSON": "CSV to JSON lines",
+    "CSVToGzip": "CSV to gzipped CSV",
+    "CSVToParquet": "CSV to Parquet",
+    "j2": "join with 5,000 rows",
+    "j5": "join with 5 million rows",
+    "Sessions": "sessions from JSON lines",
+    "SortText": "sort by text, in 64 MiB",
 }
 PEERS = {"duckdb": "DuckDB", "polars": "Polars", "gnu-sort": "GNU sort", "encoding-csv": "encoding/csv"}
 RESULT = re.compile(r"BenchmarkJob/job=(\w+)/impl=(\S+?)(?:-(\d+))?\s+\d+\s+(\d+) ns/op.*?([\d.]+) RSS-MiB")
@@ -23,7 +31,7 @@ for job, impl, procs, nanoseconds, memory in RESULT.findall(sys.stdin.read()):
     cores = procs or "1"
 
 plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "transduce", "font.family": "sans-serif", "font.size": 10})
-figure, panels = plt.subplots(1, 2, figsize=(10, 4), sharey=True, layout="constrained")
+figure, panels = plt.subplots(1, 2, figsize=(10, 7.5), sharey=True, layout="constrained")
 for row, job in enumerate(JOBS):
     medians = {impl: [median(column) for column in zip(*figures)] for impl, figures in runs[job].items()}
     peer = min(PEERS.keys() & medians.keys(), key=medians.get)

@@ -250,7 +250,7 @@ func TestTableClosesOnEveryExit(t *testing.T) {
 }
 
 func TestAllocationsPerRow(t *testing.T) {
-	const n = 10_000
+	const n = 40_000
 	in := source.Text("id,city,note\n" + strings.Repeat("1234,Oslo,\"quoted, and long enough to matter\"\n", n))
 	perRow := func(opts ...table.Option) float64 {
 		size := rf.SumBy(func(row table.Row) int { return len(row.Get("note")) + int(testkit.Must(row.Float("id"))) })
