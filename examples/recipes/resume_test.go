@@ -133,7 +133,7 @@ func TestALoadThatIsKilledAtEveryRowResumes(t *testing.T) {
 		testkit.NoError(t, loadOrders(t.Context(), openOrders(t, path), source.Text(ordersText), batchSize))
 		return
 	}
-	for row := range len(ordersStored) {
+	for row := range ordersStored {
 		for _, event := range []string{"BEFORE INSERT ON orders WHEN (SELECT count(*) FROM orders) = %d", "AFTER INSERT ON orders WHEN new.rowid = %d + 1"} {
 			path := filepath.Join(t.TempDir(), "shop.db")
 			db := openOrders(t, path)
