@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
+	"sync"
+	"weak"
 
 	"github.com/transduce/transduce/internal/errs"
 )
@@ -20,13 +23,29 @@ type Error struct {
 	Line   int    // counted from 1; 0 if the failure is in opening or closing
 	Record string // the raw text of the line or row; only its start if too long
 	Err    error
+}
 
-	orBefore bool
+// inexact has a weak pointer to each Error whose fault may be in an earlier line. That is not a field of
+// Error, since a new field would break programs that list the fields without their names.
+var inexact sync.Map
+
+func (e *Error) markInexact() {
+	e.Record = ""
+	inexact.Store(weak.Make(e), nil)
+	runtime.AddCleanup(e, inexact.Delete, any(weak.Make(e)))
+}
+
+func (e *Error) isInexact() bool {
+	if e.Record != "" || e.Line == 0 {
+		return false
+	}
+	_, marked := inexact.Load(weak.Make(e))
+	return marked
 }
 
 // Error returns the position and the cause, as in "orders.csv:1234: ...".
 func (e *Error) Error() string {
-	if e.orBefore {
+	if e.isInexact() {
 		return fmt.Sprintf("at or before %s:%d: %v", e.Name, e.Line, e.Err)
 	}
 	if e.Line > 0 {
@@ -51,7 +70,7 @@ func init() {
 	errs.MarkEarlier = func(placed, cause error) {
 		own, _ := errors.AsType[*Error](cause)
 		if added, ok := errors.AsType[*Error](placed); ok && added != own && added.Line > 0 {
-			added.Record, added.orBefore = "", true
+			added.markInexact()
 		}
 	}
 }

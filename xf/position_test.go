@@ -129,3 +129,10 @@ func TestAPositionOfYourOwnStaysExact(t *testing.T) {
 type usersLines struct{ lines source.Source[string] }
 
 func (u usersLines) Reduce(step func(string) error) error { return u.lines.Reduce(step) }
+
+// stored is not on the heap, which a weak pointer must allow for.
+var stored = &source.Error{Name: "in.txt", Line: 2, Err: testkit.ErrBoom}
+
+func TestAnErrorWithNoRecordIsStillExact(t *testing.T) {
+	testkit.Equal(t, stored.Error(), "in.txt:2: boom")
+}

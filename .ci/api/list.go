@@ -82,6 +82,7 @@ func typeFacts(t types.Type, add func(string)) {
 	if s, ok := t.Underlying().(*types.Struct); ok {
 		add(head + " struct")
 		fieldFacts(s, add)
+		literalFact(s, add)
 	} else {
 		add(head + " " + show(t.Underlying()))
 	}
@@ -98,6 +99,18 @@ func typeFacts(t types.Type, add func(string)) {
 			}
 		}
 	}
+}
+
+// literalFact adds the order of the fields, if a program can write a literal of s without their names.
+func literalFact(s *types.Struct, add func(string)) {
+	var names []string
+	for field := range s.Fields() {
+		if !field.Exported() {
+			return
+		}
+		names = append(names, field.Name())
+	}
+	add(" literal {" + strings.Join(names, ", ") + "}")
 }
 
 func fieldFacts(s *types.Struct, add func(string)) {

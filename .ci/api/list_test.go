@@ -31,6 +31,7 @@ func TestOnlyABreakingChangeLosesALine(t *testing.T) {
 		{chain + "func (S[A]) Map[B any](func(A) B) {}", chain, true},
 		{chain + "func (S[A]) Map[B any](func(A) B) {}", chain + "func (S[A]) Map[B any](func(B) A) {}", true},
 		{chain + "func (S[A]) M() {}", chain + "func (*S[A]) M() {}", true},
+		{"type S struct{ A int }", "type S struct{ A int; b bool }", true},
 		{"func F(...int) {}", "func F([]int) {}", true},
 		{"func F[T any]() {}", "func F[T comparable]() {}", true},
 		{"type n interface{ ~int | ~uint }; func F[T n]() {}", "type n interface{ ~int }; func F[T n]() {}", true},
@@ -43,7 +44,7 @@ func TestOnlyABreakingChangeLosesALine(t *testing.T) {
 
 		{chain, chain + "func (S[A]) Map[B any](func(A) B) {}; func F() {}", false},
 		{"func F[T any](a func(b T)) {}", "func F[U any](c func(d U)) {}", false},
-		{"type S struct{ A int }", "type S struct{ A, B, c int }", false},
+		{"type S struct{ A, c int }", "type S struct{ A, B, c, d int }", false},
 		{"type I interface{ A(); b() }", "type I interface{ A(); B(); c() }", false},
 	} {
 		after := factsOf(t, c.after)
