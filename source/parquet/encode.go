@@ -30,9 +30,7 @@ func (e *encoder) encode(meta *format.ColumnMetaData, column *output, all entrie
 		count = bytes.Count(all.def, []byte{uint8(column.def)})
 	}
 	*meta = format.ColumnMetaData{Type: column.physical, Codec: format.Snappy, Encoding: []format.Encoding{format.Plain, format.RLE}}
-	for e := column.element; e.parent != nil; e = e.parent {
-		meta.PathInSchema = slices.Insert(meta.PathInSchema, 0, e.name)
-	}
+	meta.PathInSchema = column.names()
 	encoding, distinct, size := format.Plain, all.values, len(all.values)
 	var indices []int32
 	if column.physical != format.Boolean && e.dictionary.build(all.values, column.width, count) {

@@ -150,13 +150,14 @@ func (e *element) entries() *element {
 }
 
 // path returns the names from the root to e, with dots between them.
-func (e *element) path() string {
-	var names []string
+func (e *element) path() string { return strings.Join(e.names(), ".") }
+
+func (e *element) names() (names []string) {
 	for ; e.parent != nil; e = e.parent {
 		names = append(names, e.name)
 	}
 	slices.Reverse(names)
-	return strings.Join(names, ".")
+	return names
 }
 
 // typeName returns the type of a leaf, for a message.

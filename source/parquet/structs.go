@@ -11,8 +11,8 @@ import (
 )
 
 // Structs returns the rows of a Parquet file as the struct type T. It reads only T's columns, and holds a
-// page and the dictionary of each. A page of more than 1 GiB is an error. It splits by row group. The
-// input must not be a stream. For a folder of files, pass Structs[T] to source.Files.
+// page and the dictionary of each. A page of more than 1 GiB is an error. xf.Fold reads its row groups in
+// parallel. The input must not be a stream. For a folder of files, pass Structs[T] to source.Files.
 //
 // Every field must have a column, which may differ in case, of a type that suits it. NULL is an error,
 // unless the field is a pointer, a sql.Null type, a slice or a map, or has the tag option optional. Dates and timestamps

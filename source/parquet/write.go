@@ -1,20 +1,19 @@
 package parquet
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"math"
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
 )
 
@@ -151,19 +150,14 @@ func (f *fileWriter) writeGroup() error {
 
 // encodeColumns returns the pages of each column, and describes them in columns. It works on all cores, and calls none of the user's code.
 func (f *fileWriter) encodeColumns(columns []format.ColumnChunk) ([][]byte, error) {
-	chunks, errs := make([][]byte, len(columns)), make([]error, len(columns))
-	var next atomic.Int64
-	var wg sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(columns)) {
-		wg.Go(func() {
-			var e encoder
-			for i := int(next.Add(1) - 1); i < len(columns); i = int(next.Add(1) - 1) {
-				chunks[i], errs[i] = e.encode(&columns[i].MetaData, f.leaves[i], f.group.columns[i], f.count)
-			}
-		})
-	}
-	wg.Wait()
-	return chunks, errors.Join(errs...)
+	encode := xf.New(func() xf.Machine[int, []byte] {
+		var e encoder // one for each worker
+		return xf.Machine[int, []byte]{Step: func(i int) ([]byte, bool, error) {
+			chunk, err := e.encode(&columns[i].MetaData, f.leaves[i], f.group.columns[i], f.count)
+			return chunk, true, err
+		}}
+	}).Stateless()
+	return xf.Into(source.Range(0, len(columns)), xf.Parallel(runtime.GOMAXPROCS(0), encode))
 }
 
 // finish writes the last row group, and the footer.
