@@ -123,9 +123,7 @@ var dbJobs = []wholeJob{
 
 // A peer takes longer to start than to answer, so each answers all the questions in one process.
 func TestDBBenchmarkAgrees(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds and runs whole programs")
-	}
+	testkit.Slow(t)
 	folder := t.TempDir()
 	in, _ := generateTables([]string{"groups", "x", "small", "medium", "big"}, 2e6)
 	out := func(j wholeJob, impl string) string { return filepath.Join(folder, j.name+impl+".csv") }

@@ -150,9 +150,7 @@ func (j wholeJob) measure(b *testing.B) {
 }
 
 func TestProgramsAgree(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds and runs whole programs")
-	}
+	testkit.Slow(t)
 	for _, j := range slices.Concat(csvJobs, formatJobs, parquetJobs(), timeJobs) {
 		t.Run(j.name, func(t *testing.T) {
 			in, _ := j.input(200_000)

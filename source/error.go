@@ -31,8 +31,9 @@ var inexact sync.Map
 
 func (e *Error) markInexact() {
 	e.Record = ""
-	inexact.Store(weak.Make(e), nil)
-	runtime.AddCleanup(e, inexact.Delete, any(weak.Make(e)))
+	key := any(weak.Make(e))
+	inexact.Store(key, nil)
+	runtime.AddCleanup(e, inexact.Delete, key)
 }
 
 func (e *Error) isInexact() bool {

@@ -208,3 +208,11 @@ func TestParallelReadAheadIsBounded(t *testing.T) {
 		t.Fatalf("read %d elements ahead", ahead)
 	}
 }
+
+func TestFoldTellsHowToDoWithoutParallel(t *testing.T) {
+	fold := func(stage xf.Transducer[int, int]) ([]int, error) {
+		return xf.Fold(t.Context(), source.Of(1, 2, 3), stage, rf.Collect[int]())
+	}
+	testkit.Is(t, testkit.Err(fold(xf.Parallel(2, xf.Map(double)))), xf.ErrNotParallel, "give it the stage without Parallel")
+	testkit.Equal(t, testkit.Must(fold(xf.Map(double))), []int{2, 4, 6})
+}

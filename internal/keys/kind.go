@@ -97,7 +97,7 @@ const wordTag = 9 << 56
 
 const shortBytes = 15
 
-// The seeds keep anyone from choosing keys that collide.
+// The hashes are random for each process, so that nobody can choose keys that collide.
 var (
 	seedA, seedB = rand.Uint64(), rand.Uint64()
 	longSeed     = maphash.MakeSeed()
