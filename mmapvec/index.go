@@ -67,8 +67,8 @@ func newIndex(m *mapping, sep lines.Separator) (*index, error) {
 
 func divideUp(n, by int) int { return n/by + min(n%by, 1) }
 
-// countAll counts every group, on all cores. Tasks are taken in order, so a file
-// that is not in memory is read from front to back.
+// countAll counts every group, on all cores. Tasks are taken one at a time, where internal/pool would
+// give each worker many, so a file that is not in memory is read from front to back.
 func (x *index) countAll(m *mapping, reach []uint8) error {
 	groups := len(x.groups) - 1
 	errs := make([]error, min(runtime.GOMAXPROCS(0), divideUp(groups, groupsPerTask)))

@@ -48,7 +48,9 @@ func Send[T any](ctx context.Context, ch chan<- T) Reducer[T, int] {
 }
 
 // WriteJSONLines writes every element to w as one line of JSON, and returns how
-// many. The lines are those of encoding/json, with <, > and & left as they are.
+// many. The lines are those of encoding/json, with <, > and & left as they are. JSON has no NaN or
+// infinity, so such a float fails the run; to write null for it, make the field a pointer, and leave that nil.
+//
 // Output is buffered until the run ends, so a failed run leaves it incomplete.
 // Each write is of whole lines, so the groups of a [GroupBy] can share w. It does not close w.
 //

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -189,10 +190,16 @@ func TestOpenAt(t *testing.T) {
 			io.Closer
 		}{begun, testkit.Closer(ledger.Open())}, nil
 	})
-	for _, in := range []source.Input{stream, source.Reader(iotest.HalfReader(begun)), source.File(t.TempDir())} {
+	for _, in := range []source.Input{stream, source.Reader(iotest.HalfReader(begun))} {
 		_, _, err := in.OpenAt()
 		testkit.Says(t, err, in.Name(), "is a stream", "source.File")
 	}
+	folder := testkit.Must(os.Open(t.TempDir()))
+	for _, in := range []source.Input{source.File(folder.Name()), source.Reader(folder), source.FS(fstest.MapFS{"in/a": {}}, "in")} {
+		_, _, err := in.OpenAt()
+		testkit.Says(t, err, in.Name(), "is a folder")
+	}
+	testkit.NoError(t, folder.Close())
 	testkit.Equal(t, ledger.Count(), 0)
 	_, _, err := source.File(path + "x").OpenAt()
 	testkit.Is(t, err, fs.ErrNotExist)

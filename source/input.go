@@ -41,6 +41,8 @@ func File(path string) Input {
 		// Merely opening a named pipe would use up its writer.
 		if info, err := os.Stat(path); err != nil {
 			return nil, 0, err
+		} else if info.IsDir() {
+			return nil, 0, input.ErrFolder
 		} else if !info.Mode().IsRegular() {
 			return nil, 0, input.ErrStream
 		}
@@ -79,7 +81,7 @@ func Reader(r io.Reader) Input {
 		OpenAt: func() (input.RandomFile, int64, error) {
 			rest := unread(r)
 			if rest == nil {
-				return nil, 0, input.ErrStream
+				return nil, 0, whyNotRandom(r)
 			}
 			return section{rest, io.NopCloser(nil)}, rest.Size(), nil
 		},
@@ -117,7 +119,7 @@ func specOf(name string, open func() (io.ReadCloser, error)) input.Spec {
 			}
 			rest := unread(r)
 			if rest == nil {
-				return nil, 0, errs.WithClose(input.ErrStream, r.Close())
+				return nil, 0, errs.WithClose(whyNotRandom(r), r.Close())
 			}
 			if f, ok := r.(input.RandomFile); ok && rest.Size() == sizeOf(r) {
 				return f, rest.Size(), nil // which keeps a file's Stat
@@ -146,6 +148,16 @@ func unread(r io.Reader) *io.SectionReader {
 		}
 	}
 	return nil
+}
+
+// whyNotRandom returns the reason why r cannot be read at an offset.
+func whyNotRandom(r io.Reader) error {
+	if f, ok := r.(fs.File); ok {
+		if info, err := f.Stat(); err == nil && info.IsDir() {
+			return input.ErrFolder
+		}
+	}
+	return input.ErrStream
 }
 
 func sizeOf(r io.Reader) int64 {

@@ -23,7 +23,7 @@ type Spec struct {
 	// Stream opens the stored bytes, and gives their size or else -1.
 	Stream func() (r io.ReadCloser, size int64, err error)
 	// OpenAt opens the same bytes for reading at any offset, or fails with
-	// ErrStream.
+	// ErrStream or ErrFolder.
 	OpenAt func() (f RandomFile, size int64, err error)
 	// OnDisk is set for a path, which can be opened many times at once. What
 	// OpenAt gives then has a Stat method.
@@ -45,8 +45,11 @@ type RandomFile interface {
 	io.Closer
 }
 
-// ErrStream is the failure of OpenAt on bytes that can only be read in order.
-var ErrStream = errors.New("the input is a stream, and cannot be read at an offset; copy it to a file, and use source.File")
+// The failures of OpenAt on bytes that can only be read in order, and on a folder.
+var (
+	ErrStream = errors.New("the input is a stream, and cannot be read at an offset; copy it to a file, and use source.File")
+	ErrFolder = errors.New("it is a folder; read each file in it, with source.Files, or with fs.Glob and source.Concat")
+)
 
 // SpecOf returns the description of in, which was passed to fn. It panics if in
 // is the zero value.

@@ -36,7 +36,7 @@ func (s Spec) Plain() (_ *Plain, err error) {
 		return nil, nil
 	}
 	f, size, err := s.OpenAt()
-	if err == ErrStream {
+	if err == ErrStream || err == ErrFolder {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ type File struct {
 // the file was replaced or has shrunk.
 func (p *Plain) Open(ctx context.Context) (*File, error) {
 	f, size, err := p.open()
-	if err == ErrStream {
+	if err == ErrStream || err == ErrFolder {
 		return nil, errReplaced
 	} else if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package parquet_test
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/metrics"
@@ -234,6 +235,15 @@ func TestAFolderFromSpark(t *testing.T) {
 
 	_, err = rf.Reduce(source.Files(filepath.Join(dir, "*"), parquet.Structs[row]), rf.Count[row]())
 	says(t, err, "_SUCCESS: it is empty", "*.parquet")
+
+	bucket := os.DirFS(filepath.Dir(dir))
+	_, err = read[row](source.FS(bucket, filepath.Base(dir)))
+	says(t, err, "it is a folder", "fs.Glob and source.Concat")
+	var files []source.Source[row]
+	for _, name := range must(fs.Glob(bucket, filepath.Base(dir)+"/*.parquet")) {
+		files = append(files, parquet.Structs[row](source.FS(bucket, name)))
+	}
+	equal(t, must(source.Collect(source.Concat(files...))), []row{{1}, {2}})
 }
 
 func TestEncryptionIsNamed(t *testing.T) {
