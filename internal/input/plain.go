@@ -137,7 +137,7 @@ func PartCount(size int64, n int) int {
 		case sources.LargeParts:
 			each = min(max(size/16, 64<<10), 64<<20)
 		case sources.MediumParts:
-			each = min(each, 4*smallPartBytes)
+			each = min(max(size/16, 64<<10), 4*smallPartBytes)
 		case sources.SmallParts:
 			each = min(each, smallPartBytes)
 		}
