@@ -21,7 +21,7 @@ func Slice[T any](s []T) Source[T] { return slice("source.Slice", s) }
 
 func slice[T any](name string, s []T) Source[T] {
 	open := func(*halting.Signal) (sources.Cursor[T], error) { return sources.Items(s), nil }
-	return inMemory(name, sources.Leaf(open), uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
+	return inMemory(name, open, uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
 		return sources.PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error { return in.StepAll(halt, s[from:to]) })
 	})
 }
@@ -30,7 +30,7 @@ func slice[T any](name string, s []T) Source[T] {
 func inMemory[T any](name string, open sources.Opener[T], size uint64, part func(from, to uint64) sources.Pusher[T]) Source[T] {
 	push := part(0, size)
 	return wrap(name, sources.Source[T]{
-		Open: func(halt *halting.Signal) (sources.Cursor[T], error) { return open(halt.InMemory()) },
+		Open: func(halt *halting.Signal) (sources.Cursor[T], error) { return sources.Leaf(open)(halt.InMemory()) },
 		Push: func(halt *halting.Signal, in run.Inlet[T]) error { return push(halt.InMemory(), in) },
 		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 			// Elements may be slow, so even a few get a part each.

@@ -23,8 +23,6 @@ type Leaf[T, S, R any] struct {
 	Result func(*S) (R, error)
 	// Prepare, if set, does some of the work of Result ahead of it, as for Env.Prepare.
 	Prepare func(*S)
-	// queues has the memory of queues that have been closed, for later parts to use.
-	queues *sync.Pool
 	// Serialize passes one state through c. If it is nil, the state is one Value.
 	Serialize func(c StateCodec, state *S)
 }
@@ -43,18 +41,16 @@ func (s *Slots[S]) Current() *S { return &s.all[*s.at] }
 //go:noinline
 func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
 	traits := run.Traits{Name: l.Name, Keys: l.Keys, Batchable: l.Batchable}
-	if l.Batchable {
-		l.queues = new(sync.Pool)
-	}
 	if l.Merge == nil {
 		traits.Serial = &run.Obstacle{Name: l.Name, Reducer: true}
 	}
+	leaf := &sharedLeaf[T, S, R]{Leaf: l}
 	return New(traits, func(env Env, at *int) States[T, R] {
-		s := &leafStates[T, S, R]{leaf: &l, slots: Slots[S]{at: at}}
-		if s.slots.all = s.first[:0]; l.Prepare != nil && env.Prepare != nil {
+		s := &leafStates[T, S, R]{leaf: leaf, slots: Slots[S]{at: at}}
+		if s.slots.all = s.first[:0]; leaf.Prepare != nil && env.Prepare != nil {
 			*env.Prepare = append(*env.Prepare, func() {
 				for i := range s.slots.all {
-					l.Prepare(&s.slots.all[i])
+					leaf.Prepare(&s.slots.all[i])
 				}
 			})
 		}
@@ -62,8 +58,14 @@ func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
 	})
 }
 
+// A sharedLeaf is what all the runs of a Leaf share.
+type sharedLeaf[T, S, R any] struct {
+	Leaf[T, S, R]
+	queues sync.Pool // the memory of queues that have been closed, for later parts to use
+}
+
 type leafStates[T, S, R any] struct {
-	leaf   *Leaf[T, S, R]
+	leaf   *sharedLeaf[T, S, R]
 	slots  Slots[S]
 	step   func(T) error
 	queued *[][]T // by tray

@@ -133,9 +133,10 @@ func (r *Hooks) Flush() error {
 // Close releases the stages, first to last. It is idempotent.
 func (r *Hooks) Close() error {
 	closes := r.closes
-	r.flushes, r.closes = nil, nil
-	slices.Reverse(closes)
-	return errs.CloseAll(len(closes), func(i int) error { return closes[i]() })
+	if r.flushes, r.closes = nil, nil; len(closes) == 0 {
+		return nil // which spares most runs an allocation
+	}
+	return errs.CloseAll(len(closes), func(i int) error { return closes[len(closes)-1-i]() })
 }
 
 // Loop runs stages for a range loop. It calls push, which binds and steps them, and sets broke if the loop
