@@ -27,21 +27,32 @@ type Error struct {
 
 // inexact has a weak pointer to each Error whose fault may be in an earlier line. That is not a field of
 // Error, since a new field would break programs that list the fields without their names.
-var inexact sync.Map
+var (
+	inexact   = map[weak.Pointer[Error]]bool{} // not a sync.Map, which is slow to compile
+	inexactMu sync.Mutex
+)
 
 func (e *Error) markInexact() {
 	e.Record = ""
-	key := any(weak.Make(e))
-	inexact.Store(key, nil)
-	runtime.AddCleanup(e, inexact.Delete, key)
+	inexactMu.Lock()
+	defer inexactMu.Unlock()
+	inexact[weak.Make(e)] = true
+	runtime.AddCleanup(e, forgetInexact, weak.Make(e))
+}
+
+func forgetInexact(key weak.Pointer[Error]) {
+	inexactMu.Lock()
+	defer inexactMu.Unlock()
+	delete(inexact, key)
 }
 
 func (e *Error) isInexact() bool {
 	if e.Record != "" || e.Line == 0 {
 		return false
 	}
-	_, marked := inexact.Load(weak.Make(e))
-	return marked
+	inexactMu.Lock()
+	defer inexactMu.Unlock()
+	return inexact[weak.Make(e)]
 }
 
 // Error returns the position and the cause, as in "orders.csv:1234: ...".
