@@ -2,21 +2,20 @@ package cell
 
 import (
 	"cmp"
-	"encoding/binary"
 	"strings"
 	"time"
 
-	"github.com/transduce/transduce/internal/codec"
+	"github.com/transduce/transduce/internal/isotime"
 	"github.com/transduce/transduce/internal/mem"
 )
 
 // timeColumn gives the very times that [Spelling.Time] does, and asks that for all but the usual forms of ISO 8601.
 func timeColumn(b *Batch, column int, offset uintptr, omitEmpty bool) {
-	iso := isoParser{home: cmp.Or(b.Spelling.Location, time.UTC)}
+	iso := isotime.Parser{Home: cmp.Or(b.Spelling.Location, time.UTC)}
 	for row := range b.Starts {
 		start, end := b.unquoted(b.cell(row, column))
 		into := mem.As[time.Time](b.Structs.Add(uintptr(row)*b.Size + offset))
-		if len(b.Spelling.Layouts) == 0 && iso.parse(into, b.Data[start:end]) || omitEmpty && start == end {
+		if len(b.Spelling.Layouts) == 0 && iso.Parse(into, b.Data[start:end]) || omitEmpty && start == end {
 			continue
 		}
 		text := mem.String(b.Data[start:end])
@@ -25,92 +24,4 @@ func timeColumn(b *Batch, column int, offset uintptr, omitEmpty bool) {
 			b.Again[row] = true
 		}
 	}
-}
-
-// An isoParser reads times such as 2026-01-31, 2026-01-31 12:00:00 and 2026-01-31T12:00:00.5+01:00.
-type isoParser struct {
-	home *time.Location
-	// The date and the zone of one row are often those of the next.
-	date     [10]byte
-	midnight int64 // of date, in seconds since 1970
-	hasDate  bool
-	zone     *time.Location // nil, or the one for offset
-	offset   int
-}
-
-func (p *isoParser) parse(into *time.Time, text []byte) (ok bool) {
-	if len(text) < len(p.date) || (!p.hasDate || [10]byte(text) != p.date) && !p.setDate(text) {
-		return false
-	}
-	seconds, nanos, rest := p.midnight, int64(0), text[len(p.date):]
-	if len(rest) > 0 {
-		if len(rest) < len("T15:04:05") || rest[0] != 'T' && rest[0] != ' ' {
-			return false
-		}
-		hour, minute, second, ok := threePairs(rest[1:], ':')
-		if !ok || hour > 23 || minute > 59 || second > 59 {
-			return false
-		}
-		seconds, rest = seconds+int64(hour*3600+minute*60+second), rest[len("T15:04:05"):]
-	}
-	if len(rest) > 1 && rest[0] == '.' && rest[1]-'0' <= 9 {
-		rest = rest[1:]
-		for unit := int64(1e8); len(rest) > 0 && rest[0]-'0' <= 9; unit /= 10 {
-			nanos, rest = nanos+int64(rest[0]-'0')*unit, rest[1:]
-		}
-	}
-	offset, ok := offsetOf(rest)
-	switch t := time.Unix(seconds-int64(offset), nanos).UTC(); {
-	case !ok:
-	case offset == 0 && p.home == time.UTC:
-		*into = t
-	case len(rest) == 0:
-		*into = time.Date(t.Year(), time.January, t.YearDay(), t.Hour(), t.Minute(), t.Second(), int(nanos), p.home)
-	default:
-		*into = p.inZone(t, offset)
-	}
-	return ok
-}
-
-func (p *isoParser) setDate(text []byte) (ok bool) {
-	century, isNumber := Digits(mem.String(text[:2]))
-	year, month, day, ok := threePairs(text[2:], '-')
-	t := time.Date(100*int(century)+year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	p.date, p.midnight = [10]byte(text), t.Unix()
-	p.hasDate = ok && isNumber && t.Month() == time.Month(month) // Date carries a day too many or too few into another month
-	return p.hasDate
-}
-
-// threePairs reads eight bytes such as 15:04:05.
-func threePairs(text []byte, separator byte) (a, b, c int, ok bool) {
-	const separators = 1<<16 | 1<<40
-	w := binary.LittleEndian.Uint64(text) ^ '0'*eachByte ^ uint64(separator^'0')*separators
-	ok = (w|(w+(0x80-10)*eachByte))&(0x80*eachByte)|w&(0xff*separators) == 0
-	w = w*10 + w>>8
-	return int(byte(w)), int(byte(w >> 24)), int(byte(w >> 48)), ok
-}
-
-// offsetOf reads nothing, Z, or an offset such as -07:00, in seconds.
-func offsetOf(text []byte) (offset int, ok bool) {
-	if len(text) != len("-07:00") {
-		return 0, len(text) == 0 || string(text) == "Z"
-	}
-	hours, hasHours := Digits(mem.String(text[1:3]))
-	minutes, hasMinutes := Digits(mem.String(text[4:]))
-	if offset = int(hours*3600 + minutes*60); text[0] == '-' {
-		offset = -offset
-	}
-	return offset, hasHours && hasMinutes && hours < 24 && minutes < 60 && text[3] == ':' && (text[0] == '+' || text[0] == '-')
-}
-
-// inZone puts t, which is in UTC, where zone.Share puts a time with the given offset.
-func (p *isoParser) inZone(t time.Time, offset int) time.Time {
-	if _, atHome := t.In(p.home).Zone(); atHome == offset {
-		return t.In(p.home)
-	} else if offset == 0 {
-		return t
-	} else if p.zone == nil || p.offset != offset {
-		p.zone, p.offset = codec.FixedZone("", offset), offset
-	}
-	return t.In(p.zone)
 }

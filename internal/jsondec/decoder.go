@@ -9,7 +9,9 @@ package jsondec
 import (
 	"fmt"
 	"reflect"
+	"time"
 
+	"github.com/transduce/transduce/internal/isotime"
 	"github.com/transduce/transduce/internal/jsonscan"
 	"github.com/transduce/transduce/internal/mem"
 )
@@ -38,7 +40,7 @@ type decoder struct {
 	keys    []*keyCache // for each struct type, once it has been met
 	strings mem.Strings
 	scratch []byte
-	offset  utcOffset
+	times   isotime.Parser
 	// checkFirst says to check each text and blank its shadowed members before any of it is decoded. That costs
 	// a second pass. It is for input that has had such members, and for types whose methods must see neither those nor bad syntax.
 	checkFirst bool
@@ -50,7 +52,7 @@ type decoder struct {
 const maxKeptBytes = 1 << 20
 
 func newDecoder(r *root) *decoder {
-	return &decoder{root: r, keys: make([]*keyCache, r.structs), checkFirst: r.delegates}
+	return &decoder{root: r, keys: make([]*keyCache, r.structs), times: isotime.Parser{Home: time.UTC}, checkFirst: r.delegates}
 }
 
 // decode fills the zero value at a pointer.

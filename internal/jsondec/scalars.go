@@ -8,7 +8,6 @@ import (
 
 	"github.com/transduce/transduce/internal/jsonscan"
 	"github.com/transduce/transduce/internal/mem"
-	"github.com/transduce/transduce/internal/zone"
 )
 
 // integer decodes an integer of any size. It stops before a fraction or an exponent, which its caller then finds out of place.
@@ -105,33 +104,9 @@ func (d *decoder) setScalar(into *any, text []byte) bool {
 	return true
 }
 
-// A utcOffset is the end of the last time that had one, such as +05:30. Parsing that again would make a zone each time.
-type utcOffset struct {
-	text  [6]byte
-	ahead time.Duration
-	zone  *time.Location
-}
-
 func (d *decoder) time(t jsonscan.Text, i int, p *plan, at mem.Pointer) int {
-	end, into, last := t.Plain(i+1), mem.As[time.Time](at), &d.offset
-	text := t[i+1 : end]
-	if t[end] != '"' || len(text) < len(last.text) {
-		return d.delegate(t, i, p, at, 0)
+	if end := t.Plain(i + 1); t[end] == '"' && d.times.ParseRFC3339(mem.As[time.Time](at), t[i+1:end]) {
+		return end + 1
 	}
-	clock, suffix := text[:len(text)-6], [6]byte(text[len(text)-6:])
-	if suffix == last.text {
-		d.scratch = append(append(d.scratch[:0], clock...), 'Z')
-		text = d.scratch
-	}
-	switch {
-	case into.UnmarshalText(text) != nil:
-		return d.delegate(t, i, p, at, 0)
-	case suffix == last.text:
-		*into = into.Add(-last.ahead).In(last.zone)
-	case suffix[5] != 'Z':
-		*into = zone.Share(*into, time.UTC)
-		_, seconds := into.Zone()
-		*last = utcOffset{suffix, time.Duration(seconds) * time.Second, into.Location()}
-	}
-	return end + 1
+	return d.delegate(t, i, p, at, 0)
 }
