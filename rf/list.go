@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/reducers"
 )
 
@@ -116,7 +117,7 @@ func (l *list[T]) slice(pool *chunkPool[T]) []T {
 	for c := l.last.next; c != l.last; c = c.next {
 		count += len(c.items)
 	}
-	all := make([]T, 0, count)
+	all := mem.Populate(make([]T, count))[:0]
 	for some := range l.drain(pool) {
 		all = append(all, some...)
 	}

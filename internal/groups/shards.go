@@ -7,6 +7,7 @@ import (
 
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/pool"
 	"github.com/transduce/transduce/internal/reducers"
 )
@@ -147,7 +148,9 @@ func Entries[T any, K comparable, R any](g *Groups[T, K, R]) (entries []lo.Entry
 	}
 	return entries, g.each(len(entries), len(starts)-1, func(i int) (err error) {
 		next := starts[i]
-		for at, to := span(i); at < to && err == nil; at++ {
+		at, to := span(i)
+		mem.Populate(entries[at:to])
+		for ; at < to && err == nil; at++ {
 			s, slot := &g.shards[g.order[at]], int(next[g.order[at]])
 			next[g.order[at]]++
 			var entry lo.Entry[K, R]

@@ -128,8 +128,7 @@ func grow[E any](entries *[]E, keys int) (old []E) {
 	if keys < size-size/4-size/8 && (keys < 32 || keys <= size/4 || size >= 1<<11) {
 		return nil
 	}
-	old, *entries = *entries, make([]E, max(2*size, 4))
-	clear(*entries) // a fresh page that is read before it is written costs two faults
+	old, *entries = *entries, mem.Populate(make([]E, max(2*size, 4)))
 	return old
 }
 

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/pool"
 )
 
@@ -52,23 +53,13 @@ func (m *Multimap[K, V]) Add(key K, value V) {
 	hash, last := Hash(key), len(m.chunks)-1
 	if last < 0 || len(m.chunks[last]) == cap(m.chunks[last]) {
 		size := min(max(m.count, 16), chunkRows)
-		m.chunks = append(m.chunks, newChunk[K, V](size))
+		m.chunks = append(m.chunks, mem.Populate(make([]Row[K, V], size))[:0])
 		m.hashes = append(m.hashes, chunkHashes{all: make([]uint64, 0, size)})
 		last++
 	}
 	m.chunks[last] = append(m.chunks[last], Row[K, V]{Value: value, key: key})
 	m.hashes[last].all = append(m.hashes[last].all, hash)
 	m.count++
-}
-
-// newChunk returns an empty chunk whose memory has been written to. A fresh page that is first read, as the
-// collector and its write barrier would do, costs a second and slower page fault when it is written.
-func newChunk[K comparable, V any](size int) []Row[K, V] {
-	chunk := make([]Row[K, V], size)
-	for i := range chunk {
-		chunk[i].Next = 0
-	}
-	return chunk[:0]
 }
 
 // Append moves the rows of later to the end of m, and returns m.
@@ -152,8 +143,7 @@ func (m *Multimap[K, V]) fill(shard int) {
 		room = 3 * count // in the cache, a second probe is the main cost
 	}
 	x := &m.shards[shard]
-	x.long = make([]uint64, 1<<bits.Len(uint(room)))
-	clear(x.long) // so that its pages are written before they are read, as in newChunk
+	x.long = mem.Populate(make([]uint64, 1<<bits.Len(uint(room))))
 	for chunk := len(m.hashes) - 1; chunk >= 0; chunk-- {
 		entries := m.hashes[chunk].of(shard)
 		for i := len(entries) - 1; i >= 0; i-- {

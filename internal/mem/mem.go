@@ -1,6 +1,6 @@
 // Package mem is all of the module's use of package unsafe. It serves the plans
 // that are made once for a type, by reflection, and then reach into its values
-// by offset.
+// by offset. It also asks the system for the pages of a slice.
 package mem
 
 import (
