@@ -29,9 +29,9 @@ var (
 )
 
 // Register gives T a faster way to the bytes of its method MarshalJSON. Call it only from an init function.
-func Register[T any](appendJSON func(buf []byte, v *T) []byte) {
+func Register[T any](appendJSON func(buf []byte, v *T) ([]byte, error)) {
 	registered[reflect.TypeFor[T]()] = func(_ *Encoder, buf []byte, p mem.Pointer) ([]byte, error) {
-		return appendJSON(buf, mem.As[T](p)), nil
+		return appendJSON(buf, mem.As[T](p))
 	}
 }
 

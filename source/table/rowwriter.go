@@ -88,7 +88,7 @@ func (w *rowWriter) appendCopy(buf []byte, row *Row) (_ []byte, ok bool) {
 func init() { jsonenc.Register(appendJSON) }
 
 // appendJSON appends a row as an object of strings, in column order.
-func appendJSON(buf []byte, row *Row) []byte {
+func appendJSON(buf []byte, row *Row) ([]byte, error) {
 	buf = append(buf, '{')
 	for i := range row.Len() {
 		if i > 0 {
@@ -97,5 +97,5 @@ func appendJSON(buf []byte, row *Row) []byte {
 		buf = append(jsonenc.AppendString(buf, row.cols().names.List[i]), ':')
 		buf = jsonenc.AppendString(buf, row.At(i))
 	}
-	return append(buf, '}')
+	return append(buf, '}'), nil
 }
