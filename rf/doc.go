@@ -16,7 +16,7 @@
 //   - Several results from one pass: [Struct] with [Field], [Both], [Three].
 //   - Change the input or the result: [On], [Finish], [OrElse], and xf.Before.
 //   - Commit all or nothing: [ToFile], [ToCompressedFile], [Using].
-//   - Take elements from all cores, in order: [InOrder], [Chunked].
+//   - Take elements from all cores, in order: [InOrder], [Chunked], [ChunkedUpTo].
 //
 // # Running them
 //

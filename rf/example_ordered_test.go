@@ -21,7 +21,7 @@ func ExampleInOrder() {
 	// Output: [1 5 14 30 55] <nil>
 }
 
-// The workers make the batches, and insert gets them one at a time, in order.
+// The workers read, and insert gets the batches one at a time, in order.
 func ExampleChunked() {
 	insert := func(batch []int) error {
 		fmt.Println("inserting", batch)
@@ -31,10 +31,16 @@ func ExampleChunked() {
 	fmt.Println(xf.Fold(context.Background(), source.Range(0, 8), xf.Identity[int](), load, xf.Parts(2)))
 	// Output:
 	// inserting [0 1 2]
-	// inserting [3]
-	// inserting [4 5 6]
-	// inserting [7]
-	// 4 <nil>
+	// inserting [3 4 5]
+	// inserting [6 7]
+	// 3 <nil>
+}
+
+// The workers make the batches too, so one ends with each of the two parts.
+func ExampleChunkedUpTo() {
+	batches := rf.ChunkedUpTo(3, rf.Collect[int](), rf.Collect[[]int]())
+	fmt.Println(xf.Fold(context.Background(), source.Range(0, 8), xf.Identity[int](), batches, xf.Parts(2)))
+	// Output: [[0 1 2] [3] [4 5 6] [7]] <nil>
 }
 
 func ExampleToCompressedFile() {

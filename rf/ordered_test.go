@@ -1,12 +1,14 @@
 package rf_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -61,11 +63,14 @@ func TestASlowReducerHoldsTheWorkersBack(t *testing.T) {
 		"an expansion":               {source.Range(0, 100), million},
 		"an input that cannot split": {source.Repeat(1), xf.Identity[int]()},
 	} {
-		for _, chunked := range []bool{false, true} {
+		for _, chunked := range []func(int, rf.Reducer[int, int], rf.Reducer[int, int]) rf.Reducer[int, int]{nil, rf.Chunked[int, int, int], rf.ChunkedUpTo[int, int, int]} {
 			synctest.Test(t, func(t *testing.T) {
 				var made atomic.Int64
 				slow := func(int) error { time.Sleep(time.Hour); return rf.ErrStop }
-				r := lo.Ternary(chunked, rf.Chunked(1000, rf.Count[int](), rf.Each(slow)), rf.InOrder(rf.Each(slow)))
+				r := rf.InOrder(rf.Each(slow))
+				if chunked != nil {
+					r = chunked(1000, rf.Count[int](), rf.Each(slow))
+				}
 				stages := xf.Comp(tc.stage, xf.Tap(func(int) { made.Add(1) }))
 				testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), tc.src, stages, r, xf.Workers(2), xf.Parts(4))), 1)
 				if made.Load() > 2*3*33_000 {
@@ -87,10 +92,14 @@ func TestACancellationIsSeenBetweenTheElementsThatWait(t *testing.T) {
 func TestChunked(t *testing.T) {
 	batches := rf.Chunked(3, rf.Collect[int](), rf.Collect[[]int]())
 	testkit.Equal(t, testkit.Must(rf.Reduce(source.Range(0, 8), batches)), [][]int{{0, 1, 2}, {3, 4, 5}, {6, 7}})
-	testkit.Equal(t, testkit.Must(foldInts(t, 8, batches, xf.Parts(2))), [][]int{{0, 1, 2}, {3}, {4, 5, 6}, {7}})
+	testkit.Equal(t, testkit.Must(foldInts(t, 8, batches, xf.Parts(2))), [][]int{{0, 1, 2}, {3, 4, 5}, {6, 7}})
+	testkit.Equal(t, testkit.Must(foldInts(t, 10, rf.Chunked(500, rf.Sum[int](), rf.Collect[int]()))), []int{45})
 	testkit.Equal(t, testkit.Must(foldInts(t, 0, batches)), nil)
 	mixed := source.Concat(source.Of(0), source.FromSeq(slices.Values([]int{1, 2})), source.Of(3))
-	testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), mixed, xf.Identity[int](), batches)), [][]int{{0}, {1, 2}, {3}})
+	testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), mixed, xf.Identity[int](), batches)), [][]int{{0, 1, 2}, {3}})
+	upTo := rf.ChunkedUpTo(3, rf.Collect[int](), rf.Collect[[]int]())
+	testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), mixed, xf.Identity[int](), upTo)), [][]int{{0}, {1, 2}, {3}})
+	testkit.Equal(t, testkit.Must(rf.Reduce(mixed, upTo)), [][]int{{0, 1, 2}, {3}})
 
 	firsts := rf.Chunked(3, rf.First[int](), rf.Collect[int]())
 	testkit.Equal(t, testkit.Must(rf.Reduce(source.Range(0, 8), firsts)), []int{0, 3, 6})
@@ -101,21 +110,29 @@ func TestChunked(t *testing.T) {
 	empty := rf.Chunked(3, xf.Before(xf.Filter(func(int) bool { return false }), rf.First[int]()), rf.Count[int]())
 	testkit.Is(t, testkit.Err(rf.Reduce(source.Range(0, 8), rf.OrElse(empty, 0))), rf.ErrEmpty)
 	testkit.NoError(t, errors.Join(xftest.CheckReducer(batches, digits), xftest.CheckReducer(rf.InOrder(rf.First[int]()), digits)))
-	testkit.Misuses(t, map[string]func(){"rf.Chunked: size is 0": func() { rf.Chunked(0, rf.Count[int](), rf.Count[int]()) }})
+	testkit.Misuses(t, map[string]func(){
+		"rf.Chunked: size is 0":     func() { rf.Chunked(0, rf.Count[int](), rf.Count[int]()) },
+		"rf.ChunkedUpTo: size is 0": func() { rf.ChunkedUpTo(0, rf.Count[int](), rf.Count[int]()) },
+	})
 }
 
 func TestOrderedReducersSurviveEveryExit(t *testing.T) {
 	var ledger testkit.Ledger
-	testkit.EveryExit(t, ledger.Count, func(trip func() error) error {
-		held := func(r rf.Reducer[int, int]) rf.Reducer[int, int] {
-			return rf.Using(func() (rf.Reducer[int, int], func(bool) error, error) {
-				release := ledger.Open()
-				return r, func(bool) error { return release() }, nil
-			})
-		}
-		tripping := rf.Each(func(int) error { return trip() })
-		return testkit.Err(foldInts(t, 6, held(rf.Chunked(2, held(tripping), held(tripping))), xf.Parts(2), xf.Workers(1)))
-	})
+	held := func(r rf.Reducer[int, int]) rf.Reducer[int, int] {
+		return rf.Using(func() (rf.Reducer[int, int], func(bool) error, error) {
+			release := ledger.Open()
+			return r, func(bool) error { return release() }, nil
+		})
+	}
+	ofBytes := func(size int, each, then rf.Reducer[int, int]) rf.Reducer[int, int] {
+		return rf.On(func(n int) []byte { return make([]byte, n) }, rf.Chunked(size, rf.On(func(b []byte) int { return len(b) }, each), then))
+	}
+	for _, chunked := range []func(int, rf.Reducer[int, int], rf.Reducer[int, int]) rf.Reducer[int, int]{rf.Chunked[int, int, int], rf.ChunkedUpTo[int, int, int], ofBytes} {
+		testkit.EveryExit(t, ledger.Count, func(trip func() error) error {
+			tripping := rf.Each(func(int) error { return trip() })
+			return testkit.Err(foldInts(t, 6, held(chunked(2, held(tripping), held(tripping))), xf.Parts(2), xf.Workers(1)))
+		})
+	}
 }
 
 func TestFoldRefusesBeforeReadingAndNamesInOrder(t *testing.T) {
@@ -157,11 +174,22 @@ func TestUsingOpensOnceForAFold(t *testing.T) {
 	testkit.Equal(t, calls.String(), "open true")
 }
 
-func TestInOrderGivesChunksTheirFullSize(t *testing.T) {
-	lines := source.Lines(source.File(testkit.File(t, "a.txt", strings.Repeat("a line of some length\n", 25_000))))
-	sizes := rf.Chunked(10_000, rf.Count[string](), rf.Collect[int]())
-	testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), lines, xf.Identity[string](), rf.InOrder(sizes))), []int{10_000, 10_000, 5000})
-	if cut := testkit.Must(xf.Fold(t.Context(), lines, xf.Identity[string](), sizes)); len(cut) <= 3 {
-		t.Errorf("without InOrder the sizes are %v, so the file was not split", cut)
+func TestChunksOfAFileHaveTheirFullSize(t *testing.T) {
+	var text strings.Builder
+	want := make([]int, 3)
+	for n := range 25_000 {
+		fmt.Fprintf(&text, "%030d\n", n)
+		want[n/10_000] += n
 	}
+	file := source.File(testkit.File(t, "a.txt", text.String()))
+	sum := xf.Before(xf.TryMap(strconv.Atoi), rf.Sum[int]())
+	testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), source.Lines(file), xf.Identity[string](), rf.Chunked(10_000, sum, rf.Collect[int]()))), want)
+	if cut := testkit.Must(xf.Fold(t.Context(), source.Lines(file), xf.Identity[string](), rf.ChunkedUpTo(10_000, sum, rf.Collect[int]()))); len(cut) <= 3 {
+		t.Errorf("ChunkedUpTo gave %v, so the file was not split", cut)
+	}
+
+	type record struct{ fields [][]byte }
+	split := xf.Map(func(line []byte) *record { return &record{bytes.Fields(line)} })
+	borrowing := rf.Chunked(10_000, rf.On(func(r *record) string { return string(r.fields[0]) }, sum), rf.Collect[int]())
+	testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), source.BorrowedLines(file), split, borrowing)), want)
 }

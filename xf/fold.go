@@ -49,8 +49,8 @@ func Parts(n int) FoldOption {
 // reducer inside rf.GroupBy or rf.Both stops early, Fold can fail on a later element that a serial run
 // would not have given it.
 //
-// The stages must be stateless. The reducer must combine, or be a writer, an rf.Chunked or an rf.InOrder
-// around any other reducer. If not, Fold returns [ErrNotParallel] before anything is read.
+// The stages must be stateless. The reducer must combine, or be a writer, an rf.Chunked, an rf.ChunkedUpTo
+// or an rf.InOrder around any other reducer. If not, Fold returns [ErrNotParallel] before anything is read.
 func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R], opts ...FoldOption) (result R, err error) {
 	const fn = "xf.Fold"
 	arg.Check(ctx != nil && src != nil, fn, "nil context or source")

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -74,6 +75,7 @@ func (d *drawer) reducer(allowed kinds, depth int) reducer {
 		func() reducer { return sums(d.between(2, 9)) },
 		func() reducer { return both(inner(), inner()) },
 		func() reducer { return inOrder(d.reducer(anyKind, depth-1), d.evenly(2) == 0) },
+		func() reducer { return chunked(d.between(1, 4), d.evenly(2) == 0, d.reducer(anyKind, depth-1)) },
 	)
 }
 
@@ -122,15 +124,45 @@ func try(t trap, combines bool) reducer {
 	}
 }
 
-// inOrder returns r inside an InOrder, or after a Chunked whose chunks are single elements.
+// inOrder returns r inside an InOrder, or after a ChunkedUpTo whose chunks are single elements.
 func inOrder(r reducer, chunked bool) reducer {
 	return reducer{
-		name: fmt.Sprintf("%s(%s)", lo.Ternary(chunked, "Chunked[1]", "InOrder"), r.name), shared: true, model: r.model,
+		name: fmt.Sprintf("%s(%s)", lo.Ternary(chunked, "ChunkedUpTo[1]", "InOrder"), r.name), shared: true, model: r.model,
 		build: func(w *world) rf.Reducer[int, string] {
 			if chunked {
-				return rf.Chunked(1, rf.First[int](), r.build(w))
+				return rf.ChunkedUpTo(1, rf.First[int](), r.build(w))
 			}
 			return rf.InOrder(r.build(w))
+		},
+	}
+}
+
+// chunked gives r a digest of every so many values. They may come in a buffer that is used again, as borrowed lines do.
+func chunked(size int, borrowed bool, r reducer) reducer {
+	digest := func(chunk []int) int { return lo.Reduce(chunk[1:], func(a, b, _ int) int { return mix(a, b) }, chunk[0]) }
+	lend := xf.NewExpanding(func(emit func([]byte) error) xf.Sink[int] {
+		var buf []byte
+		return xf.Sink[int]{Step: func(v int) error {
+			buf = binary.AppendVarint(buf[:0], int64(v))
+			return emit(buf)
+		}}
+	}).Stateless()
+	read := func(buf []byte) int { return int(lo.T2(binary.Varint(buf)).A) }
+	return reducer{
+		name: fmt.Sprintf("Chunked[%d, borrowed: %t](%s)", size, borrowed, r.name), shared: true,
+		build: func(w *world) rf.Reducer[int, string] {
+			each := rf.Finish(rf.Collect[int](), digest)
+			if borrowed {
+				return xf.Before(lend, rf.Chunked(size, rf.On(read, each), r.build(w)))
+			}
+			return rf.Chunked(size, each, r.build(w))
+		},
+		model: func(values []int) verdict {
+			digests := streamOf(nil, nil)
+			for i, chunk := range lo.Chunk(values, size) {
+				digests.emit([]int{digest(chunk)}, lo.Ternary(len(chunk) == size, (i+1)*size-1, late))
+			}
+			return r.reduce(digests)
 		},
 	}
 }

@@ -32,7 +32,7 @@ type big struct {
 
 // hold keeps every column of the answer in memory, as the benchmark demands.
 func hold[R any](pairs source.Source[merge.Pair[x, R]], v2 func(*R) float64) {
-	for _, chunk := range fold(pairs, rf.Chunked(1<<14, rf.Collect[merge.Pair[x, R]](), rf.Collect[[]merge.Pair[x, R]]())) {
+	for _, chunk := range fold(pairs, rf.ChunkedUpTo(1<<14, rf.Collect[merge.Pair[x, R]](), rf.Collect[[]merge.Pair[x, R]]())) {
 		for i := range chunk {
 			answer.addRow(chunk[i].Left.V1, v2(&chunk[i].Right))
 		}

@@ -1,0 +1,147 @@
+package rf
+
+import (
+	"io"
+	"reflect"
+
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/run"
+)
+
+// Chunked cuts the elements into chunks of the given size, and uses two reducers. The first, each, reduces
+// one chunk. The second, then, gets those results in order. The last chunk may be shorter, and none is
+// empty. To load a database in batches, use Chunked(n, Collect[T](), Each(insert)).
+//
+// The chunks are the same under every driver. Under xf.Fold the workers read, parse and run the stages, and
+// both reducers run as inside [InOrder]. Elements that hold a byte slice or an io.Closer may be borrowed, and
+// so cannot wait: for those, one worker reads at a time. [ChunkedUpTo] always uses all cores.
+//
+// A chunk is a run of its own: one that has stopped ignores the rest of its elements, and a [Using] in it
+// commits when it ends. The state cannot be merged or stored. Chunked panics if size is less than 1.
+func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
+	const fn = "rf.Chunked"
+	arg.AtLeast(1, size, fn, "size")
+	name, c := run.Call(fn, each.String(), then.String()), chunking[T, C]{size, each.valid(fn)}
+	if !mayBeBorrowed(reflect.TypeFor[T](), map[reflect.Type]bool{}) {
+		return asReducer(reducers.Named(name, reducers.InOrder(fn, reducers.Before(name, c.stage(nil), then.valid(fn)), 1)))
+	}
+	ordered := reducers.InOrder(fn, then.valid(fn), size)
+	return asReducer(reducers.New(c.stage(nil).Then(ordered.Traits(), name), func(env reducers.Env, at *int) reducers.States[T, R] {
+		stage := c.stage(nil)
+		if env.Fold != nil {
+			shared := reducers.Share(env, func() *openChunk[T, C] { return &openChunk[T, C]{chunking: c, halt: env.Halt} })
+			if stage = c.stage(shared); env.Part != nil {
+				stage = shared.inTurn(env.Part)
+			}
+		}
+		return reducers.Before(name, stage, ordered).States(env, at)
+	}))
+}
+
+// ChunkedUpTo is [Chunked] for work that does not depend on where the chunks end. Under xf.Fold, each runs
+// on the workers, so a chunk also ends where a part of the source does. A part of a text file has at most
+// about 512 KiB.
+//
+// A worker may end a chunk after an earlier one has failed, so commit in then, and not in each.
+func ChunkedUpTo[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
+	const fn = "rf.ChunkedUpTo"
+	arg.AtLeast(1, size, fn, "size")
+	chunks := chunking[T, C]{size, each.valid(fn)}.stage(nil)
+	return asReducer(reducers.Before(run.Call(fn, each.String(), then.String()), chunks, reducers.InOrder(fn, then.valid(fn), size)))
+}
+
+// A chunking says to emit the result of each for every size elements.
+type chunking[T, C any] struct {
+	size int
+	each reducers.Reducer[T, C]
+}
+
+// stage returns the stage that does so. It fills shared, or if that is nil a chunk of its own in each run.
+func (c chunking[T, C]) stage(shared *openChunk[T, C]) run.Stage[T, C] {
+	return run.Stage[T, C]{Traits: run.Traits{Err: c.each.Traits().Err}, Bind: func(hooks *run.Hooks, next run.Inlet[C]) run.Inlet[T] {
+		open := shared
+		if open == nil {
+			open = &openChunk[T, C]{chunking: c, halt: hooks.Halt}
+		}
+		hooks.OnFlush(func() error { return open.emit(next) })
+		hooks.OnClose(func() error { return reducers.CloseIfStarted(open.acc) })
+		return run.Inlet[T]{Step: open.filler(hooks, next)}
+	}}
+}
+
+// An openChunk is the one that is being filled.
+type openChunk[T, C any] struct {
+	chunking[T, C]
+	halt  *halting.Signal
+	acc   *reducers.Accumulator[T, C] // nil between chunks
+	count int
+}
+
+// filler returns the step that adds an element, and emits the chunk if that fills it.
+//
+//go:noinline
+func (c *openChunk[T, C]) filler(hooks *run.Hooks, next run.Inlet[C]) func(T) error {
+	return func(v T) error {
+		if c.acc == nil {
+			c.acc = c.each.Start(reducers.Env{Halt: c.halt})
+		}
+		if err := c.acc.Step(v); errs.Failed(err) {
+			return err
+		}
+		if c.count++; c.count < c.size {
+			return nil
+		}
+		return hooks.Halt.Earlier(c.emit(next))
+	}
+}
+
+func (c *openChunk[T, C]) emit(next run.Inlet[C]) error {
+	if c.acc == nil {
+		return nil
+	}
+	result, err := c.acc.Result()
+	if c.acc, c.count = nil, 0; err != nil {
+		return errs.FromInner(err)
+	}
+	return next.Step(result)
+}
+
+// inTurn returns the stage of one part of a fold, which waits until all earlier parts have been merged, and
+// then goes on filling c. The total flushes and closes c.
+func (c *openChunk[T, C]) inTurn(part *reducers.Part) run.Stage[T, C] {
+	return run.Stage[T, C]{Bind: func(hooks *run.Hooks, next run.Inlet[C]) run.Inlet[T] {
+		fill, waits := c.filler(hooks, next), part.HandOver != nil
+		return run.Inlet[T]{Step: func(v T) error {
+			if waits && !part.HandOver(part.Take(), true) {
+				return errs.ErrAbandoned
+			}
+			waits = false
+			return fill(v)
+		}}
+	}}
+}
+
+// mayBeBorrowed reports whether a value of type t holds what source.BorrowedLines, a sql.RawBytes or xf.WithOpen
+// lends. It follows only an outermost pointer, since those further in lead to what values share, as in a table.Row.
+func mayBeBorrowed(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	switch kind := t.Kind(); {
+	case t.Implements(reflect.TypeFor[io.Closer]()), kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
+		return true
+	case kind == reflect.Slice, kind == reflect.Array, kind == reflect.Map, kind == reflect.Pointer && len(seen) == 1:
+		return mayBeBorrowed(t.Elem(), seen)
+	case kind == reflect.Struct:
+		for field := range t.Fields() {
+			if mayBeBorrowed(field.Type, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
