@@ -1,19 +1,24 @@
 package recipes_test
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/nxadm/tail"
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/testkit"
@@ -22,43 +27,151 @@ import (
 	"github.com/transduce/transduce/xf"
 )
 
+const (
+	// pollEvery is how often a log is looked at. Unlike inotify, that also works on a network file system.
+	pollEvery = 100 * time.Millisecond
+	// oldFileWait is how long a rotated file must be quiet, once the next is in use, before it is closed.
+	oldFileWait = time.Minute
+)
+
 // follow returns the lines of a log from its start, and then waits for more, as tail -F does. It goes on
-// when the file is renamed, deleted or truncated, and waits for one that does not exist. A line comes only
-// once its end has been written.
+// when the file is renamed, deleted or truncated, and waits for one that does not exist. A line comes
+// once its end has been written, or its file has ended.
 //
-// It suits alerts and not accounts, since a rotation can lose lines. The file is looked at four times a
-// second, and what the old one gains after the last look is not read. And nxadm/tail begins to watch a
-// file only on first reaching its end, so after a rotation before then it misses the next file.
+// A rotated file stays open beside the next, since programs write to it until they hear of the
+// rotation. Rotate by renaming: logrotate's copytruncate destroys the lines that nobody has read yet.
+// On Windows, a log cannot be renamed while it is followed.
 func follow(path string) source.Source[string] {
 	return source.NewContext(func(ctx context.Context) (source.Cursor[string], error) {
-		// nxadm/tail takes a failed read for the end of the file, so it would wait for ever on a folder.
-		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-			return nil, fmt.Errorf("%s is not a regular file", path)
-		}
-		// Unlike inotify, polling also works on a network file system.
-		t, err := tail.TailFile(path, tail.Config{Follow: true, ReOpen: true, CompleteLines: true, Poll: true, Logger: tail.DiscardingLogger})
-		return &logCursor{ctx, t}, err
+		c := &logCursor{ctx: ctx, opened: make(chan *os.File, 100)}
+		go func() {
+			defer close(c.opened)
+			c.watchErr = watch(ctx, path, c.opened)
+		}()
+		return c, nil
 	})
 }
 
-type logCursor struct {
-	ctx  context.Context
-	tail *tail.Tail
-}
-
-func (c *logCursor) Next() (string, bool, error) {
-	select {
-	case <-c.ctx.Done():
-		return "", false, c.ctx.Err()
-	case line, ok := <-c.tail.Lines:
-		if !ok {
-			return "", false, nil // and Close gives the reason
+// watch opens each file that gets the name path. It runs beside the reading, so that it misses
+// none while a later stage is slow.
+func watch(ctx context.Context, path string, opened chan<- *os.File) error {
+	var latest fs.FileInfo
+	for {
+		info, err := os.Stat(path)
+		if err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is not a regular file", path)
+		} else if err == nil && !os.SameFile(info, latest) {
+			var f *os.File
+			if f, err = os.Open(path); err == nil {
+				latest, err = f.Stat()
+				opened <- f
+			}
 		}
-		return strings.TrimSuffix(line.Text, "\r"), true, nil
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollEvery):
+		}
 	}
 }
 
-func (c *logCursor) Close() error { return c.tail.Stop() }
+type logCursor struct {
+	ctx      context.Context
+	opened   chan *os.File
+	watchErr error      // why opened is closed
+	files    []*logFile // oldest first
+	lines    []string   // read, and not yet given
+	buffer   [64 << 10]byte
+}
+
+type logFile struct {
+	*os.File
+	offset  int64
+	last    []byte // the bytes just before offset
+	unended []byte // the start of a line
+	active  time.Time
+}
+
+func (c *logCursor) Next() (string, bool, error) {
+	for len(c.lines) == 0 {
+		if gained, err := c.readOldest(); err != nil {
+			return "", false, err
+		} else if gained {
+			continue
+		}
+		select {
+		case f, ok := <-c.opened:
+			if !ok {
+				return "", false, c.watchErr
+			}
+			c.files = append(c.files, &logFile{File: f, active: time.Now()})
+		case <-time.After(pollEvery):
+		}
+	}
+	line := c.lines[0]
+	c.lines = c.lines[1:]
+	return strings.TrimSuffix(line, "\r"), true, nil
+}
+
+// readOldest reads from the oldest file that has more, or closes one that has ended.
+func (c *logCursor) readOldest() (gained bool, err error) {
+	for i, f := range c.files {
+		if gained, err := c.read(f); gained || err != nil {
+			f.active = time.Now()
+			return true, cmp.Or(err, c.ctx.Err())
+		}
+		if newest := c.files[len(c.files)-1]; f == newest || newest.offset == 0 {
+			f.active = time.Now()
+		} else if time.Since(f.active) >= oldFileWait {
+			c.endLine(f)
+			c.files = slices.Delete(c.files, i, i+1)
+			return true, f.Close()
+		}
+	}
+	return false, nil
+}
+
+// read takes the next bytes of f. It reads the last ones again, since only those show that
+// a file was truncated if it has grown back to its size.
+func (c *logCursor) read(f *logFile) (gained bool, err error) {
+	n, err := f.ReadAt(c.buffer[:], f.offset-int64(len(f.last)))
+	if err != nil && err != io.EOF {
+		return false, err
+	}
+	fresh, same := bytes.CutPrefix(c.buffer[:n], f.last)
+	if !same {
+		c.endLine(f)
+		f.offset, f.last = 0, nil
+		return true, nil
+	}
+	f.offset, f.last = f.offset+int64(len(fresh)), append(f.last[:0], c.buffer[max(n-1024, 0):n]...)
+	for piece := range bytes.Lines(fresh) {
+		if f.unended = append(f.unended, piece...); piece[len(piece)-1] == '\n' {
+			c.endLine(f)
+		}
+	}
+	return len(fresh) > 0, nil
+}
+
+func (c *logCursor) endLine(f *logFile) {
+	if len(f.unended) > 0 {
+		c.lines, f.unended = append(c.lines, strings.TrimSuffix(string(f.unended), "\n")), f.unended[:0]
+	}
+}
+
+// Close waits for watch, whose context has ended by now.
+func (c *logCursor) Close() (err error) {
+	for f := range c.opened {
+		err = errors.Join(err, f.Close())
+	}
+	for _, f := range c.files {
+		err = errors.Join(err, f.Close())
+	}
+	return err
+}
 
 // An entry is a line as slog.JSONHandler writes it.
 type entry struct {
@@ -120,47 +233,98 @@ func appendTo(path, text string) {
 	lo.Must0(f.Close())
 }
 
-func TestFollowGivesWholeLinesAcrossRotations(t *testing.T) {
+// following runs a test while a log is followed. The func gives waits a second, and checks the lines that have come.
+func following(t *testing.T, test func(path string, gives func(...string))) {
+	if runtime.GOOS == "windows" {
+		t.Skip("an open file cannot be renamed there")
+	}
 	synctest.Test(t, func(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "app.log")
 		shutdown, stop := context.WithCancel(t.Context())
 		defer stop()
-		lines, ended := make(chan string, 10), make(chan error)
+		lines, ended := make(chan string), make(chan error, 1) // so the run waits while the test takes no lines
 		go func() {
 			ended <- testkit.Err(rf.Reduce(source.Until(shutdown, follow(path)), rf.Send(t.Context(), lines)))
 		}()
-		gives := func(want ...string) {
+		test(path, func(want ...string) {
 			t.Helper()
-			time.Sleep(time.Second)
-			synctest.Wait()
 			var got []string
-			for len(lines) > 0 {
-				got = append(got, <-lines)
+			for second := time.After(time.Second); second != nil; {
+				select {
+				case line := <-lines:
+					got = append(got, line)
+				case <-second:
+					second = nil
+				}
 			}
 			testkit.Equal(t, got, want)
-		}
-		gives() // while there is no file
-		appendTo(path, "one\ntw")
-		gives("one")
-		appendTo(path, "o\r\nnever ended")
-		gives("two")
-		testkit.NoError(t, os.Rename(path, path+".1"))
-		appendTo(path, "three\nfour\n")
-		gives("three", "four")
-		testkit.NoError(t, os.Truncate(path, 0))
-		appendTo(path, "five\nsi")
-		gives("five")
+		})
 		stop()
 		testkit.NoError(t, <-ended)
-		gives()
 		testkit.Equal(t, testkit.Holding(filepath.Dir(path)), 0)
+	})
+}
+
+func TestFollowGivesWholeLines(t *testing.T) {
+	following(t, func(path string, gives func(...string)) {
+		gives() // while there is no file
+		appendTo(path, "one\n\ntw")
+		gives("one", "")
+		long := strings.Repeat("x", 200_000)
+		appendTo(path, "o\r\n"+long+"\nnever ended")
+		gives("two", long)
+	})
+}
+
+func TestFollowLosesNoLineToARename(t *testing.T) {
+	following(t, func(path string, gives func(...string)) {
+		appendTo(path, "one\n")
+		gives("one")
+		appendTo(path, "just before\n")
+		lo.Must0(os.Rename(path, path+".1"))
+		appendTo(path, "")
+		gives("just before")
+		time.Sleep(2 * oldFileWait)
+		appendTo(path+".1", "from a writer that has not heard\n")
+		appendTo(path, "two\n")
+		gives("from a writer that has not heard", "two")
+		appendTo(path+".1", "from another\nnever ended")
+		gives("from another")
+		time.Sleep(oldFileWait)
+		gives("never ended")
+		testkit.Equal(t, testkit.Holding(path+".1"), 0)
+
+		appendTo(path, "three\n")
+		lo.Must0(os.Remove(path))
+		appendTo(path, "four\n")
+		gives("three", "four")
+	})
+}
+
+func TestFollowMissesNoFileWhileAStageIsSlow(t *testing.T) {
+	following(t, func(path string, gives func(...string)) {
+		for _, name := range []string{"1", "2", "3"} {
+			appendTo(path, name+"a\n"+name+"b\n")
+			time.Sleep(time.Second)
+			lo.Must0(os.Rename(path, path+name))
+		}
+		gives("1a", "1b", "2a", "2b", "3a", "3b")
+	})
+}
+
+func TestFollowStartsAgainInATruncatedFile(t *testing.T) {
+	following(t, func(path string, gives func(...string)) {
+		for _, line := range []string{"first", "less", "same", "more than there was"} {
+			lo.Must0(os.WriteFile(path, []byte(line+"\n"), 0o600))
+			gives(line)
+		}
 	})
 }
 
 func TestFollowFailsIfTheLogCannotBeRead(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // since the fault would be to wait
 	defer cancel()
-	for path, says := range map[string]string{t.TempDir(): "not a regular file", filepath.Join(t.TempDir(), "no\x00name"): "Unable to open"} {
+	for path, says := range map[string]string{t.TempDir(): "not a regular file", filepath.Join(t.TempDir(), "no\x00name"): "invalid argument"} {
 		testkit.Says(t, testkit.Err(rf.Reduce(source.WithContext(ctx, follow(path)), rf.Count[string]())), says)
 	}
 }

@@ -2,8 +2,10 @@ package recipes_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"database/sql/driver"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"log"
@@ -25,7 +27,7 @@ import (
 
 const ordersSchema = `
 	CREATE TABLE orders (item TEXT, quantity INTEGER);
-	CREATE TABLE progress (file TEXT PRIMARY KEY, line INTEGER NOT NULL)`
+	CREATE TABLE progress (file TEXT PRIMARY KEY, stored INTEGER NOT NULL, digest TEXT NOT NULL)`
 
 type order struct {
 	Item     string
@@ -33,36 +35,62 @@ type order struct {
 	Line     int `csv:",line"`
 }
 
+// A progress stands for the first rows of a file.
+type progress struct {
+	rows   int
+	digest string // of their values
+}
+
+func (p progress) after(o order) progress {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %q %d", p.digest, o.Item, o.Quantity))
+	return progress{p.rows + 1, hex.EncodeToString(sum[:])}
+}
+
 // loadOrders stores the rows of in that no earlier call has stored. Each batch commits together with
-// the number of its last line, so wherever the process is killed, no row is lost or stored twice.
+// the file's progress, so wherever the process is killed, no row is lost or stored twice.
 //
-// A file is known by its name, so the lines that have been loaded must not change. The later
-// ones may, as when a bad row is mended. Give tomorrow's file another name.
+// It fails unless the file begins with the rows that were stored under its name. The later
+// ones may change, as when a bad row is mended.
 func loadOrders(ctx context.Context, db *sql.DB, in source.Input, batchSize int) error {
-	var done int
-	if _, err := db.ExecContext(ctx, "INSERT INTO progress VALUES (?, 0) ON CONFLICT DO NOTHING", in.Name()); err != nil {
+	var done, seen progress
+	if _, err := db.ExecContext(ctx, "INSERT INTO progress VALUES (?, 0, '') ON CONFLICT DO NOTHING", in.Name()); err != nil {
 		return err
 	}
-	if err := db.QueryRowContext(ctx, "SELECT line FROM progress WHERE file = ?", in.Name()).Scan(&done); err != nil {
+	if err := db.QueryRowContext(ctx, "SELECT stored, digest FROM progress WHERE file = ?", in.Name()).Scan(&done.rows, &done.digest); err != nil {
 		return err
 	}
-	// The earlier rows are read again. SkipLines would not do, since it would skip the header too.
-	batches := xf.Comp(xf.DropWhile(func(o order) bool { return o.Line <= done }), xf.PartitionAll[order](batchSize))
-	store := rf.Try(func() int { return done }, func(done int, batch []order) (int, error) {
-		return batch[len(batch)-1].Line, storeBatch(ctx, db, in.Name(), done, batch)
+	// The earlier rows are read again, and compared by their digest.
+	earlier := xf.DropWhile(func(o order) bool {
+		if seen.rows == done.rows {
+			return false
+		}
+		seen = seen.after(o)
+		return true
 	})
-	_, err := xf.TransduceContext(ctx, table.Structs[order](in), batches, store)
+	same := xf.TakeWhile(func(order) bool { return seen == done })
+	store := rf.Try(func() progress { return done }, func(from progress, batch []order) (progress, error) {
+		to := from
+		for _, o := range batch {
+			to = to.after(o)
+		}
+		return to, storeBatch(ctx, db, in.Name(), from, to, batch)
+	})
+	_, err := xf.TransduceContext(ctx, table.Structs[order](in), xf.Comp3(earlier, same, xf.PartitionAll[order](batchSize)), store)
+	if err == nil && seen != done {
+		return fmt.Errorf("%s does not begin with the %d rows that were loaded under that name; "+
+			"if it is a new file, rename it or delete its row from the table progress", in.Name(), done.rows)
+	}
 	return err
 }
 
-// storeBatch inserts the rows that follow the line done, and moves the file's progress past them.
-func storeBatch(ctx context.Context, db *sql.DB, file string, done int, batch []order) error {
+// storeBatch inserts the rows, and moves the file's progress past them.
+func storeBatch(ctx context.Context, db *sql.DB, file string, from, to progress, batch []order) error {
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // which does nothing after a commit
-	moved, err := tx.Exec("UPDATE progress SET line = ? WHERE file = ? AND line = ?", batch[len(batch)-1].Line, file, done)
+	moved, err := tx.Exec("UPDATE progress SET stored = ?, digest = ? WHERE file = ? AND digest = ?", to.rows, to.digest, file, from.digest)
 	if err != nil {
 		return err
 	}
@@ -103,7 +131,7 @@ func Example_resume() {
 	// failed: false, rows: 5, total: 31
 }
 
-// Equal rows, a blank line and a row of two lines, so that neither the values nor a count of rows tell the place.
+// Equal rows, a blank line and a row of two lines, so that neither the values nor a count of lines tell the place.
 const ordersText = "item,quantity\na,1\na,1\n\n\"b\nc\",2\nd,3\na,1\ne,4\nf,5\n"
 
 var ordersStored = []string{"a 1", "a 1", "b\nc 2", "d 3", "a 1", "e 4", "f 5"}
@@ -149,6 +177,28 @@ func TestALoadThatIsKilledAtEveryRowResumes(t *testing.T) {
 			testkit.NoError(t, loadOrders(t.Context(), db, source.Text(ordersText), batchSize+1))
 			testkit.Equal(t, storedOrders(t, db), ordersStored)
 		}
+	}
+}
+
+func TestALoadDoesNotGoOnInAnotherFileOfTheSameName(t *testing.T) {
+	for rows, want := range map[string][]string{
+		"x,1\nb,2\nc,3\n":  {"x 1", "b 2", "c 3"},
+		"a,1\nb,22\nc,3\n": {"a 1", "b 22", "c 3"},
+		"b,2\na,1\n":       {"b 2", "a 1"},
+		"a,1\n":            {"a 1"},
+		"":                 nil,
+	} {
+		db := openOrders(t, filepath.Join(t.TempDir(), "shop.db"))
+		testkit.Must(db.Exec(ordersSchema))
+		load := func(rows string) error { return loadOrders(t.Context(), db, source.Text("item,quantity\n"+rows), 1) }
+		testkit.NoError(t, load("a,1\nb,2\n"))
+		testkit.NoError(t, load("\na,1\r\n\"b\",2\n")) // the same rows, saved again
+		testkit.Says(t, load(rows), "does not begin with the 2 rows", "delete its row")
+		testkit.Equal(t, storedOrders(t, db), []string{"a 1", "b 2"})
+
+		testkit.Must(db.Exec("DELETE FROM progress"))
+		testkit.NoError(t, load(rows))
+		testkit.Equal(t, storedOrders(t, db), append([]string{"a 1", "b 2"}, want...))
 	}
 }
 

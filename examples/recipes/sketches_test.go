@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"math"
 	"strconv"
+	"testing"
 
 	"github.com/DataDog/sketches-go/ddsketch"
 	"github.com/axiomhq/hyperloglog"
 	"github.com/samber/lo"
 
+	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -40,14 +43,14 @@ func Example_approximateDistinct() {
 }
 
 // approxQuantiles returns a sketch that gives any quantile to within 1% of its
-// value. Unlike rf.Quantile, it does not hold the elements. If they span more than
-// about 17 powers of ten, those nearest to zero lose their accuracy.
+// value. Unlike rf.Quantile, it does not hold the elements. It has a counter for each
+// step of 2% between them, which is about 1 MiB for the whole range of a float64.
 func approxQuantiles() rf.Reducer[float64, *ddsketch.DDSketch] {
-	const accuracy, maxBins = 0.01, 2048
+	const accuracy = 0.01
 	// This is rf.Try and not rf.New, because a sketch refuses NaN and the infinities.
 	return rf.Try(
 		func() *ddsketch.DDSketch {
-			return lo.Must(ddsketch.LogCollapsingLowestDenseDDSketch(accuracy, maxBins))
+			return lo.Must(ddsketch.LogUnboundedDenseDDSketch(accuracy))
 		},
 		func(s *ddsketch.DDSketch, v float64) (*ddsketch.DDSketch, error) { return s, s.Add(v) },
 	).WithCombine(func(left, right *ddsketch.DDSketch) *ddsketch.DDSketch {
@@ -70,4 +73,11 @@ func Example_approximateQuantiles() {
 	// The exact answers are 500.5 and 990.01.
 	fmt.Printf("median %.0f ms, 99th percentile %.0f ms\n", median, p99)
 	// Output: median 498 ms, 99th percentile 983 ms
+}
+
+func TestQuantilesOfValuesThatAreFarApart(t *testing.T) {
+	sketch := testkit.Must(rf.Reduce(source.Of(1e-300, 2, 2, 2, 1e300), approxQuantiles()))
+	if median := testkit.Must(sketch.GetValueAtQuantile(0.5)); math.Abs(median-2) > 0.02 {
+		t.Errorf("got a median of %v, want 2 to within 1%%", median)
+	}
 }

@@ -31,7 +31,7 @@ type sheet struct {
 }
 
 // rows returns the rows below the header, without the empty ones. A formula gives the value that was
-// saved with it. A failure, also that of a later stage, has the row's number in the sheet.
+// saved with it, or fails if the workbook says that none was calculated. A failure, also that of a later stage, has the row's number in the sheet.
 func (s sheet) rows() source.Source[table.Row] {
 	return source.New(func() (source.Cursor[table.Row], error) {
 		// Without RawCellValue, a cell gives what Excel shows: 0.13 for 0.125, which changes a total.
@@ -40,11 +40,12 @@ func (s sheet) rows() source.Source[table.Row] {
 			return nil, &source.Error{Name: s.Path, Err: err}
 		}
 		props, propsErr := book.GetWorkbookProps()
+		calc, calcErr := book.GetCalcProps()
 		rows, err := book.Rows(s.Name)
-		if err := errors.Join(propsErr, err); err != nil {
+		if err := errors.Join(propsErr, calcErr, err); err != nil {
 			return nil, &source.Error{Name: s.Path, Err: errors.Join(err, book.Close())}
 		}
-		return &sheetCursor{sheet: s, book: book, rows: rows, from1904: lo.FromPtr(props.Date1904)}, nil
+		return &sheetCursor{sheet: s, book: book, rows: rows, from1904: lo.FromPtr(props.Date1904), stale: lo.FromPtr(calc.FullCalcOnLoad)}, nil
 	})
 }
 
@@ -53,6 +54,7 @@ type sheetCursor struct {
 	book     *excelize.File
 	rows     *excelize.Rows
 	from1904 bool // the year from which the workbook counts days is not 1900
+	stale    bool // its formulas were not calculated, as in one that openpyxl or XlsxWriter has written
 	header   []string
 	line     int
 }
@@ -61,6 +63,9 @@ func (c *sheetCursor) Next() (table.Row, bool, error) {
 	for c.rows.Next() {
 		c.line++
 		cells, err := c.rows.Columns() // without the empty cells at the end
+		if err == nil && c.stale && c.line > c.sheet.SkipRows {
+			err = c.refuseFormulas(len(cells))
+		}
 		switch {
 		case err != nil:
 			return table.Row{}, false, c.Blame(err)
@@ -78,14 +83,31 @@ func (c *sheetCursor) Next() (table.Row, bool, error) {
 	return table.Row{}, false, c.rows.Error()
 }
 
+// refuseFormulas fails if the current row has a formula. To tell, excelize reads the whole sheet into memory.
+func (c *sheetCursor) refuseFormulas(width int) error {
+	for i := range width {
+		cell, _ := excelize.CoordinatesToCellName(i+1, c.line) // which is valid, since it was read
+		if formula, err := c.book.GetCellFormula(c.sheet.Name, cell); err != nil {
+			return err
+		} else if formula != "" {
+			return fmt.Errorf("the formula in %s has not been calculated; open the workbook in Excel, and save it", cell)
+		}
+	}
+	return nil
+}
+
 func (c *sheetCursor) row(cells []string) (table.Row, error) {
 	if len(cells) > len(c.header) {
 		return table.Row{}, fmt.Errorf("the row is wider than the header %q; if that is a title, set SkipRows", c.header)
 	}
 	row := table.NewRow(c.header, slices.Concat(cells, make([]string, len(c.header)-len(cells))))
 	for _, column := range c.sheet.Dates {
+		field, ok := row.Lookup(column)
+		if !ok {
+			return table.Row{}, fmt.Errorf("there is no column %q for Dates; the columns are %q", column, c.header)
+		}
 		// A date that was typed as text stays as it is.
-		if days, err := strconv.ParseFloat(row.Get(column), 64); err == nil {
+		if days, err := strconv.ParseFloat(field, 64); err == nil {
 			date, err := excelize.ExcelDateToTime(days, c.from1904)
 			if err != nil {
 				return table.Row{}, err
@@ -168,9 +190,24 @@ func TestSheets(t *testing.T) {
 		{sheet{Name: "Sheet1", Dates: []string{"day"}}, append(cells, []any{day, "#DIV/0!"}), `[Sheet1]:7: |#DIV/0!`},
 		{sheet{Name: "Sheet1"}, cells, `[Sheet1]:3: |46082.75`},
 		{sheet{Name: "Sheet1"}, append([][]any{{"Title"}}, cells...), `[Sheet1]:3: |SkipRows`},
+		{sheet{Name: "Sheet1", Dates: []string{"dya"}}, cells, `[Sheet1]:3: |no column "dya"`},
 		{sheet{Name: "Fees"}, cells, "in.xlsx: |Fees"},
 	} {
 		c.sheet.Path = saveWorkbook(filepath.Join(t.TempDir(), "in.xlsx"), false, c.cells)
 		testkit.Says(t, testkit.Err(rf.Reduce(fees(c.sheet), rf.Count[fee]())), strings.Split(c.says, "|")...)
 	}
+}
+
+func TestAFormulaThatWasNeverCalculated(t *testing.T) {
+	path := saveWorkbook(filepath.Join(t.TempDir(), "in.xlsx"), false, [][]any{{"n"}, {1}, {2}})
+	book := testkit.Must(excelize.OpenFile(path))
+	defer func() { testkit.NoError(t, book.Close()) }()
+	read := func(stale bool) ([]string, error) {
+		testkit.NoError(t, errors.Join(book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: &stale}), book.Save()))
+		return xf.Into(sheet{Path: path, Name: "Sheet1"}.rows(), xf.Map(table.Row.String))
+	}
+	testkit.Equal(t, testkit.Must(read(true)), []string{"{n:1}", "{n:2}"})
+	testkit.NoError(t, book.SetCellFormula("Sheet1", "A3", "A2*2"))
+	testkit.Says(t, testkit.Err(read(true)), "[Sheet1]:3: ", "A3", "not been calculated")
+	testkit.Equal(t, testkit.Must(read(false)), []string{"{n:1}", "{n:2}"})
 }
