@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/transduce/transduce/source/table"
+	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
 )
 
@@ -12,22 +12,30 @@ const (
 	// maxBatchBytes is the size at which a batch is full, however few its rows.
 	maxBatchBytes = 4 << 20
 	// cellBytes and placeBytes are the sizes of those types.
-	cellBytes, placeBytes = 8, 24
+	cellBytes, placeBytes = 8, 16
 )
 
 // A batch is rows that are ready to insert. It has its own copy of their text, so
 // its size is all the memory that it keeps alive.
 type batch struct {
-	names  []string        // of the columns
-	places []place         // one for each row
-	cells  []cell          // row after row
-	text   strings.Builder // of the cells, end to end
+	names        []string // of the columns
+	origins      []origin // one for each name
+	fileA, fileB string
+	places       []place         // one for each row
+	cells        []cell          // row after row
+	text         strings.Builder // of the cells, end to end
 }
 
-// A place is where a row came from.
-type place struct {
-	file string
-	line int
+// A place is the lines of A and of B that a row came from, with 0 for a file that has no part in it.
+type place struct{ a, b int }
+
+// failAt returns err at the line that a cell came from.
+func (b *batch) failAt(row, column int, err error) error {
+	at := b.places[row]
+	if at.a == 0 || b.origins[column].a < 0 && at.b > 0 {
+		return &source.Error{Name: b.fileB, Line: at.b, Err: err}
+	}
+	return &source.Error{Name: b.fileA, Line: at.a, Err: err}
 }
 
 // A cell is a range in the text of its batch, or else null.
@@ -47,11 +55,17 @@ func (b *batch) value(c cell, into column) (text string, ok bool) {
 }
 
 // add appends a row. A field that it lacks is NULL, and so is one among nulls.
-func (b *batch) add(row table.Row, fields, nulls []string) {
-	b.places = append(b.places, place{row.File(), row.Line()})
-	for _, field := range fields {
+func (b *batch) add(p *pair, origins []origin, nulls []string) {
+	b.places = append(b.places, place{p.Left.Line(), p.Right.Line()})
+	if b.fileA == "" {
+		b.fileA = p.Left.File()
+	}
+	if b.fileB == "" {
+		b.fileB = p.Right.File()
+	}
+	for _, from := range origins {
 		c := null
-		if value, ok := row.Lookup(field); ok && !slices.Contains(nulls, value) {
+		if value, ok := from.field(p); ok && !slices.Contains(nulls, value) {
 			c = cell{int32(b.text.Len()), int32(b.text.Len() + len(value))}
 			b.text.WriteString(value)
 		}
@@ -71,21 +85,21 @@ func (b *batch) successor() *batch {
 // batches gathers rows into batches of at most o.batch rows and about maxBatchBytes,
 // and holds one of those. The last may have no rows, so that a file with only a header
 // still gives its columns.
-func batches(cols *columns, o options) xf.Pullable[table.Row, *batch] {
-	return xf.New(func() xf.Machine[table.Row, *batch] {
+func batches(cols *columns, o options) xf.Pullable[pair, *batch] {
+	return xf.New(func() xf.Machine[pair, *batch] {
 		filling := new(batch)
-		return xf.Machine[table.Row, *batch]{
-			Step: func(row table.Row) (full *batch, ok bool, err error) {
-				filling.add(row, cols.fields, o.nulls)
+		return xf.Machine[pair, *batch]{
+			Step: func(p pair) (full *batch, ok bool, err error) {
+				filling.add(&p, cols.origins, o.nulls)
 				if len(filling.places) < o.batch && filling.size() < maxBatchBytes {
 					return nil, false, nil
 				}
 				full, filling = filling, filling.successor()
-				full.names = cols.names
+				full.names, full.origins = cols.names, cols.origins
 				return full, true, nil
 			},
 			Flush: func() (*batch, bool, error) {
-				filling.names = cols.names
+				filling.names, filling.origins = cols.names, cols.origins
 				return filling, len(cols.names) > 0, nil
 			},
 		}

@@ -3,98 +3,94 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/transduce/transduce/merge"
+	"github.com/transduce/transduce/source/table"
 )
 
-// columns gathers the headers of files that stand side by side into the columns
-// of one table.
+// A pair is what becomes one row of the table: a row of A, a row of B, or both.
+type pair = merge.Pair[table.Row, table.Row]
+
+// An origin is the index of a column in A and in B, or -1 in a file that lacks it.
+// Only the column of -join is in both.
+type origin struct{ a, b int }
+
+// field returns the column's field in p, with ok false if p has no row with that column.
+func (o origin) field(p *pair) (text string, ok bool) {
+	switch {
+	case o.a >= 0 && p.Left.Len() > 0:
+		return p.Left.At(o.a), true
+	case o.b >= 0 && p.Right.Len() > 0:
+		return p.Right.At(o.b), true
+	}
+	return "", false
+}
+
+// columns gathers the headers of A and B into the columns of one table.
 type columns struct {
 	options options
 	screen  *console
-	fields  []string        // as a header spells them
-	names   []string        // in the table
-	earlier map[string]bool // the folded fields of the headers so far
-
-	// What prefixShared has done, by folded name.
-	renamed map[string]string // from the name with the prefix to that without
-	kept    map[string]bool
+	names   []string // in the table
+	origins []origin // one for each name
 }
 
-func newColumns(o options, screen *console) *columns {
-	return &columns{options: o, screen: screen, earlier: map[string]bool{}, renamed: map[string]string{}, kept: map[string]bool{}}
-}
-
-// fold makes names alike that table.Merge takes for the same column. SQLite
-// ignores case too.
+// fold makes names alike that SQLite, or table.Row.Lookup, takes for the same column.
 func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
-// hides reports whether a field of B would take the place of one of A's.
-func (c *columns) hides(field string) bool {
-	return c.earlier[fold(field)] && fold(field) != fold(c.options.join)
-}
-
-// prefixShared returns the name that a field of B has under -prefix.
-func (c *columns) prefixShared(field string) string {
-	if !c.hides(field) {
-		c.kept[fold(field)] = true
-		return field
-	}
-	name := c.options.prefix + strings.TrimSpace(field)
-	c.renamed[fold(name)] = field
-	return name
-}
-
-// add appends the columns of a header that an earlier one did not have.
-func (c *columns) add(header []string) error {
-	names, err := c.distinctNames(header)
-	if err != nil {
-		return err
-	}
-	var hidden []string
-	for i, field := range header {
-		key := fold(field)
-		if original, ok := c.renamed[key]; ok && (c.earlier[key] || c.kept[key]) {
-			return fmt.Errorf("-prefix turns the column %q into %q, which is taken; choose another prefix", original, field)
-		}
-		if c.hides(field) {
-			hidden = append(hidden, names[i])
-		} else if !c.earlier[key] {
-			c.fields, c.names = append(c.fields, field), append(c.names, names[i])
-		}
-	}
-	if len(hidden) > 0 && !c.options.sharedOnPurpose {
-		c.screen.warn("both files have %s, so the values of the second replace those of the first. "+
-			"To load one file after the other, use -concat. To keep both values side by side, use -prefix, as in -prefix b_", listNames(hidden))
+// add appends the columns of A's header or, after those, of B's. A name that an earlier
+// column has gets the prefix or a number, so no field takes the place of another.
+func (c *columns) add(header []string, isB bool) error {
+	inA, taken := map[string]int{}, map[string]bool{} // by folded name
+	for i, name := range c.names {
+		inA[fold(name)], taken[fold(name)] = i, true
 	}
 	for _, field := range header {
-		c.earlier[fold(field)] = true
+		taken[fold(field)] = true
+	}
+	var shared, numbered []string
+	seen := map[string]string{}
+	for i, field := range header {
+		name, key := strings.TrimSpace(field), fold(field)
+		at, isShared := inA[key]
+		twin, isTwin := seen[key]
+		seen[key] = field
+		isKey := c.options.join != "" && key == fold(c.options.join)
+		switch {
+		case isTwin && (isKey || c.options.concat):
+			return fmt.Errorf("the columns %q and %q could stand for the same one in another file; rename one of them", twin, field)
+		case isShared && isKey:
+			c.origins[at].b = i
+			continue
+		case isTwin:
+			name = withNumber(name, taken)
+		case isShared && c.options.prefix != "":
+			if name = c.options.prefix + name; taken[fold(name)] {
+				return fmt.Errorf("-prefix turns the column %q into %q, which is taken; choose another prefix", field, name)
+			}
+		case isShared:
+			shared, name = append(shared, name), withNumber(name, taken)
+			numbered = append(numbered, name)
+		}
+		from := origin{i, -1}
+		if isB {
+			from = origin{-1, i}
+		}
+		c.names, c.origins, taken[fold(name)] = append(c.names, name), append(c.origins, from), true
+	}
+	if len(shared) > 0 && !c.options.sharedOnPurpose {
+		c.screen.warn("both files have %s, so the second file's values go in %s. "+
+			"To choose the names, use -prefix, as in -prefix b_. To load one file after the other, use -concat", listNames(shared), listNames(numbered))
 	}
 	return nil
 }
 
-// distinctNames returns the name in the table for each field of a header. One that
-// differs from another only in case gets a number, as a repeated one does.
-func (c *columns) distinctNames(header []string) ([]string, error) {
-	taken := map[string]bool{}
-	for _, field := range header {
-		taken[fold(field)] = true
+// withNumber returns the first of name_2, name_3 and so on that is not taken.
+func withNumber(name string, taken map[string]bool) string {
+	for n := 2; ; n++ {
+		if numbered := fmt.Sprintf("%s_%d", name, n); !taken[fold(numbered)] {
+			return numbered
+		}
 	}
-	names, first := make([]string, len(header)), map[string]string{}
-	for i, field := range header {
-		names[i] = strings.TrimSpace(field)
-		twin, isTwin := first[fold(field)]
-		if !isTwin {
-			first[fold(field)] = field
-			continue
-		}
-		if len(c.options.inputs) > 1 || c.options.concat {
-			return nil, fmt.Errorf("the columns %q and %q could stand for the same one in another file; rename one of them", twin, field)
-		}
-		for n := 2; taken[fold(names[i])]; n++ {
-			names[i] = fmt.Sprintf("%s_%d", strings.TrimSpace(field), n)
-		}
-		taken[fold(names[i])] = true
-	}
-	return names, nil
 }
 
 // listNames spells out names for a message, of bounded length.

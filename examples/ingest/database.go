@@ -42,14 +42,18 @@ type sqlTable struct {
 	name    string
 	columns []column
 	isNew   bool // it did not exist before this load
-	// These are set only in SQLite.
-	isView, hasForeignKeys bool
+	isView  bool // set only in SQLite
 }
 
 type column struct {
 	name   string
 	isText bool // so an empty field is an empty string, and not NULL
+	// check, if there is one, refuses a value that the column's type would change or misread with no
+	// error. Its message goes on from the value, as in "would be rounded".
+	check func(text string) error
 }
+
+func (c column) isChecked() bool { return c.check != nil }
 
 // quoted returns the name of t in SQL.
 func (t sqlTable) quoted() string {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -83,16 +84,13 @@ func (d *draft) copyRows(ctx context.Context, from sqlTable) error {
 	if err == nil {
 		err = into.unknown
 	}
+	if err == nil && slices.ContainsFunc(into.columns, func(c column) bool { return !c.isText || c.isChecked() }) {
+		err = fmt.Errorf("another program created the table %q during the load, with columns that are not text; load the rows again", from.name)
+	}
 	if err == nil {
-		values := make([]string, len(from.columns))
-		for i, c := range from.columns {
-			if values[i] = quote(c.name); !into.columns[i].isText {
-				values[i] = "nullif(" + values[i] + ", '')"
-			}
-		}
 		into.table.schema, from.schema = "main", "draft"
 		statements := fmt.Sprintf("ATTACH %s AS draft; INSERT INTO %s (%s) SELECT %s FROM %s",
-			"'"+strings.ReplaceAll(d.path, "'", "''")+"'", into.table.quoted(), quoteAll(into.columns, ""), strings.Join(values, ", "), from.quoted())
+			"'"+strings.ReplaceAll(d.path, "'", "''")+"'", into.table.quoted(), quoteAll(into.columns, ""), quoteAll(from.columns, ""), from.quoted())
 		err = final.counting(into.table, d.rows, func() error { return final.exec(ctx, statements) })
 		d.rows = final.rows
 	}

@@ -14,6 +14,7 @@ type options struct {
 	rejects           string
 	batch, sample     int
 	appending, concat bool
+	lossy             bool
 	nulls             []string // the fields that stand for NULL
 	dialect           dialect
 	inputs            []string
@@ -26,10 +27,11 @@ func parse(args []string) (o options, err error) {
 	flags.StringVar(&o.db, "db", "", "a SQLite `file`, a postgres:// URL, or settings such as 'host=... dbname=...' (default: a temporary file, which is then removed)")
 	flags.StringVar(&o.table, "table", "data", "the `name` of the table to create, or schema.name")
 	flags.BoolVar(&o.appending, "append", false, "add to the table if it exists")
+	flags.BoolVar(&o.lossy, "lossy", false, "let a typed column round a value, or drop its leading zeros, time of day or time zone")
 	flags.IntVar(&o.batch, "batch", 20_000, "the most rows in a batch, which is also full at 4 MiB")
 	flags.BoolVar(&o.concat, "concat", false, "load any number of files one after another, matching their columns by name")
 	flags.StringVar(&o.join, "join", "", "make a full join of A and B on this `column`, and not merge row by row")
-	flags.StringVar(&o.prefix, "prefix", "", "put this `text` before the name of each column of B that A has too, to keep both")
+	flags.StringVar(&o.prefix, "prefix", "", "put this `text` before the name of each column of B that A has too (default: a number after it, as in id_2)")
 	flags.StringVar(&o.rejects, "rejects", "", "write bad rows to this CSV `file`, and go on")
 	flags.IntVar(&o.sample, "rows", 80_000, "rows in each sample, when no files are given")
 	flags.Func("null", "load a field that is exactly this `word` as NULL; may be given more than once", func(word string) error {

@@ -28,8 +28,18 @@ func TestLoads(t *testing.T) {
 		{"a tab by name", `-delimiter \t`, []string{"a,b\tc\n1\t2\n"}, []string{"a,b=1, c=2"}},
 		{"only a header", "", []string{"a,b\n"}, nil},
 		{"names that differ in case", "", []string{"n,N,n_2\n1,2,3\n"}, []string{"n=1, N_3=2, n_2=3"}},
-		{"B wins, A runs on", "", []string{"id,x\n1,a\n2,b\n", "ID,y\n9,c\n"}, []string{"id=9, x=a, y=c", "id=2, x=b, y NULL"}},
-		{"B runs on", "", []string{"id,x\n", "y,ID\nc,9\n"}, []string{"id=9, x NULL, y=c"}},
+		{"both values are kept, and A runs on", "", []string{"id,x\n1,a\n2,b\n", "ID,y\n9,c\n"}, []string{"id=1, x=a, ID_2=9, y=c", "id=2, x=b, ID_2 NULL, y NULL"}},
+		{"B runs on", "", []string{"id,x\n", "y,ID\nc,9\n"}, []string{"id NULL, x NULL, y=c, ID_2=9"}},
+		{"equal values are kept too", "", []string{"id\n1\n", "id\n1\n"}, []string{"id=1, id_2=1"}},
+		{"A has the numbered name", "", []string{"id,ID_2\n1,2\n", "id\n3\n"}, []string{"id=1, ID_2=2, id_3=3"}},
+		{"B has the numbered name", "", []string{"id\n1\n", "id,Id_2\n2,3\n"}, []string{"id=1, id_3=2, Id_2=3"}},
+		{"both repeat a name", "", []string{"id,id\n1,2\n", "id,id\n3,4\n"}, []string{"id=1, id_2=2, id_3=3, id_2_2=4"}},
+		{"both have names that differ in case", "", []string{"n,N\n1,2\n", "N,n\n3,4\n"}, []string{"n=1, N_2=2, N_3=3, n_4=4"}},
+		{"a join keeps both, and one key", "-join K", []string{"id,k\n1,a\n", "K,id\na,9\nb,8\n"}, []string{"id=1, k=a, id_2=9", "id NULL, k=b, id_2=8"}},
+		{
+			"empty and NULL keys match nothing", "-join k -null NA", []string{"k,x\n,1\nNA,2\nA,3\n,4\n", "k,y\nNA,5\n,6\nA,7\n"},
+			[]string{"k=, x=1, y NULL", "k NULL, x=2, y NULL", "k=, x=4, y NULL", "k NULL, x NULL, y=5", "k=, x NULL, y=6", "k=A, x=3, y=7"},
+		},
 		{"A is empty", "", []string{"", "y\nc\n"}, []string{"y=c"}},
 		{
 			"a full join", "-join k", []string{"k,x\na,1\nb,2\n", "K,y\nb,3\nb,4\nc,5\n"},
@@ -104,7 +114,7 @@ func TestAFailureLeavesNothing(t *testing.T) {
 		{"-skip-footer -1", nil, []string{"-skip-footer"}},
 		{`-header a,"b`, nil, []string{"-header"}},
 		{"-join k", []string{"k\n1\n", "a,b\n1,2\n"}, []string{"in1.csv:1:", `no column "k"`}},
-		{"", []string{"n,N\n1,2\n", "n\n1\n"}, []string{"in0.csv:1:", "rename"}},
+		{"-join n", []string{"n,N\n1,2\n", "n\n1\n"}, []string{"in0.csv:1:", "rename"}},
 		{"", []string{""}, []string{"empty"}},
 		{"no-such.csv", nil, []string{"no-such.csv"}},
 		{"-batch 0", nil, []string{"-batch"}},
@@ -175,13 +185,13 @@ func TestConcatTakesPatterns(t *testing.T) {
 	s.expect(all, "a=1", "a=2", "a=3")
 }
 
-func TestAHiddenColumnGetsAWarning(t *testing.T) {
+func TestAWarningNamesTheNumberedColumns(t *testing.T) {
 	for _, c := range []struct {
 		flags, b string
-		hidden   string // "" for no warning
+		says     string // "" for no warning
 	}{
-		{"", "K,id\n3,4\n", `"K", "id"`},
-		{"-join k", "K,id\n3,4\n", `"id"`},
+		{"", "K,id\n3,4\n", `"K", "id", so the second file's values go in "K_2", "id_2"`},
+		{"-join k", "K,id\n3,4\n", `"id", so the second file's values go in "id_2"`},
 		{"-join k", "k,y\n3,4\n", ""},
 		{"", "y\n3\n", ""},
 		{"-concat", "k,id\n3,4\n", ""},
@@ -189,10 +199,10 @@ func TestAHiddenColumnGetsAWarning(t *testing.T) {
 	} {
 		s := sqliteSite(t)
 		out := s.load(append(strings.Fields(c.flags), s.file("a.csv", "k,id\n1,2\n"), s.file("b.csv", c.b))...)
-		if c.hidden == "" {
+		if c.says == "" {
 			lacks(t, out, "warning")
 		} else {
-			contains(t, out, "warning: both files have "+c.hidden+", so", "-concat", "-prefix")
+			contains(t, out, "warning: both files have "+c.says, "-concat", "-prefix")
 		}
 	}
 }

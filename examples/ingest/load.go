@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/samber/lo"
 
@@ -55,18 +56,26 @@ func (r reader) all(ctx context.Context) source.Source[*batch] {
 // sideBySide returns the batches of one file, or of two merged.
 func (r reader) sideBySide(ins ...source.Input) source.Source[*batch] {
 	files, cols := r.read(ins)
-	rows := merge.Lockstep(table.Merge, files...)
-	if r.options.join != "" {
-		rows = join(r.options.join, files[0], files[1])
+	var pairs source.Source[pair]
+	switch {
+	case len(files) == 1:
+		pairs = source.Through(files[0], xf.Map(func(row table.Row) pair { return pair{Left: row, HasLeft: true} }))
+	case r.options.join == "":
+		pairs = source.Through(merge.ZipLongest(files[0], files[1]), xf.Remove(isGap))
+	default:
+		pairs = spill.Join(merge.Full, files[0], files[1], r.keyIn("A"), r.keyIn("B"))
 	}
-	return source.Through(rows, xf.CompPull(xf.Remove(isGap), batches(cols, r.options)))
+	return source.Through(pairs, batches(cols, r.options))
 }
 
-// join merges the rows of a and b that agree in a column, and keeps the others.
-func join(column string, a, b source.Source[table.Row]) source.Source[table.Row] {
-	key := func(row table.Row) (string, error) { return row.Get(column), nil }
-	return source.Through(
-		spill.Join(merge.Full, a, b, key, key),
-		xf.Map(func(p merge.Pair[table.Row, table.Row]) table.Row { return table.Merge(p.Left, p.Right) }),
-	)
+// keyIn returns the func that gives the key of -join in one of the files. A key that is
+// empty or NULL is marked with its file, so it matches nothing in the other.
+func (r reader) keyIn(file string) func(table.Row) (lo.Tuple2[string, string], error) {
+	return func(row table.Row) (lo.Tuple2[string, string], error) {
+		key := row.Get(r.options.join)
+		if key == "" || slices.Contains(r.options.nulls, key) {
+			return lo.T2("", file), nil
+		}
+		return lo.T2(key, ""), nil
+	}
 }

@@ -163,7 +163,27 @@ func (p *postgres) describeExactly(ctx context.Context, schema, name string) (sq
 		err = row.Scan(&c.name, &c.isText)
 		return c, err
 	})
-	return t, err
+	if err != nil {
+		return t, err
+	}
+	return t, p.addChecks(ctx, t)
+}
+
+// addChecks gives each column of t the check for its type.
+func (p *postgres) addChecks(ctx context.Context, t sqlTable) error {
+	settings, err := p.readSettings(ctx)
+	if err != nil {
+		return err
+	}
+	// Describing a query needs no right to run it, and gives the base type of a domain.
+	query, err := p.conn.PgConn().Prepare(ctx, "", fmt.Sprintf("SELECT %s FROM %s", quoteAll(t.columns, ""), t.quoted()), nil)
+	if err != nil {
+		return err
+	}
+	for i, field := range query.Fields {
+		t.columns[i].check = settings.checkFor(p.conn.TypeMap(), field.DataTypeOID, field.TypeModifier)
+	}
+	return nil
 }
 
 func (p *postgres) exec(ctx context.Context, statement string) error {

@@ -36,13 +36,6 @@ func TestTheServerReadsEachType(t *testing.T) {
 		"price NULL, at NULL, zoned NULL, n=0, list NULL, doc NULL, mood NULL, label=, ok NULL")
 }
 
-func TestTheOrderOfADateIsASetting(t *testing.T) {
-	s := postgresSite(t)
-	s.exec("CREATE TABLE data (day date)")
-	s.load("-db", s.dsn+"&datestyle=DMY", "-append", s.file("in.csv", "day\n01/02/2026\n"))
-	s.expect("SELECT day::text FROM data", "day=2026-02-01")
-}
-
 func TestColumnsThatDifferOnlyInCase(t *testing.T) {
 	s := postgresSite(t)
 	s.exec(`CREATE TABLE data (id text, "ID" text)`)

@@ -19,21 +19,18 @@ type reader struct {
 // read returns the rows of each input, and the columns that they have between
 // them. Those are known once a row has been asked of each, A first.
 func (r reader) read(ins []source.Input) ([]source.Source[table.Row], *columns) {
-	cols := newColumns(r.options, r.screen)
-	onHeader := func(header []string) error {
-		if err := cols.add(header); err != nil {
-			return err
-		}
-		return r.db.checkColumns(cols.names)
-	}
+	cols := &columns{options: r.options, screen: r.screen}
 	files := make([]source.Source[table.Row], len(ins))
 	for i, in := range ins {
+		onHeader := func(header []string) error {
+			if err := cols.add(header, i > 0); err != nil {
+				return err
+			}
+			return r.db.checkColumns(cols.names)
+		}
 		opts := []table.Option{table.OnHeader(onHeader), table.ShareBlocks()}
 		if r.options.join != "" {
 			opts = append(opts, table.Require(r.options.join))
-		}
-		if r.options.prefix != "" && i > 0 {
-			opts = append(opts, table.Rename(cols.prefixShared))
 		}
 		files[i] = r.rows(r.screen.track(gunzipped(in)), len(ins) > 1 && r.options.join == "", opts)
 	}

@@ -138,4 +138,4 @@ func (r *rejecting) withGaps(rows source.Source[table.Row]) source.Source[table.
 	})
 }
 
-func isGap(row table.Row) bool { return row.Len() == 0 }
+func isGap(p pair) bool { return p.Left.Len() == 0 && p.Right.Len() == 0 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/transduce/transduce/examples/ingest/internal/sqlite3"
 	"github.com/transduce/transduce/source/table"
 )
@@ -35,6 +37,7 @@ type sqlite struct {
 	opened    fs.FileInfo // the file that was at path when it was opened
 	unflushed int         // bytes of batches
 	rows      int         // stored so far
+	keys      foreignKeys
 
 	// The inserts that are prepared, by their number of rows. All begin with insertInto.
 	insertInto string
@@ -102,31 +105,31 @@ func withLock(ctx context.Context, try func() error) error {
 func (s *sqlite) findTable(_ context.Context, name string) (sqlTable, error) {
 	t, err := s.describe(name)
 	if schema, rest, _ := strings.Cut(name, "."); err == nil && t.isNew && strings.EqualFold(schema, "main") && rest != "" {
-		return s.describe(rest)
+		t, err = s.describe(rest)
+	}
+	if err == nil && !t.isNew {
+		s.keys, err = s.watchForeignKeys(t.name)
 	}
 	return t, err
 }
 
 func (s *sqlite) describe(name string) (sqlTable, error) {
-	query, err := s.conn.Prepare(`SELECT name, upper(type), (SELECT type FROM pragma_table_list(?1)),
-		EXISTS (SELECT * FROM pragma_foreign_key_list(?1)) FROM pragma_table_info(?1)`)
-	if err != nil {
-		return sqlTable{}, err
-	}
-	defer query.Close()
-	rows, err := query.Run([]sql.NullString{{String: name, Valid: true}})
+	rows, err := s.query(`SELECT c.name, upper(c.type), t.type, t.strict FROM pragma_table_info(?1) AS c, pragma_table_list(?1) AS t ORDER BY c.cid`, name)
 	t := sqlTable{name: name, isNew: len(rows) == 0}
 	for _, row := range rows {
-		t.columns = append(t.columns, column{name: row[0], isText: isTextType(row[1])})
-		t.isView, t.hasForeignKeys = row[2] == "view", row[3] == "1"
+		t.columns, t.isView = append(t.columns, sqliteColumn(row[0], row[1], row[3] == "1")), row[2] == "view"
 	}
 	return t, err
 }
 
-// isTextType follows SQLite's rules of affinity. A column with no type counts as text too.
-func isTextType(declared string) bool {
-	has := func(part string) bool { return strings.Contains(declared, part) }
-	return declared == "" || declared == "ANY" || !has("INT") && (has("CHAR") || has("CLOB") || has("TEXT"))
+// query returns the rows of a statement as text.
+func (s *sqlite) query(text string, arguments ...string) ([][]string, error) {
+	statement, err := s.conn.Prepare(text)
+	if err != nil {
+		return nil, err
+	}
+	defer statement.Close()
+	return statement.Run(lo.Map(arguments, func(a string, _ int) sql.NullString { return sql.NullString{String: a, Valid: true} }))
 }
 
 func (s *sqlite) exec(_ context.Context, statement string) error { return s.conn.Exec(statement) }
@@ -206,6 +209,9 @@ func (s *sqlite) closeStatements() {
 }
 
 func (s *sqlite) commit(ctx context.Context) error {
+	if err := s.keys.check(); err != nil {
+		return err
+	}
 	return withLock(ctx, func() error {
 		if now, _ := os.Stat(s.path); !os.SameFile(now, s.opened) {
 			return fmt.Errorf("%s was removed or replaced during the load, so the rows would be lost; load them again", s.path)

@@ -76,10 +76,12 @@ func TestLoadsThatCreateOneFileLoseNoRows(t *testing.T) {
 
 func TestAppendToATableThatIsMadeMeanwhile(t *testing.T) {
 	s := sqliteSite(t)
-	load := s.pause("-append")
-	s.exec("CREATE TABLE data (n INTEGER, s TEXT); INSERT INTO data VALUES (0, 'first')")
-	testkit.NoError(t, load.finish("S,n\n,1\nx,\n"))
-	s.expect(all, "n=0, s=first", "n=1, s=", "n NULL, s=x")
+	text, typed := s.pause("-append"), s.pause("-append", "-table", "typed")
+	s.exec("CREATE TABLE data (n TEXT, s TEXT); INSERT INTO data VALUES (0, 'first'); CREATE TABLE typed (n REAL)")
+	testkit.NoError(t, text.finish("S,n\n,1\nx,\n"))
+	s.expect(all, "n=0, s=first", "n=1, s=", "n=, s=x")
+	testkit.Says(t, typed.finish("n\nx\n"), "during the load", "again")
+	s.expect("SELECT * FROM typed")
 	s.expectFiles("test.db")
 }
 
@@ -211,20 +213,49 @@ func TestSQLiteCountsTheRowsThatAreStored(t *testing.T) {
 	lacks(t, s.load("-append", s.file("in.csv", "a\n2\n")), "not stored")
 }
 
-func TestSQLiteSaysThatForeignKeysAreNotChecked(t *testing.T) {
+func TestSQLiteForeignKeys(t *testing.T) {
+	for suffix, says := range map[string]string{"": `"9" in "up"`, "WITHOUT ROWID": `a value of "up"`} {
+		s := sqliteSite(t)
+		s.exec(`CREATE TABLE parent (id INTEGER PRIMARY KEY); INSERT INTO parent VALUES (1);
+			CREATE TABLE data (id INTEGER PRIMARY KEY, up INTEGER REFERENCES parent, boss INTEGER REFERENCES data) ` + suffix +
+			"; INSERT INTO data VALUES (1, 77, NULL)") // which is no fault of a later load
+		in := s.file("in.csv", "id,up,boss\n2,1,4\n3,9,\n4,,2\n")
+		s.refuses(argv("-append", "-batch", "1", "-table", "DATA", in), "foreign key", says, `"parent"`, "Load that table first")
+		s.expect("SELECT id FROM data", "id=1")
+
+		s.load("-append", "-table", "parent", s.file("parent.csv", "id\n9\n"))
+		s.load("-append", "-batch", "1", in)
+		s.expect(all, "id=1, up=77, boss NULL", "id=2, up=1, boss=4", "id=3, up=9, boss NULL", "id=4, up NULL, boss=2")
+	}
+}
+
+func TestSQLiteForeignKeysOfOtherTables(t *testing.T) {
 	s := sqliteSite(t)
-	s.exec("CREATE TABLE parent (id INTEGER PRIMARY KEY); CREATE TABLE data (id REFERENCES parent)")
-	lacks(t, s.load("-append", "-table", "parent", s.file("in.csv", "id\n1\n")), "warning")
-	contains(t, s.load("-append", s.file("in.csv", "id\n1\n9\n")), "warning", "foreign keys", "PRAGMA foreign_key_check")
-	s.expect("PRAGMA foreign_key_check", "table=data, rowid=2, parent=parent, fkid=0")
+	s.exec(`CREATE TABLE data (id INTEGER PRIMARY KEY ON CONFLICT REPLACE, name TEXT UNIQUE ON CONFLICT REPLACE); INSERT INTO data VALUES (1, 'a');
+		CREATE TABLE child (up INTEGER REFERENCES data ON DELETE CASCADE); INSERT INTO child VALUES (1);
+		CREATE VIEW door AS SELECT * FROM child; CREATE TRIGGER t INSTEAD OF INSERT ON door BEGIN INSERT INTO child VALUES (new.up); END`)
+	s.load("-append", s.file("in.csv", "id,name\n1,b\n"))
+	s.refuses(argv("-append", s.file("in.csv", "id,name\n2,b\n")), `a row of "child" has "1" in "up"`)
+	s.refuses(argv("-append", "-table", "door", s.file("in.csv", "up\n5\n")), `a row of "child" has "5" in "up"`)
+	s.expect("SELECT * FROM data, child", "id=1, name=b, up=1")
+}
+
+func TestASQLiteForeignKeyThatCannotBeChecked(t *testing.T) {
+	s := sqliteSite(t)
+	s.exec("CREATE TABLE parent (code TEXT); INSERT INTO parent VALUES ('a'); CREATE TABLE data (up TEXT REFERENCES parent (code))")
+	args := argv("-append", s.file("in.csv", "up\na\n"))
+	s.refuses(args, `"parent"`, "UNIQUE index")
+	s.exec("CREATE UNIQUE INDEX codes ON parent (code)")
+	s.load(args...)
+	s.expect(all, "up=a")
 }
 
 func TestSQLiteTypes(t *testing.T) {
 	s := sqliteSite(t)
 	s.exec("CREATE TABLE data (untyped, n INTEGER); CREATE TABLE strict (n INTEGER) STRICT")
-	s.load("-append", "-table", "main.data", s.file("in.csv", "untyped,n\n,012\n"))
+	s.load("-append", "-table", "main.data", s.file("in.csv", "untyped,n\n,12\n"))
 	s.expect("SELECT untyped, n, typeof(n) AS t FROM data", "untyped=, n=12, t=integer")
-	s.refuses(argv("-append", "-table", "strict", s.file("in.csv", "n\n1\nx\n")), "in.csv:3:", "INTEGER")
+	s.refuses(argv("-append", "-table", "strict", s.file("in.csv", "n\n1\n1.5\n")), "in.csv:3:", "INTEGER")
 	s.load("-table", "sales.orders", s.file("in.csv", "a,b\nx\x00y,1\n"))
 	s.expect(`SELECT hex(a) AS a FROM "sales.orders"`, "a=780079")
 }

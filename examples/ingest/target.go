@@ -49,9 +49,6 @@ func (t *target) begin(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, t.db.close())
 	}
-	if t.table.hasForeignKeys {
-		t.screen.warn("the foreign keys of %s are not checked; after the load, PRAGMA foreign_key_check lists the rows that break them", t.table.quoted())
-	}
 	return nil
 }
 
@@ -83,18 +80,41 @@ func (t *target) insert(ctx context.Context, b *batch) error {
 	if len(b.places) == 0 {
 		return nil
 	}
-	at, err := 0, t.unknown
-	if err == nil {
-		at, err = t.db.insert(ctx, t.table, t.columns, b)
+	if t.unknown != nil {
+		return b.failAt(0, 0, t.unknown)
 	}
+	if err := t.checkValues(b); err != nil {
+		return err
+	}
+	at, err := t.db.insert(ctx, t.table, t.columns, b)
 	if err == nil {
 		t.sent += len(b.places)
 		return nil
 	}
 	if at < 0 {
 		at, err = 0, fmt.Errorf("in the batch that begins here: %w", err)
+	} else if lines := b.places[at]; lines.a > 0 && lines.b > 0 {
+		err = fmt.Errorf("beside %s:%d: %w", b.fileB, lines.b, err)
 	}
-	return &source.Error{Name: b.places[at].file, Line: b.places[at].line, Err: err}
+	return b.failAt(at, 0, err)
+}
+
+// checkValues refuses the first value in b that its column would not store as it is meant.
+func (t *target) checkValues(b *batch) error {
+	if !slices.ContainsFunc(t.columns, column.isChecked) {
+		return nil
+	}
+	for row := range b.places {
+		for i, cell := range b.row(row) {
+			c := t.columns[i]
+			if text, ok := b.value(cell, c); ok && c.isChecked() {
+				if err := c.check(text); err != nil && (!t.options.lossy || !isLoss(err)) {
+					return b.failAt(row, i, fmt.Errorf("column %q: %.80q %w", c.name, text, err))
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // useColumns sets t.columns to those that names stand for, and adds to a new table
