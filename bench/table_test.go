@@ -207,7 +207,7 @@ func lockstep(_ testing.TB, s scale) workload {
 			weight := rf.SumBy(func(batch []table.Row) int {
 				return lo.SumBy(batch, func(row table.Row) int { return len(row.At(cityColumn)) })
 			})
-			return testkit.Must(xf.Transduce(merge.Lockstep(table.Merge, rows, rows), xf.PartitionAll[table.Row](batchSize), weight))
+			return testkit.Must(xf.Transduce(merge.Lockstep(table.Overlay, rows, rows), xf.PartitionAll[table.Row](batchSize), weight))
 		}},
 		{"encoding-csv", func() int {
 			return withFile(path, func(a *os.File) int {

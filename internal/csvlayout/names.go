@@ -10,7 +10,10 @@ import (
 
 // Names are the distinct names of some columns, indexed for lookup.
 type Names struct {
-	List  []string
+	List []string
+	// HasAlike is set if two names differ only in case and outer spaces.
+	HasAlike bool
+
 	exact map[string]int
 	loose map[string]int // by looseName; the first of several
 	// hints has a likely position for each hint of a name. Checking that is
@@ -22,11 +25,12 @@ func looseName(name string) string { return strings.ToLower(strings.TrimSpace(na
 
 // NewNames indexes names that are distinct.
 func NewNames(names []string) Names {
-	n := Names{names, make(map[string]int, len(names)), make(map[string]int, len(names)), new([256]uint16)}
+	n := Names{List: names, exact: make(map[string]int, len(names)), loose: make(map[string]int, len(names)), hints: new([256]uint16)}
 	for i, name := range slices.Backward(names) {
 		n.exact[name], n.loose[looseName(name)] = i, i
 		n.hints[hint(name)] = uint16(i)
 	}
+	n.HasAlike = len(n.loose) < len(names)
 	return n
 }
 
@@ -66,7 +70,9 @@ func (n *Names) Require(names []string) error {
 
 // Unambiguous returns an error if name could stand for more than one column.
 func (n *Names) Unambiguous(name string) error {
-	if len(n.loose) == len(n.List) || slices.Contains(n.List, name) {
+	if !n.HasAlike {
+		return nil
+	} else if _, ok := n.exact[name]; ok {
 		return nil
 	}
 	alike := slices.DeleteFunc(slices.Clone(n.List), func(other string) bool { return looseName(other) != looseName(name) })

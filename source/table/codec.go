@@ -12,6 +12,8 @@ import (
 // A row is written in one way for spill and for an accumulator, except for its fields. Spill keeps
 // their raw text, with the dialect and the funcs that read it. An accumulator has their values, so
 // that its bytes do not depend on the scanner. docs/format.md describes those bytes.
+//
+// JSON kinds and ambiguous columns each begin with a count of 0, where other rows have one that cannot be 0.
 func init() { codec.Register("row", writeRow, func(r *codec.Reader) Row { return readRow(r, true) }) }
 
 func writeRow(w *codec.Writer, row Row) {
@@ -19,8 +21,19 @@ func writeRow(w *codec.Writer, row Row) {
 	if sharedColumns.Write(w, cols); cols == nil {
 		return
 	}
-	switch w.Uint(uint64(row.line)); {
+	if w.Uint(uint64(row.line)); !w.Stored {
+		w.Bool(row.shape.sparse)
+	}
+	switch {
 	case cols.origins != nil:
+		if row.shape.conflicts != nil {
+			w.Uint(0)
+			w.Uint(uint64(len(row.shape.conflicts)))
+			for _, c := range row.shape.conflicts {
+				w.Uint(uint64(c.column))
+				w.String(c.other)
+			}
+		}
 		w.Uint(uint64(len(row.shape.merged)))
 		for _, read := range row.shape.merged {
 			writeRow(w, read)
@@ -29,6 +42,8 @@ func writeRow(w *codec.Writer, row Row) {
 		for i := range row.Len() {
 			if w.String(row.At(i)); cols.isRespelled(i) {
 				w.String(cols.respelled(i, row.At(i))) // in place of the func
+			} else if cols.jsonKinds {
+				w.Bool(cols.isJSONString(row.data, i))
 			}
 		}
 	default:
@@ -42,11 +57,19 @@ func readRow(r *codec.Reader, mayBeMerged bool) Row {
 		return Row{}
 	}
 	row := Row{shape: &cols.unmerged, line: int(r.Uint())}
+	if r.Stored || r.Bool() { // a stored row does not say whether it was sparse
+		row = row.asSparse()
+	}
 	switch {
 	case cols.origins != nil:
-		s := &shape{cols: cols}
+		s := &shape{cols: cols, sparse: row.shape.sparse}
 		row.shape, s.merged = s, s.room[:0]
-		for range r.Count() {
+		count := r.Count()
+		if count == 0 {
+			s.conflicts = readConflicts(r, row.Len())
+			count = r.Count()
+		}
+		for range count {
 			read := readRow(r, false)
 			r.Check(read.shape != nil)
 			s.merged = append(s.merged, read)
@@ -59,6 +82,10 @@ func readRow(r *codec.Reader, mayBeMerged bool) Row {
 		for i := range fields {
 			if fields[i] = r.String(); cols.isRespelled(i) {
 				cols.resumed[i][fields[i]] = r.String()
+			} else if cols.jsonKinds && r.Bool() {
+				fields[i] = quoted(fields[i])
+			} else if cols.jsonKinds {
+				r.Check(isJSONLiteral(fields[i]))
 			}
 		}
 		row.data = packFields("rf.Reducer.Resume", fields)
@@ -68,6 +95,16 @@ func readRow(r *codec.Reader, mayBeMerged bool) Row {
 	return row
 }
 
+func readConflicts(r *codec.Reader, width int) (conflicts []conflict) {
+	last := -1
+	for range r.Count() {
+		c := conflict{int(r.Uint()), r.String()}
+		r.Check(last < c.column && c.column < width)
+		conflicts, last = append(conflicts, c), c.column
+	}
+	return conflicts
+}
+
 var sharedColumns = &codec.Shared[columns]{
 	Describe: describeColumns, Build: buildColumns,
 	Size: func(c *columns) int { return 1024 + 32*(len(c.origins)+len(c.respell)) },
@@ -75,7 +112,7 @@ var sharedColumns = &codec.Shared[columns]{
 		if c.config != nil && c.config != madeConfig {
 			return c
 		}
-		return fmt.Sprintf("%q %v", c.names.List, c.origins) // since such columns are made again and again
+		return fmt.Sprintf("%q %v %v", c.names.List, c.origins, c.jsonKinds) // since such columns are made again and again
 	},
 }
 
@@ -87,6 +124,9 @@ var sharedNames = &codec.Shared[csvlayout.Names]{
 }
 
 func describeColumns(w *codec.Writer, cols *columns) {
+	if cols.jsonKinds {
+		w.Uint(0)
+	}
 	if w.Stored {
 		sharedNames.Describe(w, &cols.names)
 	} else {
@@ -97,7 +137,7 @@ func describeColumns(w *codec.Writer, cols *columns) {
 		w.Uint(uint64(o.row))
 		w.Uint(uint64(o.column))
 	}
-	if cols.origins != nil {
+	if cols.origins != nil || cols.jsonKinds {
 		return
 	}
 	c := cols.config
@@ -123,14 +163,23 @@ func describeColumns(w *codec.Writer, cols *columns) {
 	}
 }
 
-func buildColumns(r *codec.Reader) *columns {
-	var names *csvlayout.Names
-	if r.Stored {
-		names = sharedNames.Build(r)
-	} else {
-		names = sharedNames.Read(r)
+// readNames returns nil in place of a list of no names.
+func readNames(r *codec.Reader) *csvlayout.Names {
+	if !r.Stored {
+		return sharedNames.Read(r)
+	} else if names := sharedNames.Build(r); len(names.List) > 0 {
+		return names
 	}
-	if !r.Check(names != nil && len(names.List) > 0) {
+	return nil
+}
+
+func buildColumns(r *codec.Reader) *columns {
+	names := readNames(r)
+	jsonKinds := names == nil
+	if jsonKinds {
+		names = readNames(r)
+	}
+	if !r.Check(names != nil) {
 		return nil
 	}
 	cols, width := columnsOf(*names), len(names.List)
@@ -138,7 +187,10 @@ func buildColumns(r *codec.Reader) *columns {
 		cols.origins = append(cols.origins, origin{int(r.Uint()), int(r.Uint())})
 	}
 	if cols.origins != nil {
-		r.Check(len(cols.origins) == width)
+		r.Check(len(cols.origins) == width && !jsonKinds)
+		return cols
+	} else if jsonKinds {
+		cols.setMade(true)
 		return cols
 	}
 	c := new(config)

@@ -12,17 +12,20 @@ import (
 type columns struct {
 	id    *identity
 	names csvlayout.Names
-	// unmerged is the shape of the rows that have these columns and their own data.
-	unmerged shape
+	// These are the shapes of the rows that have these columns and their own data.
+	unmerged, unmergedSparse shape
+	namesAreUTF8             bool
 
 	// For rows that were read:
 	config  *config
 	dialect csvscan.Dialect
 	// verbatim is set if the value of a field is its text in the file, less any quotes.
 	verbatim bool
-	respell  []func(string) string        // for each column; nil unless Respell has named one
-	resumed  []map[string]string          // for rows from an accumulator: what each of those funcs made of each value
-	merges   atomic.Pointer[[]*mergePlan] // the latest few with these on the right
+	// jsonKinds is set if a field in quotes is a JSON string, an empty one is null, and any other is a number or a bool.
+	jsonKinds bool
+	respell   []func(string) string        // for each column; nil unless Respell has named one
+	resumed   []map[string]string          // for rows from an accumulator: what each of those funcs made of each value
+	merges    atomic.Pointer[[]*mergePlan] // the latest few with these on the right
 
 	// For rows that were merged:
 	origins []origin
@@ -33,7 +36,8 @@ func newColumns(names []string) *columns { return columnsOf(csvlayout.NewNames(n
 
 func columnsOf(names csvlayout.Names) *columns {
 	c := &columns{id: new(identity), names: names}
-	c.unmerged.cols = c
+	c.unmerged.cols, c.unmergedSparse = c, shape{cols: c, sparse: true}
+	c.namesAreUTF8 = !slices.ContainsFunc(names.List, isNotUTF8)
 	return c
 }
 

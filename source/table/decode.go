@@ -22,6 +22,11 @@ func Decode[T any](r Row) (v T, err error) {
 		case f.IsPlace:
 			decoder.SetPlace(mem.To(&v), i, r.File(), r.line)
 		case column >= 0:
+			if r.shape.conflicts != nil {
+				if err := r.checkColumn(column); err != nil {
+					return zero, err
+				}
+			}
 			read, at := r.origin(column)
 			cols := read.shape.cols
 			if err := cols.set(decoder, mem.To(&v), i, at, cols.field(read.data, at)); err != nil {

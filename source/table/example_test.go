@@ -64,9 +64,15 @@ func ExampleRow_MarshalJSON() {
 }
 
 func ExampleMerge() {
-	a, b := table.Rows(source.Text("id,x\n1,a\n2,b\n")), table.Rows(source.Text("y,id\nc,9\n"))
+	a, b := table.Rows(source.Text("id,x\n1,a\n2,b\n3,c\n")), table.Rows(source.Text("y,id\nd,1\ne,9\n"))
 	fmt.Println(rf.Reduce(merge.Lockstep(table.Merge, a, b), rf.Collect[table.Row]()))
-	// Output: [{id:9 x:a y:c} {id:2 x:b}] <nil>
+	// Output: [{id:1 x:a y:d} {id:ambiguous("2", "9") x:b y:e} {id:3 x:c}] <nil>
+}
+
+func ExampleOverlay() {
+	defaults := table.NewRow([]string{"city", "currency"}, []string{"Oslo", "NOK"})
+	fmt.Println(table.Overlay(defaults, table.NewRow([]string{"id", "city"}, []string{"7", "Bergen"})))
+	// Output: {city:Bergen currency:NOK id:7}
 }
 
 func ExampleWrite() {

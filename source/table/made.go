@@ -1,9 +1,6 @@
 package table
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/maphash"
 	"slices"
@@ -27,10 +24,10 @@ func NewRow(header, fields []string) Row {
 	} else if len(header) == 0 {
 		return Row{}
 	}
-	return Row{shape: madeShape(header), data: packFields(fn, fields)}
+	return Row{shape: &madeColumns(header, false).unmerged, data: packFields(fn, fields)}
 }
 
-// packFields returns the data of a row that has madeDialect.
+// packFields returns the data of a row that no file holds, given the raw text of its fields.
 func packFields(fn string, fields []string) string {
 	raw := strings.Join(fields, madeDialect.Delimiter)
 	arg.Check(len(raw) <= lines.MaxLimit, fn, "the fields hold more than 1 GiB")
@@ -59,62 +56,35 @@ type recentShape struct {
 	cols   *columns
 }
 
-func madeShape(header []string) *shape {
+func madeColumns(header []string, jsonKinds bool) *columns {
 	var hash uint64
+	if jsonKinds {
+		hash = 1
+	}
 	for _, name := range header {
 		hash = 31*hash + maphash.String(shapeSeed, name)
 	}
 	slot := &recentShapes[hash%uint64(len(recentShapes))]
 	recent := slot.Load()
-	if recent == nil || !slices.Equal(recent.header, header) {
+	if recent == nil || recent.cols.jsonKinds != jsonKinds || !slices.Equal(recent.header, header) {
 		recent = new(recentShape)
 		for _, name := range header {
 			recent.header = append(recent.header, strings.Clone(name))
 		}
 		recent.cols = newColumns(csvlayout.Distinct(recent.header))
-		recent.cols.config, recent.cols.dialect = madeConfig, madeDialect
+		recent.cols.setMade(jsonKinds)
 		slot.Store(recent)
 	}
-	return &recent.cols.unmerged
+	return recent.cols
+}
+
+// setMade makes c the columns of rows that no file holds.
+func (c *columns) setMade(jsonKinds bool) {
+	c.config, c.dialect = madeConfig, madeDialect
+	c.jsonKinds, c.verbatim, c.dialect.NoQuotes = jsonKinds, jsonKinds, !jsonKinds
 }
 
 // With returns r with value in the named column, which is added at the end unless
 // [Row.Lookup] finds it. The result keeps r's [Row.File] and [Row.Line]. As a number or a
 // time, value is read with no options, so strconv's forms are right in any file.
-func (r Row) With(name, value string) Row { return Merge(r, NewRow([]string{name}, []string{value})) }
-
-// UnmarshalJSON sets r to a flat JSON object, as [NewRow] would, with a column for each
-// key in order. A number keeps its digits, and null is "". An object or an array as a
-// value is an error. As is usual, null in place of the whole object changes nothing.
-func (r *Row) UnmarshalJSON(data []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if first, err := decoder.Token(); err != nil || first == nil {
-		return err
-	} else if first != json.Delim('{') {
-		return errors.New("a table.Row must be a JSON object; if the input is one array of them, read it with source.JSONArray")
-	}
-	var header, fields []string
-	for {
-		key, err := decoder.Token()
-		if err != nil {
-			return err
-		}
-		name, isKey := key.(string)
-		if !isKey {
-			*r = NewRow(header, fields)
-			return nil
-		}
-		value, err := decoder.Token()
-		if err != nil {
-			return err
-		}
-		switch value.(type) {
-		case json.Delim:
-			return fmt.Errorf("the value of %q is an object or an array, which a table.Row cannot hold; decode into a struct or a map[string]any", name)
-		case nil:
-			value = ""
-		}
-		header, fields = append(header, name), append(fields, fmt.Sprint(value))
-	}
-}
+func (r Row) With(name, value string) Row { return Overlay(r, NewRow([]string{name}, []string{value})) }

@@ -30,7 +30,7 @@ func TestWithKeepsThePlaceOfItsRow(t *testing.T) {
 		Line int `csv:",line"`
 	}
 	testkit.Equal(t, testkit.Must(table.Decode[parsed](row)), parsed{1.5, 2.5, 0, 3})
-	testkit.Says(t, testkit.Err(table.Decode[parsed](table.Merge(row, firstRow("c\nbad\n")))), `text:2: column "C"`)
+	testkit.Says(t, testkit.Err(table.Decode[parsed](table.Overlay(row, firstRow("c\nbad\n")))), `text:2: column "C"`)
 	testkit.Says(t, testkit.Err(table.Decode[parsed](firstRow("a\n1\n"))), `text:2: there is no column "C"`)
 	testkit.Equal(t, table.Row{}.With("a", "1").String(), "{a:1}")
 }

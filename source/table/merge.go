@@ -1,20 +1,34 @@
 package table
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+	"sort"
+)
 
-// Merge returns a row with a's columns and then those of b that a lacks. Where
-// both have a column, as [Row.Lookup] would find it, the field is b's. Nothing
-// is copied, and each field keeps the position and the options of its own file.
-// The zero Row, as an outer join gives, adds nothing.
-func Merge(a, b Row) Row {
+// Merge returns a row with a's columns and then those of b that a lacks. Nothing is copied,
+// and each field keeps the position and the options of its own file. The zero Row, as an
+// outer join gives, adds nothing.
+//
+// A column that both rows have, as [Row.Lookup] would find it, stays one column. If its two
+// fields are the same text, it is read as b's. If they differ, the column is ambiguous: reading,
+// writing or decoding it is an error, or a panic in a method that returns none. The other
+// columns can still be used. To keep both fields, read one file with [Rename]. To keep b's, use [Overlay].
+func Merge(a, b Row) Row { return combine(a, b, true) }
+
+// Overlay is [Merge], except that where both rows have a column, the field is b's.
+func Overlay(a, b Row) Row { return combine(a, b, false) }
+
+// combine returns b laid over a. If compare is set, fields that differ make their column ambiguous.
+func combine(a, b Row, compare bool) Row {
 	if a.shape == nil {
-		return b
+		return b.asSparse()
 	}
 	if b.shape == nil {
-		return a
+		return a.asSparse()
 	}
 	plan := planMerge(a, b)
-	s := &shape{cols: plan.result}
+	s := &shape{cols: plan.result, sparse: a.shape.sparse || b.shape.sparse}
 	s.merged = s.room[:0]
 	for _, pick := range plan.picks {
 		if pick < a.readRows() {
@@ -23,7 +37,79 @@ func Merge(a, b Row) Row {
 			s.merged = append(s.merged, b.readRow(pick-a.readRows()))
 		}
 	}
+	if a.shape.conflicts != nil || b.shape.conflicts != nil {
+		s.conflicts = plan.allConflicts(a, b, compare)
+	} else if compare {
+		for _, column := range plan.shared {
+			if field := a.field(column); field != b.field(plan.inB[column]) {
+				s.conflicts = append(s.conflicts, conflict{column, field})
+			}
+		}
+	}
 	return Row{shape: s, line: a.line}
+}
+
+// asSparse returns r with a shape that is sparse.
+func (r Row) asSparse() Row {
+	switch {
+	case r.shape == nil || r.shape.sparse:
+	case r.shape.merged == nil:
+		r.shape = &r.shape.cols.unmergedSparse
+	default:
+		r.shape = &shape{cols: r.shape.cols, merged: r.shape.merged, conflicts: r.shape.conflicts, sparse: true}
+	}
+	return r
+}
+
+// A conflict is an ambiguous column, with a field that differs from the one at its origin.
+type conflict struct {
+	column int
+	other  string
+}
+
+// allConflicts returns the conflicts of the result, for rows that have some already.
+func (p *mergePlan) allConflicts(a, b Row, compare bool) (conflicts []conflict) {
+	for column, inB := range p.inB {
+		other, ok := a.conflictAt(column)
+		if inB >= 0 {
+			if otherInB, okInB := b.conflictAt(inB); okInB || !compare {
+				other, ok = otherInB, okInB
+			} else if column < a.Len() && a.field(column) != b.field(inB) {
+				other, ok = a.field(column), true
+			}
+		}
+		if ok {
+			conflicts = append(conflicts, conflict{column, other})
+		}
+	}
+	return conflicts
+}
+
+// conflictAt reports whether column i is ambiguous, and returns its other field if so.
+func (r Row) conflictAt(i int) (other string, ok bool) {
+	conflicts := r.shape.conflicts
+	if at, ok := sort.Find(len(conflicts), func(at int) int { return i - conflicts[at].column }); ok {
+		return conflicts[at].other, true
+	}
+	return "", false
+}
+
+// checkColumn returns an error if column i is ambiguous.
+func (r Row) checkColumn(i int) error {
+	other, ok := r.conflictAt(i)
+	if !ok {
+		return nil
+	}
+	return r.failAt(r, fmt.Errorf("the column %q is ambiguous, since table.Merge was given both %.80q and %.80q for it; "+
+		"to keep both, read one file with the option Rename, or to keep the second, use table.Overlay", r.cols().names.List[i], other, r.field(i)))
+}
+
+// checkColumns returns an error if any column is ambiguous.
+func (r Row) checkColumns() error {
+	if r.shape == nil || r.shape.conflicts == nil {
+		return nil
+	}
+	return r.checkColumn(r.shape.conflicts[0].column)
 }
 
 // An origin is where a column of a merged row is, among the rows that were read.
@@ -66,6 +152,8 @@ type mergePlan struct {
 	left, right *identity
 	result      *columns
 	picks       []int // which read rows are kept, counting a's and then b's
+	inB         []int // for each column of the result, its position in b, or -1
+	shared      []int // the columns of the result that both rows have, in order
 }
 
 // An identity stands for a set of columns without keeping it alive.
@@ -95,15 +183,16 @@ func planMerge(a, b Row) *mergePlan {
 
 func newMergePlan(a, b Row) *mergePlan {
 	names, origins, fromB := a.Header(), a.originsFrom(0), b.originsFrom(a.readRows())
+	// The first row is always kept, because errors give its position.
+	plan := &mergePlan{left: a.cols().id, right: b.cols().id, result: a.cols(), picks: []int{0}, inB: slices.Repeat([]int{-1}, a.Len())}
 	for i, at := range a.cols().names.Place(b.cols().names.List) {
 		if at >= 0 {
-			origins[at] = fromB[i]
+			origins[at], plan.inB[at], plan.shared = fromB[i], i, append(plan.shared, at)
 		} else {
-			names, origins = append(names, b.cols().names.List[i]), append(origins, fromB[i])
+			names, origins, plan.inB = append(names, b.cols().names.List[i]), append(origins, fromB[i]), append(plan.inB, i)
 		}
 	}
-	// The first row is always kept, because errors give its position.
-	plan := &mergePlan{left: a.cols().id, right: b.cols().id, result: a.cols(), picks: []int{0}}
+	sort.Ints(plan.shared)
 	for i, o := range origins {
 		if !slices.Contains(plan.picks, o.row) {
 			plan.picks = append(plan.picks, o.row)

@@ -61,6 +61,16 @@ func (c *columns) field(data string, i int) string {
 	return c.value(raw[start:end])
 }
 
+// rawField is field without undoing any quotes.
+func (c *columns) rawField(data string, i int) string {
+	raw, start := c.raw(data), 0
+	if i > 0 {
+		start = endOf(data, raw, i-1) + len(c.dialect.Delimiter)
+	}
+	end := endOf(data, raw, i)
+	return raw[min(start, end):end]
+}
+
 func endOf(data, raw string, i int) int {
 	if len(raw) <= shortRow {
 		return int(data[i])

@@ -1,8 +1,6 @@
 package table
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,8 +12,9 @@ import (
 )
 
 // A Row is one row of a table. It is immutable, safe to keep, and cheap to
-// copy. The zero Row has no columns. Two rows with the same fields are not ==, so
-// as the key of a map or a group, or for xf.Distinct, use their fields.
+// copy. The zero Row has no columns. As the key of a group, a set, a join or
+// xf.Distinct, two rows are equal when their names and fields are. Go's own == and
+// maps do not compare rows in that way.
 type Row struct {
 	// Four words at most, so that the compiler keeps a Row in registers.
 	shape *shape
@@ -30,6 +29,10 @@ type shape struct {
 	// place of data. None is itself merged, so merging again builds no chain.
 	merged []Row
 	room   [2]Row // for merged, in the usual case
+	// conflicts are the ambiguous columns of a merged row, in order.
+	conflicts []conflict
+	// sparse is set if a column that the row lacks may be in others of its kind, so that Get gives "" for it.
+	sparse bool
 }
 
 // cols returns the columns, which are nil for the zero Row.
@@ -61,42 +64,82 @@ func (r Row) File() string {
 	return r.readRow(0).cols().config.input.Name
 }
 
-// At returns the field in column i, counted from 0. It panics if there is none.
+// At returns the field in column i, counted from 0. It panics if there is none, or if
+// [Merge] has left that column ambiguous.
 func (r Row) At(i int) string {
 	if uint(i) >= uint(r.Len()) {
 		panic(fmt.Sprintf("table.Row.At: index %d in a row of %d columns", i, r.Len()))
+	}
+	if r.shape.conflicts != nil {
+		must("table.Row.At", r.checkColumn(i))
 	}
 	r, i = r.origin(i)
 	return r.shape.cols.field(r.data, i)
 }
 
-// Lookup returns the field in the named column, and whether there is one. It
-// tries the exact name, and then takes the first column that differs only in
-// case and outer spaces.
-func (r Row) Lookup(name string) (string, bool) {
+// field returns the field in column i. Of an ambiguous column, that is the one merged last.
+func (r Row) field(i int) string {
+	r, i = r.origin(i)
+	return r.shape.cols.field(r.data, i)
+}
+
+// must is for the methods that have no error result.
+func must(fn string, err error) {
+	if err != nil {
+		panic(fn + ": " + err.Error())
+	}
+}
+
+// Lookup returns the field in the named column, and whether there is one. It tries the
+// exact name, and then ignores case and outer spaces. It panics if the name then fits
+// several columns, or if [Merge] has left the column ambiguous.
+func (r Row) Lookup(name string) (string, bool) { return r.lookup("table.Row.Lookup", name, false) }
+
+// Get returns the field in the named column, found as by [Row.Lookup]. If there is no such
+// column it panics, and lists those that there are. Use Lookup for a column that is optional,
+// and [Require] to get an error for a file that lacks one.
+//
+// Rows that do not have a fixed set of columns give "" instead. Those are the zero Row, a row
+// from JSON, a row resumed from a stored accumulator, and a merge with any of these.
+func (r Row) Get(name string) string {
+	value, _ := r.lookup("table.Row.Get", name, true)
+	return value
+}
+
+func (r Row) lookup(fn, name string, required bool) (string, bool) {
 	if r.shape == nil {
 		return "", false
 	}
 	i := r.shape.cols.names.Index(name)
 	if i < 0 {
+		if required && !r.shape.sparse {
+			panic(fn + ": " + r.noColumn(name).Error() + "; for a column that may be absent, use Lookup")
+		}
 		return "", false
+	}
+	if r.mayBeAmbiguous() {
+		must(fn, r.checkName(name, i))
 	}
 	r, i = r.origin(i)
 	return r.shape.cols.field(r.data, i), true
 }
 
-// Get returns the field in the named column, found as by [Row.Lookup], or "" if there is no such column.
-// Use [Require] to make sure that there is one.
-func (r Row) Get(name string) string {
-	value, _ := r.Lookup(name)
-	return value
+// mayBeAmbiguous reports whether checkName can fail.
+func (r Row) mayBeAmbiguous() bool { return r.shape.conflicts != nil || r.shape.cols.names.HasAlike }
+
+// checkName returns an error unless name, for which column i was found, stands for one field.
+func (r Row) checkName(name string, i int) error {
+	if err := r.shape.cols.names.Unambiguous(name); err != nil {
+		return r.failAt(r, err)
+	}
+	return r.checkColumn(i)
 }
 
 // Int returns the named field as a whole number. Spaces around it are ignored, and so are thousands
 // separators that cannot be a decimal mark: 1,234,567 is read, but 1,234 is an error without
 // [DecimalPoint]. Errors name the column and, for a row from a file, are of type *source.Error.
 func (r Row) Int(name string) (int64, error) {
-	if i := r.cols().index(name); i >= 0 && r.shape.merged == nil && r.shape.cols.respell == nil {
+	if i := r.cols().index(name); i >= 0 && r.shape.merged == nil && r.shape.cols.respell == nil && !r.shape.cols.names.HasAlike {
 		if n, ok := cell.Digits(r.shape.cols.field(r.data, i)); ok { // which read the same in every spelling
 			return n, nil
 		}
@@ -119,6 +162,11 @@ func parse[T any](r Row, name string, as func(*cell.Spelling, string) (T, error)
 	i := r.cols().index(name)
 	if i < 0 {
 		return v, r.noColumn(name)
+	}
+	if r.mayBeAmbiguous() {
+		if err := r.checkName(name, i); err != nil {
+			return v, err
+		}
 	}
 	read, i := r.origin(i) // so that the field is read as its own file spells it
 	cols := read.shape.cols
@@ -155,50 +203,37 @@ func (r Row) Header() []string {
 	return slices.Clone(r.cols().names.List)
 }
 
-// Fields returns the fields in column order, in a new slice.
+// Fields returns the fields in column order, in a new slice. It panics if [Merge] has left
+// a column ambiguous.
 func (r Row) Fields() []string {
+	must("table.Row.Fields", r.checkColumns())
 	fields := make([]string, r.Len())
 	for i := range fields {
-		fields[i] = r.At(i)
+		fields[i] = r.field(i)
 	}
 	return fields
 }
 
-// Map returns the fields by column name, in a new map.
+// Map returns the fields by column name, in a new map. It panics as [Row.Fields] does.
 func (r Row) Map() map[string]string {
+	must("table.Row.Map", r.checkColumns())
 	fields := make(map[string]string, r.Len())
 	for i := range r.Len() {
-		fields[r.cols().names.List[i]] = r.At(i)
+		fields[r.cols().names.List[i]] = r.field(i)
 	}
 	return fields
 }
 
-// String returns the names and fields in column order, as in {id:7 city:Oslo}.
+// String returns the names and fields in column order, as in {id:7 city:Oslo}. A column
+// that [Merge] has left ambiguous is shown as id:ambiguous("7", "9").
 func (r Row) String() string {
-	pairs := r.Fields()
+	pairs := r.Header()
 	for i := range pairs {
-		pairs[i] = r.cols().names.List[i] + ":" + pairs[i]
+		if other, ok := r.conflictAt(i); ok {
+			pairs[i] += fmt.Sprintf(":ambiguous(%q, %q)", other, r.field(i))
+		} else {
+			pairs[i] += ":" + r.field(i)
+		}
 	}
 	return "{" + strings.Join(pairs, " ") + "}"
-}
-
-// MarshalJSON returns the row as an object of strings, in column order.
-func (r Row) MarshalJSON() ([]byte, error) {
-	out := bytes.NewBufferString("{")
-	enc := json.NewEncoder(out)
-	enc.SetEscapeHTML(false) // that is for the caller's encoder to decide
-	for i := range 2 * r.Len() {
-		text, before := r.cols().names.List[i/2], ","
-		if i%2 == 1 {
-			text, before = r.At(i/2), ":"
-		}
-		if i > 0 {
-			out.WriteString(before)
-		}
-		if err := enc.Encode(text); err != nil {
-			return nil, err
-		}
-		out.Truncate(out.Len() - len("\n"))
-	}
-	return append(out.Bytes(), '}'), nil
 }

@@ -18,7 +18,7 @@ import (
 
 func TestRow(t *testing.T) {
 	row := firstRow(" Amount ,ID,id\n5,\"<1>\",2\n")
-	testkit.Equal(t, []string{row.Get("amount"), row.Get("ID"), row.Get("id"), row.Get("none"), row.At(2)}, []string{"5", "<1>", "2", "", "2"})
+	testkit.Equal(t, []string{row.Get("amount"), row.Get("ID"), row.Get("id"), row.At(2)}, []string{"5", "<1>", "2", "2"})
 	_, found := row.Lookup("none")
 	testkit.Equal(t, found, false)
 	testkit.Equal(t, row.Map(), map[string]string{" Amount ": "5", "ID": "<1>", "id": "2"})
@@ -33,30 +33,31 @@ func TestRow(t *testing.T) {
 	testkit.Says(t, testkit.Err(zero.Int("a")), "no column")
 }
 
-func TestMerge(t *testing.T) {
+func TestOverlay(t *testing.T) {
 	a, b := firstRow("id,x\n1,1.5\n"), firstRow("\ny;ID\n2,5;bad\n", table.DecimalComma())
-	merged := table.Merge(a, b)
+	merged := table.Overlay(a, b)
 	testkit.Equal(t, merged.String(), "{id:bad x:1.5 y:2,5}")
 	testkit.Equal(t, []float64{testkit.Must(merged.Float("x")), testkit.Must(merged.Float("y"))}, []float64{1.5, 2.5})
 	testkit.Says(t, testkit.Err(merged.Int("id")), `text:3: column "ID"`)
 	testkit.Equal(t, []any{merged.File(), merged.Line(), table.Row{}.File()}, []any{"text", 2, ""})
 
-	testkit.Equal(t, table.Merge(firstRow("z,y\n7,8\n"), merged).String(), "{z:7 y:2,5 id:bad x:1.5}")
-	testkit.Equal(t, table.Merge(table.Merge(table.Row{}, merged), table.Merge(a, table.Row{})).String(), "{id:1 x:1.5 y:2,5}")
-	testkit.Equal(t, table.Merge(firstRow("n\n1\n"), firstRow("N,n\n2,3\n")).String(), "{n:3 N:2}")
+	testkit.Equal(t, table.Overlay(firstRow("z,y\n7,8\n"), merged).String(), "{z:7 y:2,5 id:bad x:1.5}")
+	testkit.Equal(t, table.Overlay(table.Overlay(table.Row{}, merged), table.Overlay(a, table.Row{})).String(), "{id:1 x:1.5 y:2,5}")
+	testkit.Equal(t, table.Overlay(firstRow("n\n1\n"), firstRow("N,n\n2,3\n")).String(), "{n:3 N:2}")
 }
 
 func TestMergingAgainAndAgainHoldsNoChain(t *testing.T) {
 	rows := []table.Row{firstRow("a,b\n1,2\n"), firstRow("b,c\n3,4\n"), firstRow("c,a\n5,6\n")}
 	before := testkit.LiveHeap()
-	var merged table.Row
+	var merged, overlaid table.Row
 	for i := range 30_000 {
-		merged = table.Merge(merged, rows[i%len(rows)])
+		merged, overlaid = table.Merge(merged, rows[i%len(rows)]), table.Overlay(overlaid, rows[i%len(rows)])
 	}
 	if grown := testkit.LiveHeap() - before; grown > 1<<20 {
 		t.Errorf("the heap grew by %d bytes", grown)
 	}
-	testkit.Equal(t, fmt.Sprint(merged, rows[0]), "{a:6 b:3 c:5} {a:1 b:2}")
+	testkit.Equal(t, fmt.Sprint(overlaid, rows[0]), "{a:6 b:3 c:5} {a:1 b:2}")
+	testkit.Equal(t, merged.String(), `{a:ambiguous("1", "6") b:ambiguous("2", "3") c:ambiguous("4", "5")}`)
 }
 
 func TestSpacesAreAnEmptyValueExceptInText(t *testing.T) {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/transduce/transduce/internal/jsonenc"
 )
 
 var errZeroRow = errors.New("table.Write: a zero Row has no columns to write; merge it with another, or filter it out")
@@ -31,6 +29,13 @@ func (w *rowWriter) append(buf []byte, row *Row) ([]byte, error) {
 			return nil, err
 		}
 	}
+	if row.shape.conflicts != nil {
+		for _, i := range w.picks {
+			if err := row.checkColumn(i); err != nil {
+				return nil, fmt.Errorf("table.Write: %w", err)
+			}
+		}
+	}
 	start := len(buf)
 	if w.verbatim {
 		if copied, ok := w.appendCopy(buf, row); ok {
@@ -42,7 +47,7 @@ func (w *rowWriter) append(buf []byte, row *Row) ([]byte, error) {
 			buf = w.delimiter.Append(buf)
 		}
 		if i >= 0 {
-			buf = w.delimiter.AppendCell(buf, row.At(i))
+			buf = w.delimiter.AppendCell(buf, row.field(i))
 		}
 	}
 	return w.end(buf, start), nil
@@ -54,6 +59,11 @@ func (w *rowWriter) expect(cols *columns) error {
 	picks, extra := w.pick(names)
 	if extra >= 0 && w.columns == nil {
 		return fmt.Errorf("table.Write: the row has a column %q, which the first row had not; name all the columns with the option WriteColumns", names[extra])
+	}
+	for _, name := range w.columns {
+		if err := cols.names.Unambiguous(name); err != nil {
+			return fmt.Errorf("table.Write: %w", err)
+		}
 	}
 	w.incoming, w.picks = cols, picks
 	w.verbatim = cols.verbatim && len(cols.dialect.Delimiter) == 1 && len(w.delimiter.Text) == 1 && slices.Equal(names, w.names.List)
@@ -83,19 +93,4 @@ func (w *rowWriter) appendCopy(buf []byte, row *Row) (_ []byte, ok bool) {
 		}
 	}
 	return copied, true
-}
-
-func init() { jsonenc.Register(appendJSON) }
-
-// appendJSON appends a row as an object of strings, in column order.
-func appendJSON(buf []byte, row *Row) ([]byte, error) {
-	buf = append(buf, '{')
-	for i := range row.Len() {
-		if i > 0 {
-			buf = append(buf, ',')
-		}
-		buf = append(jsonenc.AppendString(buf, row.cols().names.List[i]), ':')
-		buf = jsonenc.AppendString(buf, row.At(i))
-	}
-	return append(buf, '}'), nil
 }

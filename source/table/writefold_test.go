@@ -132,7 +132,7 @@ func TestFoldLinesUpTheRowsOfSeveralFiles(t *testing.T) {
 	testkit.Equal(t, testkit.Must(foldsAsSerial(t, source.Concat(files[3:]...), same, unlimited, with(table.WriteColumns("c", "b")))), "c,b\n,5\n7,\n")
 
 	// The header is that of the first row that is written.
-	late := xf.Filter(func(row table.Row) bool { return row.Get("a") != "1" })
+	late := xf.Filter(func(row table.Row) bool { return row.Map()["a"] != "1" })
 	testkit.Equal(t, testkit.Must(foldsAsSerial(t, source.Concat(files[:4]...), late, unlimited, with())), "B,a\n4,3\nb,a\n5,\n")
 	testkit.Says(t, testkit.Err(foldsAsSerial(t, source.Concat(source.Of(table.Row{}), files[1]), same, unlimited, with())), "zero Row")
 }

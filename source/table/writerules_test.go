@@ -93,8 +93,12 @@ func TestRowsAsJSONAgreeWithEncodingJSON(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(7, 8))
 	for range 300 {
-		made := table.NewRow([]string{awkwardText(random), awkwardText(random)}, []string{awkwardText(random), awkwardText(random)})
-		merged := table.Merge(firstRow("a,b\n\"x\"\"y\",é\n"), made)
+		text := func() string { return strings.ToValidUTF8(awkwardText(random), "?") }
+		made := table.NewRow([]string{text(), text()}, []string{text(), text()})
+		var back map[string]string
+		testkit.NoError(t, json.Unmarshal(testkit.Must(made.MarshalJSON()), &back))
+		testkit.Equal(t, back, made.Map())
+		merged := table.Overlay(firstRow("a,b\n\"x\"\"y\",é\n"), made)
 		v := nested{merged, []*table.Row{{}, nil, &made}}
 		var want strings.Builder
 		oracle := json.NewEncoder(&want)
