@@ -46,6 +46,7 @@ func (c typed) check(s site, flags ...string) {
 }
 
 func TestTypedColumnsOfSQLite(t *testing.T) {
+	testkit.Slow(t)
 	s := sqliteSite(t)
 	for _, c := range []typed{
 		{"REAL", "1,234.50", "not a number", ""},
@@ -143,6 +144,7 @@ func TestWhatPassesTheChecksSurvivesSQLite(t *testing.T) {
 }
 
 func TestTypedColumnsOfPostgres(t *testing.T) {
+	testkit.Slow(t)
 	s := postgresSite(t)
 	s.exec("CREATE DOMAIN cents AS numeric(5,2)")
 	s.exec("CREATE DOMAIN birthday AS date")
