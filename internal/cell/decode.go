@@ -72,7 +72,7 @@ func (d *Decoder) Set(p mem.Pointer, i int, text string, s *Spelling) error {
 	}
 	at := f.address(p, true)
 	err := plan.parse(at, text, s)
-	if err != nil && text != "" && (strings.TrimSpace(text) == "" || plan.nullable && isNullWord(text)) { // which no text field fails on
+	if err != nil && text != "" && (strings.TrimSpace(text) == "" || plan.nullable && IsNullWord(text)) { // which no text field fails on
 		at.Value(f.typ).SetZero()
 		return d.Set(p, i, "", s)
 	}

@@ -80,7 +80,7 @@ func (s *Spelling) Bool(field string) (bool, error) {
 	}
 	if text == "" {
 		return false, errBlank
-	} else if isNullWord(text) {
+	} else if IsNullWord(text) {
 		return false, noValue(field)
 	}
 	return false, fmt.Errorf("%.80q is not a value of type bool; rewrite it as true or false with the option Respell or, if it means no value, list it in Nulls", field)

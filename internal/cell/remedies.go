@@ -14,8 +14,8 @@ const emptyRemedy = "with Structs, use a pointer field or omitempty"
 
 var errBlank = errors.New("the field is empty; test for that with Get first or, " + emptyRemedy)
 
-// isNullWord reports whether field is what R, Excel or a database writes for no value.
-func isNullWord(field string) bool {
+// IsNullWord reports whether field is what R, Excel or a database writes for no value.
+func IsNullWord(field string) bool {
 	switch strings.ToUpper(strings.TrimSpace(field)) {
 	case "NA", "N/A", "NULL", `\N`, "#N/A":
 		return true
@@ -54,7 +54,7 @@ var ornament = regexp.MustCompile(`[()%]|[A-Z]{0,2}\p{Sc}|\b[A-Z]{3}\b`)
 // notANumber is the failure of a field that should be of the given kind. The cause
 // is strconv's error, or one about the marks in it.
 func (s *Spelling) notANumber(field, kind string, cause error) error {
-	if isNullWord(field) {
+	if IsNullWord(field) {
 		return noValue(field)
 	}
 	if err := s.ornamented(field, kind); err != nil {

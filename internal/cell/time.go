@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/transduce/transduce/internal/isotime"
 	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/zone"
 )
@@ -73,12 +74,32 @@ func (s *Spelling) Time(field string) (time.Time, error) {
 		}
 	}
 	for _, layout := range builtIn(text) {
-		if t, err := time.ParseInLocation(layout, text, location); err == nil {
+		if t, err := parseIn(layout, text, location); err == nil {
 			return zone.Share(t, location), nil
 		}
 	}
 	return time.Time{}, s.notATime(text)
 }
+
+// parseIn is [time.ParseInLocation], but it takes a time with no zone as [isotime.Local] does.
+func parseIn(layout, text string, home *time.Location) (time.Time, error) {
+	t, err := time.ParseInLocation(layout, text, home)
+	if err != nil || home == time.UTC {
+		return t, err
+	}
+	// A time that has been moved back is shortly before a change of the clocks. The longest gap is a day.
+	if _, change := t.ZoneBounds(); change.IsZero() || change.Sub(t) > 24*time.Hour {
+		return t, nil
+	}
+	// Only text with no zone takes on whichever one it is parsed in.
+	if probe, err := time.ParseInLocation(layout, text, noZone); err == nil && probe.Location() == noZone {
+		return isotime.Local(probe.UTC().Add(time.Second), home), nil // with the offset of noZone undone
+	}
+	return t, nil
+}
+
+// noZone has a name and an offset that no text gives.
+var noZone = time.FixedZone("?", 1)
 
 // sharingZones returns parse, the method by which t decodes itself. If that is the method of
 // a time.Time that t embeds, the time gets the zone that [Spelling.Time] would give it.
@@ -101,12 +122,12 @@ func parseCustom(layout, text string, location *time.Location) (t time.Time, ok 
 	if named && hasOffset {
 		// On seeing UTC, Parse ignores the offset, and after GMT it takes that for part of the name.
 		for _, name := range []string{"UTC", "GMT"} {
-			if t, err := time.ParseInLocation(strings.Replace(layout, "MST", name, 1), text, location); err == nil {
+			if t, err := parseIn(strings.Replace(layout, "MST", name, 1), text, location); err == nil {
 				return t, true, nil
 			}
 		}
 	}
-	if t, err = time.ParseInLocation(layout, text, location); err != nil {
+	if t, err = parseIn(layout, text, location); err != nil {
 		return t, false, nil
 	}
 	// Parse takes a name that the location does not know for UTC.
@@ -119,7 +140,7 @@ func parseCustom(layout, text string, location *time.Location) (t time.Time, ok 
 
 // notATime is the failure of text, with the layouts that would read it.
 func (s *Spelling) notATime(text string) error {
-	if isNullWord(text) {
+	if IsNullWord(text) {
 		return noValue(text)
 	} else if totalLabel.MatchString(text) {
 		return fmt.Errorf("%.80q is not a time; %s", text, totalRemedy)

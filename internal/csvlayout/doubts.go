@@ -3,9 +3,9 @@ package csvlayout
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/transduce/transduce/internal/cell"
 	"github.com/transduce/transduce/internal/remedy"
 )
 
@@ -118,12 +118,14 @@ func kindOf(field string) kind {
 	return text
 }
 
-// isData reports whether head is the first row of a file with no header: it has
-// numbers or dates outside quotes, and in the same columns as the row below.
+// isData reports whether head is the first row of a file with no header: it has numbers or dates
+// outside quotes, and in the same columns as the row below. If they make a scale, the numbers
+// below must be like them too.
 func (f *finder) isData(head *sample) bool {
-	if !looksLikeData(head.fields) {
+	if !mayBeData(head.fields) {
 		return false
 	}
+	scale := scaleOf(head.fields)
 	for row := range f.eachBelow(head) {
 		row = f.reread(row, head)
 		if len(row.fields) != len(head.fields) {
@@ -131,49 +133,41 @@ func (f *finder) isData(head *sample) bool {
 		}
 		for i, name := range head.fields {
 			is, under := kindOf(name), kindOf(row.fields[i])
-			if is != under && is != blank && under != blank || is > blank && head.quoted[i] {
+			noValue := is == blank || under == blank || cell.IsNullWord(name) || cell.IsNullWord(row.fields[i])
+			if is != under && !noValue || is > blank && head.quoted[i] {
 				return false
 			}
 		}
-		return true
+		if scale == nil {
+			return true
+		} else if below := numbersUnder(head.fields, row.fields); len(below) > 0 {
+			return scale.resembles(below)
+		}
 	}
-	return !slices.Contains(head.quoted, true) && kindOf(head.fields[0]) != text
+	return scale == nil && !slices.Contains(head.quoted, true) && kindOf(head.fields[0]) != text
 }
 
 // MayBeDoubted reports whether a header of these names could be taken for data or for a
-// comment, unless they are in quotes.
-func MayBeDoubted(names []string) bool {
-	prefix := commentPrefix([]byte(names[0]))
-	return looksLikeData(names) || prefix != "" && strings.HasPrefix(strings.TrimLeft(names[0], prefix), " ")
+// comment, unless they are in quotes. The fields of the first row are nil if they are not known.
+func MayBeDoubted(names, first []string) bool {
+	if prefix := commentPrefix([]byte(names[0])); prefix != "" && strings.HasPrefix(strings.TrimLeft(names[0], prefix), " ") {
+		return true
+	} else if !mayBeData(names) {
+		return false
+	}
+	scale, below := scaleOf(names), numbersUnder(names, first)
+	return scale == nil || len(below) == 0 || scale.resembles(below)
 }
 
-// looksLikeData reports whether names could be taken for a row, going by them alone.
-// Columns are often named by numbers, but those then make a scale: years, 0, 1, 2 and
-// so on, or any that rise or fall after a label.
-func looksLikeData(names []string) bool {
-	var values []float64
-	for _, name := range names {
-		if k := kindOf(name); k == date {
-			return kindOf(names[0]) != blank
-		} else if k == number {
-			value, _ := strconv.ParseFloat(strings.Replace(strings.TrimSpace(name), ",", ".", 1), 64)
-			values = append(values, value)
-		}
+// mayBeData reports whether names could be a row, going by them alone. With no name for the
+// first column, dates and 0, 1, 2 are how pandas heads a table.
+func mayBeData(names []string) bool {
+	unnamed := kindOf(names[0]) == blank
+	if slices.ContainsFunc(names, isDate) {
+		return !unnamed
 	}
-	if len(values) == 0 || kindOf(names[0]) == blank {
-		return false
-	}
-	years, counting, rising, falling := true, true, true, true
-	for i, value := range values {
-		years = years && 1800 <= value && value <= 2200 && value == float64(int(value))
-		counting = counting && value == float64(i)
-		rising, falling = rising && (i == 0 || values[i-1] < value), falling && (i == 0 || values[i-1] > value)
-	}
-	labelled := kindOf(names[0]) == text
-	if counting && (labelled || len(values) == len(names)) {
-		return false
-	}
-	return !years && (!rising && !falling || len(values) < 2 || !labelled && len(values) < 5)
+	values := numbersUnder(names, names)
+	return len(values) > 0 && (!unnamed || !counts(values))
 }
 
 // raggedHint returns what the rows under head suggest, if all of them have the same

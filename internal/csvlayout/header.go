@@ -217,6 +217,7 @@ func (f *finder) firstHeader() (*sample, error) {
 // physical lines, so that a quote in a title cannot hide the header.
 func (f *finder) requiredHeader() (*sample, error) {
 	var nearest *csvscan.Error
+	var passed []passedLine
 	nearness := -1
 	for range headerLines {
 		if found, err := f.skipBlanks(); err != nil {
@@ -226,6 +227,9 @@ func (f *finder) requiredHeader() (*sample, error) {
 		}
 		head, missing := f.bestMatch(0)
 		if missing == 0 && !f.matchBelow(head) {
+			if err := f.tableAbove(head, passed); err != nil {
+				return nil, f.scanner.Fail(&head.record, err)
+			}
 			return head, nil
 		}
 		if head.err != nil && (head.err == f.scanner.ReadErr() || head.err == csvscan.ErrWide) {
@@ -235,6 +239,7 @@ func (f *finder) requiredHeader() (*sample, error) {
 		if near := (len(f.opts.Required)-missing)*(csvscan.MaxColumns+1) + len(head.fields); near > nearness {
 			nearest, nearness = f.scanner.Fail(&head.record, f.whyNot(head)), near
 		}
+		passed = append(passed, f.passLine()...)
 		var line csvscan.Record
 		if err := f.scanner.ScanLine(&line, 0); err != nil {
 			return nil, f.scanner.Fail(&line, err)

@@ -28,12 +28,44 @@ func QuoteFault(fault error, raw []byte, dialect csvscan.Dialect) error {
 	trimmed := bytes.ReplaceAll(raw, []byte(" "), nil)
 	switch closed := []byte(`"` + dialect.Delimiter); {
 	case dialect.Rules&csvscan.Backslash == 0 && bytes.Contains(raw, []byte(`\"`)):
-		advice = remedy.Clause(`if \" is an escaped quote, use %v; otherwise %v`, remedy.Backslash.Option(), advice)
+		advice = remedy.Clause("%v; otherwise %v", escapeRemedy(raw, dialect), advice)
 	case fault == csvscan.ErrAfter && dialect.Rules&csvscan.TrimRight == 0 &&
 		(bytes.Count(trimmed, closed) > bytes.Count(raw, closed) || bytes.HasSuffix(trimmed, closed[:1]) && !bytes.HasSuffix(raw, closed[:1])):
 		advice = remedy.Clause("if that is only spaces, use %v; otherwise %v", remedy.TrimSpace.Option(), advice)
 	}
 	return remedy.Errorf("%w; %v", fault, advice)
+}
+
+// escapeRemedy returns the advice for a record whose backslashes may be escapes.
+func escapeRemedy(raw []byte, dialect csvscan.Dialect) remedy.Text {
+	anywhere := remedy.Clause(`if \ escapes any character after it, as in a dump of MySQL or PostgreSQL, use %v`, remedy.Backslash.Option())
+	if !hasEscapeInQuotes(raw, dialect) {
+		return anywhere
+	}
+	return remedy.Clause("%v%v", remedy.Clause(`if \" is a quote inside quotes, as Spark writes it, use %v; `, remedy.QuotedBackslash.Option()), anywhere)
+}
+
+// hasEscapeInQuotes reports whether a quoted field of raw has a \" that dialect does not take for an escape.
+func hasEscapeInQuotes(raw []byte, dialect csvscan.Dialect) bool {
+	if dialect.NoQuotes || dialect.Rules&(csvscan.Backslash|csvscan.QuotedBackslash) != 0 {
+		return false
+	}
+	inQuotes := false
+	for i := 0; i < len(raw); i++ {
+		switch rest := raw[i:]; {
+		case !inQuotes && raw[i] == '"':
+			before := bytes.TrimRight(raw[:i], " ")
+			inQuotes = len(before) == 0 || bytes.HasSuffix(before, []byte(dialect.Delimiter)) || dialect.Delimiter == " " && len(before) < i
+		case !inQuotes:
+		case bytes.HasPrefix(rest, []byte(`\"`)):
+			return true
+		case bytes.HasPrefix(rest, []byte(`\\`)), bytes.HasPrefix(rest, []byte(`""`)):
+			i++
+		case raw[i] == '"':
+			inQuotes = false
+		}
+	}
+	return false
 }
 
 // A Ragged is a record that has another number of fields than the header.
@@ -64,10 +96,12 @@ func (l *Layout) Fault(r Ragged) error {
 	switch footer := remedy.Clause("if it begins a footer, use %v", remedy.SkipFooter.Option().WithCount(r.Footer)); {
 	case !l.raggedHint.IsEmpty() && r.Fields == l.raggedWidth:
 		first = l.raggedHint
+	case hasEscapeInQuotes(r.Raw, l.Dialect):
+		first = escapeRemedy(r.Raw, l.Dialect)
 	case r.Fields > width && l.Dialect.Rules&csvscan.TrimLeft == 0 && !l.Dialect.NoQuotes && bytes.Contains(r.Raw, []byte(delimiter+` "`)):
 		first = remedy.Clause("if spaces before a quote are not part of the field, use %v", remedy.TrimSpace.Option())
 	case l.Dialect.Rules&csvscan.Backslash == 0 && (r.Fields > width && bytes.Contains(r.Raw, []byte(`\`+delimiter)) || r.Fields < width && bytes.HasSuffix(r.Raw, []byte(`\`))):
-		first = remedy.Clause(`if \ escapes the character after it, use %v`, remedy.Backslash.Option())
+		first = escapeRemedy(r.Raw, l.Dialect)
 	case delimiter == " " && l.Dialect.Rules&csvscan.TrimLeft == 0:
 		first = remedy.Clause("if any number of spaces separate fields, use %v", remedy.TrimSpace.Option())
 	case r.Footer > 0 && r.Fields < width && prose.Match(r.Raw):

@@ -18,11 +18,13 @@ type Dialect struct {
 type Rules uint8
 
 // With TrimLeft and TrimRight, spaces and tabs on that side of a field are not part
-// of it. With Backslash, one escapes the character after it.
+// of it. With Backslash, one escapes the character after it. With QuotedBackslash, one
+// escapes only a quote or a backslash, and only inside quotes.
 const (
 	TrimLeft Rules = 1 << iota
 	TrimRight
 	Backslash
+	QuotedBackslash
 )
 
 const blanks = " \t"
@@ -32,7 +34,7 @@ func (d *Dialect) spaceRuns() bool { return d.Delimiter == " " && d.Rules&TrimLe
 
 // hasShortCut reports whether ScanFast can find the fields of d.
 func (d *Dialect) hasShortCut() bool {
-	return len(d.Delimiter) == 1 && d.Rules&Backslash == 0 && !d.spaceRuns()
+	return len(d.Delimiter) == 1 && d.Rules&(Backslash|QuotedBackslash) == 0 && !d.spaceRuns()
 }
 
 // trimsToNothing reports whether a record has only delimiters, and spaces that d trims.
@@ -70,6 +72,8 @@ func (d *Dialect) value(field string) string {
 			return "" // NULL
 		}
 		return unescape(field, quoted)
+	case quoted && d.Rules&QuotedBackslash != 0 && strings.Contains(field, `\`):
+		return unescapeQuotes(field)
 	case quoted:
 		return strings.ReplaceAll(field, `""`, `"`)
 	}
@@ -90,6 +94,18 @@ func unescape(field string, quoted bool) string {
 			}
 		}
 		value = append(value, c)
+	}
+	return string(value)
+}
+
+// unescapeQuotes undoes \", \\ and "" in the text between a field's quotes. Any other backslash stays.
+func unescapeQuotes(field string) string {
+	value := make([]byte, 0, len(field))
+	for i := 0; i < len(field); i++ {
+		if i+1 < len(field) && (field[i] == '"' || field[i] == '\\' && (field[i+1] == '"' || field[i+1] == '\\')) {
+			i++
+		}
+		value = append(value, field[i])
 	}
 	return string(value)
 }

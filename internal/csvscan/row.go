@@ -66,7 +66,7 @@ func (s *Scanner) ScanRow(rec *Record, start int) error {
 				end -= len(d.Delimiter) - 1
 			}
 			crlf := c == '\n' && i > start && data[i-1] == '\r' // whose CR has been dealt with
-			escaped := d.Rules&Backslash != 0 && endsInEscape(data[field:end])
+			escaped := (d.Rules&Backslash != 0 || d.Rules&QuotedBackslash != 0 && state == inQuotes) && endsInEscape(data[field:end])
 			switch {
 			case crlf:
 			case lineEnd && (state == inQuotes || escaped):

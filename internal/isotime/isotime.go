@@ -50,7 +50,7 @@ func (p *Parser) Parse(into *time.Time, text []byte) (ok bool) {
 	case offset == 0 && p.Home == time.UTC:
 		*into = t
 	case len(rest) == 0:
-		*into = time.Date(t.Year(), time.January, t.YearDay(), t.Hour(), t.Minute(), t.Second(), int(nanos), p.Home)
+		*into = Local(t, p.Home)
 	default:
 		*into = p.inZone(t, offset)
 	}
@@ -64,6 +64,18 @@ func (p *Parser) ParseRFC3339(into *time.Time, text []byte) (ok bool) {
 	}
 	sign := text[len(text)-len("-07:00")]
 	return (text[len(text)-1] == 'Z' || sign == '+' || sign == '-') && p.Parse(into, text)
+}
+
+// Local returns the time at which the clocks of home show what clock, which is in UTC, shows. If they skip
+// that reading, it is later by as much as they skip, so a day with no midnight begins with its first
+// moment. [time.Date] moves it back in some zones.
+func Local(clock time.Time, home *time.Location) time.Time {
+	t := time.Date(clock.Year(), time.January, clock.YearDay(), clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), home)
+	_, offset := t.Zone()
+	if behind := clock.Unix() - t.Unix() - int64(offset); behind > 0 {
+		return t.Add(time.Duration(behind) * time.Second)
+	}
+	return t
 }
 
 func (p *Parser) setDate(text []byte) (ok bool) {

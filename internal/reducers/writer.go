@@ -28,6 +28,40 @@ type Format[T any] struct {
 	// NewEncoder returns a func that appends the record of *v, for use by one goroutine. That
 	// must not keep v.
 	NewEncoder func() func(buf []byte, v *T) ([]byte, error)
+	// NewWatcher, which may be nil, returns a func that sees each element that one goroutine has encoded. If that
+	// returns a func, the run's own goroutine calls it, provided that the record is written. A fold
+	// encodes records that a stop then drops.
+	NewWatcher func() func(v *T) (written func())
+	// Check, which may be nil, is called before the last write, and can fail the run.
+	Check func() error
+}
+
+// encoder returns the encoder of one goroutine, which passes on what its watcher returns.
+//
+//go:noinline
+func (f *Format[T]) encoder(onceWritten func(func())) func([]byte, *T) ([]byte, error) {
+	encode := f.NewEncoder()
+	if f.NewWatcher == nil {
+		return encode
+	}
+	watch := f.NewWatcher()
+	return func(buf []byte, v *T) ([]byte, error) {
+		buf, err := encode(buf, v)
+		if err == nil {
+			if written := watch(v); written != nil {
+				onceWritten(written)
+			}
+		}
+		return buf, err
+	}
+}
+
+func callNow(f func()) { f() }
+
+// A notice is what a watcher has returned for a record of a part.
+type notice struct {
+	record  int
+	written func()
 }
 
 // Reducer returns the reducer that w describes.
@@ -73,7 +107,8 @@ func (s *writing[T]) Add() error {
 func (s *writing[T]) begin(slot int, first *T) {
 	if s.encode[slot] == nil {
 		format := s.writer.Begin(first)
-		s.outputs[slot].buf, s.encode[slot] = slices.Clone(format.Header), format.NewEncoder()
+		s.outputs[slot].buf, s.encode[slot] = slices.Clone(format.Header), format.encoder(callNow)
+		s.outputs[slot].check = format.Check
 		s.format.Store(&format)
 	}
 }
@@ -103,12 +138,16 @@ func (s *writing[T]) gather(part *Part) func(T) error {
 		current T
 		bytes   []byte
 		ends    []int // of the records in bytes, after a 0
+		notices []notice
 	)
 	queue := part.newQueue(s.branch, func() func(int) error {
-		allBytes, allEnds, next := bytes, ends, 0
-		bytes, ends = nil, nil
+		allBytes, allEnds, due, next := bytes, ends, notices, 0
+		bytes, ends, notices = nil, nil, nil
 		return func(n int) error {
 			err := s.outputs[0].addRecords(allBytes, allEnds[next:next+n+1])
+			for ; len(due) > 0 && due[0].record < next+n; due = due[1:] {
+				due[0].written()
+			}
 			if next += n; next+1 == len(allEnds) {
 				s.bytes.put(allBytes)
 				s.ends.put(allEnds)
@@ -130,7 +169,7 @@ func (s *writing[T]) gather(part *Part) func(T) error {
 			} else if s.format.Load() == nil {
 				return errs.ErrStop
 			}
-			encode = s.format.Load().NewEncoder()
+			encode = s.format.Load().encoder(func(written func()) { notices = append(notices, notice{len(ends) - 1, written}) })
 		}
 		if ends == nil {
 			bytes, ends = s.bytes.get(), append(s.ends.get(), 0)
@@ -153,7 +192,7 @@ func (s *writing[T]) Serialize(c StateCodec, _ int) { c.Check(false) }
 
 func (s *writing[T]) Result(slot int) (int, error) {
 	s.begin(slot, nil)
-	return s.outputs[slot].records, s.outputs[slot].flush()
+	return s.outputs[slot].records, s.outputs[slot].finish()
 }
 
 func (s *writing[T]) Close(*Resources) error { return nil }
@@ -164,6 +203,16 @@ type output struct {
 	limit   int
 	buf     []byte
 	records int
+	check   func() error // may be nil
+}
+
+func (o *output) finish() error {
+	if o.check != nil {
+		if err := o.check(); err != nil {
+			return err
+		}
+	}
+	return o.flush()
 }
 
 func (o *output) flush() error {

@@ -13,18 +13,19 @@ type Kind string
 
 // These are options of package table.
 const (
-	Backslash   Kind = "Backslash"
-	Comment     Kind = "Comment"
-	Delimiter   Kind = "Delimiter"
-	Header      Kind = "Header"
-	MaxRowBytes Kind = "MaxRowBytes"
-	NoQuotes    Kind = "NoQuotes"
-	OnError     Kind = "OnError"
-	PadRows     Kind = "PadRows"
-	Require     Kind = "Require"
-	SkipFooter  Kind = "SkipFooter"
-	SkipLines   Kind = "SkipLines"
-	TrimSpace   Kind = "TrimSpace"
+	Backslash       Kind = "Backslash"
+	Comment         Kind = "Comment"
+	Delimiter       Kind = "Delimiter"
+	Header          Kind = "Header"
+	MaxRowBytes     Kind = "MaxRowBytes"
+	NoQuotes        Kind = "NoQuotes"
+	OnError         Kind = "OnError"
+	PadRows         Kind = "PadRows"
+	QuotedBackslash Kind = "QuotedBackslash"
+	Require         Kind = "Require"
+	SkipFooter      Kind = "SkipFooter"
+	SkipLines       Kind = "SkipLines"
+	TrimSpace       Kind = "TrimSpace"
 )
 
 // These are whole clauses, so each needs [Kind.Worded].

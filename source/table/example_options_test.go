@@ -60,6 +60,14 @@ func ExampleTrimSpace() {
 	// Output: [{PID:1 COMMAND:init} {PID:204 COMMAND:web server}] <nil>
 }
 
+func ExampleQuotedBackslash() {
+	const fromSpark = `id,note
+1,"a \"b\" c"
+2,LAB\nina`
+	fmt.Println(rf.Reduce(table.Rows(source.Text(fromSpark), table.QuotedBackslash()), rf.Collect[table.Row]()))
+	// Output: [{id:1 note:a "b" c} {id:2 note:LAB\nina}] <nil>
+}
+
 func ExampleBackslash() {
 	dump := source.Text(`1,"say \"hi\""` + "\n" + `2,a\,b` + "\n" + `3,\N` + "\n")
 	fmt.Println(rf.Reduce(table.Rows(dump, table.Header("id", "note"), table.Backslash()), rf.Collect[table.Row]()))

@@ -93,7 +93,7 @@ func foldedAgainstSerial(t testkit.T, path, content string, parts int, choice ui
 			return nil
 		}),
 		table.PadRows(), table.SkipLines(0), table.Comment("#"), table.KeepEmptyRows(), table.NoQuotes(), table.ShareBlocks(),
-		table.Require("a"), table.Header("a", "b"), table.Delimiter('§'), table.MaxRowBytes(30),
+		table.Require("a"), table.Header("a", "b"), table.Delimiter('§'), table.MaxRowBytes(30), table.QuotedBackslash(),
 	}, func(_ table.Option, i int) bool { return choice>>i&1 == 1 })
 	outcome := func(got []string, err error) []string {
 		defer func() { rejects = nil }()

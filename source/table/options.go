@@ -60,7 +60,8 @@ func checkDelimiter(fn string, r rune) {
 
 // Require fails the run unless the table has these columns, as [Row.Lookup]
 // finds them. The header is then the first of the top 100 lines to have them
-// all, so title lines above it are passed over.
+// all, so title lines above it are passed over. If those look like a table of the
+// same width, the file is refused unless [SkipLines] passes over them.
 func Require(names ...string) Option {
 	names = slices.Clone(names)
 	return Option{func(c *config) { c.layout.Required = append(c.layout.Required, names...) }}
@@ -74,7 +75,7 @@ func Header(names ...string) Option {
 	return Option{func(c *config) { c.layout.Header = names }}
 }
 
-// SkipLines passes over the first n lines, whatever they hold. What follows is
+// SkipLines passes over the first n lines, whatever they hold. The next line is
 // not checked for looking like a title, a comment or data, even if n is 0. It panics if n is
 // negative.
 func SkipLines(n int) Option {
@@ -115,6 +116,12 @@ func TrimSpace() Option {
 // such as a quote, a delimiter or a line end, a backslash makes that plain text. For a dump
 // that does not quote its fields, add [NoQuotes].
 func Backslash() Option { return Option{func(c *config) { c.dialect.Rules |= csvscan.Backslash }} }
+
+// QuotedBackslash reads escapes as Spark writes them. Inside quotes, \" is a quote and \\ is a
+// backslash. Every other backslash is an ordinary character. It adds nothing to [Backslash].
+func QuotedBackslash() Option {
+	return Option{func(c *config) { c.dialect.Rules |= csvscan.QuotedBackslash }}
+}
 
 // Comment passes over the lines that begin with prefix, outside quotes. It
 // panics if prefix is empty or has a line end.

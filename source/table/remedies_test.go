@@ -17,7 +17,7 @@ import (
 )
 
 // firstOption matches an option that a message names.
-var firstOption = regexp.MustCompile(`\b(?:Decimal(?:Point|Comma)|Skip(?:Footer|Lines)|Require|Backslash|NoQuotes|PadRows|OnError|Header|Comment|` +
+var firstOption = regexp.MustCompile(`\b(?:Decimal(?:Point|Comma)|Skip(?:Footer|Lines)|Require|(?:Quoted)?Backslash|NoQuotes|PadRows|OnError|Header|Comment|` +
 	`Delimiter|TimeLayout|Respell|Nulls|Location|TrimSpace|MaxRowBytes)\b.*`)
 
 func namesFirst(t *testing.T, err error, want string) {
@@ -55,7 +55,12 @@ func TestTheFirstRemedyForAFileIsRight(t *testing.T) {
 		{"short rows of text", "name,city,note\nAnn,Oslo\nBo,Lima\n", "PadRows", options{table.PadRows()}, "{name:Ann city:Oslo note:}{name:Bo city:Lima note:}"},
 		{"a title wider than the table", "Run 7,saved Monday, 3 May\nx,y\n1,2\n", "SkipLines(1)", options{table.SkipLines(1)}, "{x:1 y:2}"},
 		{"a title", "\nReport\n\nx,y\n1,2\n", "Require", options{table.Require("x")}, "{x:1 y:2}"},
-		{"escaped quotes", "id,note\n1,\"say \\\"hi\\\"\"\n", "Backslash", options{table.Backslash()}, `{id:1 note:say "hi"}`},
+		{"escaped quotes", "id,note\n1,\"say \\\"hi\\\"\"\n", "QuotedBackslash", options{table.QuotedBackslash()}, `{id:1 note:say "hi"}`},
+		{"Spark", "id,note\n" + `1,"a \"b\" c"` + "\n" + `2,LAB\nina` + "\n" + `3,"x,y\\z"` + "\n", "QuotedBackslash", options{table.QuotedBackslash()},
+			`{id:1 note:a "b" c}{id:2 note:LAB\nina}{id:3 note:x,y\z}`},
+		{"an escaped quote before a delimiter", "a,b\n" + `C:\,"5\", x"` + "\n", "QuotedBackslash", options{table.QuotedBackslash()}, `{a:C:\ b:5", x}`},
+		{"an escaped quote last", "a,b\n" + `"5\"",x\` + "\n" + `"\\","\n"` + "\n", "QuotedBackslash", options{table.QuotedBackslash()}, `{a:5" b:x\}{a:\ b:\n}`},
+		{"escapes outside quotes", "a,b\n" + `5\"\,x,"y"` + "\n", "Backslash", options{table.Backslash()}, `{a:5",x b:y}`},
 		{"an escaped delimiter", "id\tnote\n1\ta\\\tb\\\nc\\\\\n2\t\\N\n", "Backslash", options{table.Backslash()}, "{id:1 note:a\tb\nc\\}{id:2 note:}"},
 		{"an inch mark first", "a,b\n1,\"x\n", "NoQuotes", options{table.NoQuotes()}, `{a:1 b:"x}`},
 		{"a space after a quote", "a,b\n\"x\" ,\"y\" \n", "TrimSpace", options{table.TrimSpace()}, "{a:x b:y}"},
@@ -64,6 +69,8 @@ func TestTheFirstRemedyForAFileIsRight(t *testing.T) {
 		{"numbers for a header", "1.5,2.5\n3.5,4.5\n", "Header", options{table.Header("a", "b")}, "{a:1.5 b:2.5}{a:3.5 b:4.5}"},
 		{"a date for a header", "1,Ann,2020-01-02\n2,Bob,2020-01-03\n", "Header", options{table.Header("a", "b", "c")}, "{a:1 b:Ann c:2020-01-02}{a:2 b:Bob c:2020-01-03}"},
 		{"a name and an age for a header", "Ann;34\nBob;27\n", "Header", options{table.Header("a", "b")}, "{a:Ann b:34}{a:Bob b:27}"},
+		{"numbers that happen to rise", "Q1,,-8.41,2.77,00031\nQ2,x,3.5,1.25,00007\n", "Header", options{table.Header("a", "b", "c", "d", "e")},
+			"{a:Q1 b: c:-8.41 d:2.77 e:00031}{a:Q2 b:x c:3.5 d:1.25 e:00007}"},
 		{"one row and no header", "7,8.5\n", "Header", options{table.Header("a", "b")}, "{a:7 b:8.5}"},
 		{"a comment", "# monthly means, in ppm\nyear,ppm\n2001,370.1\n", `Comment("#")`, options{table.Comment("#")}, "{year:2001 ppm:370.1}"},
 		{"a comment above text", "# staff, by city\nname,city\nAnn,Oslo\n", `Comment("#")`, options{table.Comment("#")}, "{name:Ann city:Oslo}"},
@@ -99,6 +106,14 @@ func TestWhatHasOneMeaningNeedsNoOption(t *testing.T) {
 		{"pandas", ",0,1\n0,5,6\n", "{column_1:0 0:5 1:6}", nil},
 		{"pandas with no index", "0,1\n5,6\n", "{0:5 1:6}", nil},
 		{"quantiles", "name,0.25,0.5\nx,1.3,2.5\n", "{name:x 0.25:1.3 0.5:2.5}", nil},
+		{"even steps", "dose,10,20,30\nx,1.5,9,2\n", "{dose:x 10:1.5 20:9 30:2}", nil},
+		{"doubling", "threads,1,2,4\nx,90,50,31\n", "{threads:x 1:90 2:50 4:31}", nil},
+		{"years above a gap", "country,2019\nAruba,\nNorway,5\n", "{country:Aruba 2019:}{country:Norway 2019:5}", nil},
+		{"a long scale", "n,1,2,5,9,11,12,17,20\nx,0,5,0,0,0,0,0,0\n", "{n:x 1:0 2:5 5:0 9:0 11:0 12:0 17:0 20:0}", nil},
+		{"a title padded twice", "Report,,\nMade:,today,\na,b,c\n1,2,3\n", "{a:1 b:2 c:3}", options{table.Require("a")}},
+		{"titles with commas", "Sales, by town\nMonday, 3 May\na,b\n1,2\n", "{a:1 b:2}", options{table.Require("a")}},
+		{"titles above one column", "Sales\nby town\na\n1\n", "{a:1}", options{table.Require("a")}},
+		{"a summary of another width", "account,7\nmonth,May\na,b,c\n1,2,3\n", "{a:1 b:2 c:3}", options{table.Require("a")}},
 		{"days", "city,2020-01-01\nOslo,5\n", "{city:Oslo 2020-01-01:5}", nil},
 		{"a name over a number", "7,n\n1,2\n", "{7:1 n:2}", nil},
 		{"a hash in the header", "#id,name\n1,Bo\n", "{#id:1 name:Bo}", nil},

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/transduce/transduce/internal/csvlayout"
+	"github.com/transduce/transduce/internal/remedy"
 )
 
 var errZeroRow = errors.New("table.Write: a zero Row has no columns to write; merge it with another, or filter it out")
@@ -93,4 +96,66 @@ func (w *rowWriter) appendCopy(buf []byte, row *Row) (_ []byte, ok bool) {
 		}
 	}
 	return copied, true
+}
+
+// fieldsUnder returns the fields of row, which may be nil, as they are written under a header of names.
+func fieldsUnder(names []string, row *Row) []string {
+	if row == nil || row.shape == nil {
+		return nil
+	}
+	fields := make([]string, len(names))
+	for i, place := range new(csvlayout.NewNames(names)).Place(row.cols().names.List) {
+		if place >= 0 {
+			fields[place] = row.field(i)
+		}
+	}
+	return fields
+}
+
+// foundColumns notes which columns of WriteColumns the written rows have had.
+type foundColumns struct {
+	sheet *sheet
+	first *columns // of the first row
+	found []bool
+}
+
+// newWatcher is that of a reducers.Format.
+func (f *foundColumns) newWatcher() func(*Row) func() {
+	var latest *columns
+	seen, left := make([]bool, len(f.found)), len(f.found)
+	return func(row *Row) func() {
+		if left == 0 || row.cols() == latest {
+			return nil
+		}
+		latest = row.cols()
+		picks, _ := f.sheet.pick(latest.names.List)
+		before := left
+		for n, i := range picks {
+			if i >= 0 && !seen[n] {
+				seen[n], left = true, left-1
+			}
+		}
+		if left == before {
+			return nil
+		}
+		return func() {
+			for n, i := range picks {
+				f.found[n] = f.found[n] || i >= 0
+			}
+		}
+	}
+}
+
+func (f *foundColumns) check() error {
+	var missing []string
+	for n, found := range f.found {
+		if !found {
+			missing = append(missing, f.sheet.names.List[n])
+		}
+	}
+	if missing == nil {
+		return nil
+	}
+	return fmt.Errorf("table.Write: no row has the column %s, and the first has %s; correct the name in WriteColumns or, "+
+		"for a column that is meant to be empty, add it with Row.With", remedy.Quote(missing), remedy.Quote(f.first.names.List))
 }

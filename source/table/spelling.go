@@ -35,7 +35,8 @@ func TimeLayout(layouts ...string) Option {
 }
 
 // Location sets the zone of times that have none, in place of UTC. A time that the clocks
-// there skip or repeat is taken as [time.Date] takes it. A time whose own offset is that of loc
+// there skip is moved forward by as much as they skip, so a date with no midnight is the first moment
+// of that day. One that they repeat is taken as [time.Date] takes it. A time whose own offset is that of loc
 // is put in loc too, so that it is == to the same time without one.
 func Location(loc *time.Location) Option {
 	arg.Check(loc != nil, "table.Location", "nil location")

@@ -48,9 +48,9 @@ func WriteDelimiter(r rune) WriteOption {
 }
 
 // WriteColumns chooses the columns and their order. Others are left out, and a
-// row that lacks one gets an empty field. The header is then written even if
-// there are no rows. It panics if there are no names, or one is empty or
-// repeated.
+// row that lacks one gets an empty field. If there are rows and none has one of the
+// columns, the run fails at its end. The header is written even if there are no rows.
+// WriteColumns panics if there are no names, or one is empty or repeated.
 func WriteColumns(names ...string) WriteOption {
 	arg.Check(len(names) > 0 && slices.Equal(names, csvlayout.Distinct(names)), "table.WriteColumns", "the names must be distinct and not empty")
 	names = slices.Clone(names)
@@ -79,8 +79,12 @@ func Write(w io.Writer, opts ...WriteOption) rf.Reducer[Row, int] {
 		}
 		var s *sheet
 		if names != nil {
-			s = newSheet(c, names)
+			s = newSheet(c, names, fieldsUnder(names, first))
 			format.Header = s.top
+		}
+		if c.columns != nil && first != nil && first.Len() > 0 {
+			found := &foundColumns{sheet: s, first: first.cols(), found: make([]bool, len(names))}
+			format.NewWatcher, format.Check = found.newWatcher, found.check
 		}
 		format.NewEncoder = func() func([]byte, *Row) ([]byte, error) {
 			return (&rowWriter{recordWriter: recordWriter{sheet: s}}).append
@@ -127,7 +131,7 @@ func planStructs(fn string, t reflect.Type, c *writeConfig) (encoder *cell.Encod
 	if c.columns == nil {
 		c.columns = names
 	}
-	s = newSheet(c, c.columns)
+	s = newSheet(c, c.columns, nil)
 	picks, _ = s.pick(names)
 	return encoder, s, picks
 }

@@ -137,6 +137,30 @@ func TestFoldLinesUpTheRowsOfSeveralFiles(t *testing.T) {
 	testkit.Says(t, testkit.Err(foldsAsSerial(t, source.Concat(source.Of(table.Row{}), files[1]), same, unlimited, with())), "zero Row")
 }
 
+func TestWriteColumnsRefusesANameThatNoRowHas(t *testing.T) {
+	const says = `no row has the column "pirce", and the first has "id", "price"`
+	file := table.Rows(source.File(testkit.File(t, "in.csv", "id,price\n"+strings.Repeat("1,2\n", 50_000))))
+	odd, end := source.Of(firstRow("pirce\n3\n")), source.Of(firstRow("end\nx\n"))
+	write := func(w io.Writer) rf.Reducer[table.Row, int] { return table.Write(w, table.WriteColumns("id", "pirce")) }
+	same := xf.Identity[table.Row]()
+	testkit.Says(t, testkit.Err(foldsAsSerial(t, file, same, unlimited, write)), says, "Row.With")
+	testkit.Must(foldsAsSerial(t, source.Concat(file, odd, file), same, unlimited, write))
+	testkit.Must(foldsAsSerial(t, file, xf.Map(func(row table.Row) table.Row { return row.With("pirce", "") }), unlimited, write))
+
+	// A row after a stop does not count, though a worker may have encoded it.
+	untilEnd := xf.Check(func(row table.Row) error {
+		if _, ok := row.Lookup("end"); ok {
+			return rf.ErrStop
+		}
+		return nil
+	})
+	testkit.Says(t, testkit.Err(foldsAsSerial(t, source.Concat(file, end, odd, odd), untilEnd, unlimited, write)), says)
+
+	path := testkit.File(t, "out.csv", "old")
+	testkit.Says(t, testkit.Err(rf.Reduce(file, rf.ToFile(path, write))), says)
+	testkit.Equal(t, testkit.Must(source.Collect(source.Lines(source.File(path)))), []string{"old"})
+}
+
 func TestWritersFoldInsideOtherReducers(t *testing.T) {
 	type counts struct{ All, Odd, Sum int }
 	all, same, dir := source.Range(0, 2000), xf.Identity[int](), t.TempDir()

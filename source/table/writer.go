@@ -18,9 +18,10 @@ type sheet struct {
 	headerText string // as it is in top, with no line end
 }
 
-func newSheet(c *writeConfig, names []string) *sheet {
+// newSheet returns the sheet with a header of names. The fields of its first row are nil if they are not known.
+func newSheet(c *writeConfig, names, first []string) *sheet {
 	s := &sheet{writeConfig: c, names: csvlayout.NewNames(names)}
-	s.headerText = string(s.appendRecord(nil, slices.Clone(names), true, csvlayout.MayBeDoubted(names)))
+	s.headerText = string(s.appendRecord(nil, slices.Clone(names), true, csvlayout.MayBeDoubted(names, first)))
 	if s.spreadsheet {
 		s.top = []byte("\uFEFF")
 	}
