@@ -48,8 +48,9 @@ func Send[T any](ctx context.Context, ch chan<- T) Reducer[T, int] {
 }
 
 // WriteJSONLines writes every element to w as one line of JSON, and returns how
-// many. The lines are those of encoding/json, with <, > and & left as they are. JSON has no NaN or
-// infinity, so such a float fails the run; to write null for it, make the field a pointer, and leave that nil.
+// many. The lines are those of encoding/json, with <, > and & left as they are. But a sql.Null type is written
+// as its value or null, and a time whose offset has seconds is written in UTC. What JSON cannot hold fails
+// the run: a string that is not UTF-8, and a float that is NaN or infinite.
 //
 // Output is buffered until the run ends, so a failed run leaves it incomplete.
 // Each write is of whole lines, so the groups of a [GroupBy] can share w. It does not close w.

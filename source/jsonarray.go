@@ -16,13 +16,18 @@ import (
 // skips lines before the array, and [Separator] has no effect. An array that is cut short is a failure.
 // xf.Fold reads it on one core.
 func JSONArray[T any](in Input, opts ...Option) Source[T] {
-	config, newDecoder := newLineConfig("source.JSONArray", in, opts), jsondec.For[T]()
+	return scanned[T](newLineConfig("source.JSONArray", in, opts), jsonscan.NewArrayScanner)
+}
+
+// scanned returns the values that a scanner finds in the input, decoded.
+func scanned[T any](config lineConfig, newScanner func(io.Reader, int) *jsonscan.ArrayScanner) Source[T] {
+	newDecoder := jsondec.For[T]()
 	return wrap(config.name, shapeOf("", NewContext(func(ctx context.Context) (Cursor[T], error) {
 		stream, err := config.input.OpenText(ctx)
 		if err != nil {
 			return nil, inFile(config.input.Name, err)
 		}
-		return &arrayCursor[T]{ctx: ctx, config: &config, decode: newDecoder(), skip: config.skip, stream: stream, scanner: jsonscan.NewArrayScanner(stream, config.format.Limit)}, nil
+		return &arrayCursor[T]{ctx: ctx, config: &config, decode: newDecoder(), skip: config.skip, stream: stream, scanner: newScanner(stream, config.format.Limit)}, nil
 	})))
 }
 
@@ -56,6 +61,7 @@ func (c *arrayCursor[T]) Next() (v T, ok bool, err error) {
 			if v, err = c.decode(c.element); err == nil {
 				return v, true, nil
 			}
+			err = withValueHint(err, c.element)
 		}
 		if c.config.onError == nil {
 			return v, false, c.place(err)

@@ -46,7 +46,7 @@ func (s *seconds) UnmarshalJSON(text []byte) error {
 
 func TestEqualJSONTimesAreOneKey(t *testing.T) {
 	line := `{"created":@,"at":@,"pointer":@,"list":[@],"pair":[@],"byName":{"k":{"created":@}},"byTime":{@:@},` +
-		`"null":{"time":@},"next":{"next":{"at":@}},"extra":12345678901234567890}`
+		`"null":@,"next":{"next":{"at":@}},"extra":12345678901234567890}`
 	var times []time.Time
 	for _, offset := range []string{"+05:30", "Z", "+00:00", "-00:00", "+01:00", "+05:30"} {
 		text := strings.ReplaceAll(line, "@", `"2026-03-01T00:00:00`+offset+`"`)
@@ -88,7 +88,7 @@ func TestOneTimeTwiceAsAKeyIsRefused(t *testing.T) {
 func TestABadJSONTimeNamesItsKey(t *testing.T) {
 	for line, key := range map[string]string{
 		`{"extra":"soon", "created":"2026-03-01T00:00:00Z", "at":"soon"}`: "at",
-		`{"list":["2026-03-01T00:00:00Z", "2026-03-01"]}`:                 "list[1]",
+		`{"list":["2026-03-01T00:00:00Z", "01/03/2026"]}`:                 "list[1]",
 		`{"next":{"byName":{"a":{},"b":{"CREATED":""}}}}`:                 "next.byName.b.CREATED",
 		`{"byTime":{"soon":null}}`:                                        "byTime.soon",
 		`{"pair":["2026-02-30T00:00:00Z"],"extra":12345678901234567890}`:  "pair[0]",

@@ -1,6 +1,7 @@
 // Package jsondec decodes one JSON value into a Go value. It gives what [json.Unmarshal] gives, but
 // refuses what that would hide, keeps the digits of long numbers, gives times that can be keys, and
-// lets a key that matches a field exactly win over one in another case.
+// lets a key that matches a field exactly win over one in another case. It also reads what other programs
+// write: 4.0 as an integer, any time in ISO 8601, and a plain value as a sql.Null type.
 //
 // A plan for the type decodes the usual kinds of field. encoding/json gets each value of another
 // kind, and the whole text if there is a fault, which it then describes.
@@ -41,11 +42,12 @@ type decoder struct {
 	strings mem.Strings
 	scratch []byte
 	times   isotime.Parser
-	// checkFirst says to check each text and blank its shadowed members before any of it is decoded. That costs
-	// a second pass. It is for input that has had such members, and for types whose methods must see neither those nor bad syntax.
+	layout  int // the index in timeLayouts of the last one that served
+	// checkFirst says to give each text the first pass before any of it is decoded. It is for input that has
+	// needed that pass, and for types whose methods must see neither shadowed members nor bad syntax.
 	checkFirst bool
-	members    []member // of the objects that are being checked
-	shadowed   []span
+	checked    bool // the current text has had it
+	firstPass
 }
 
 // maxKeptBytes bounds the buffers that one long text leaves behind.
@@ -58,22 +60,27 @@ func newDecoder(r *root) *decoder {
 // decode fills the zero value at a pointer.
 func (d *decoder) decode(text []byte, at mem.Pointer) error {
 	r := d.root
-	if string(text) == "null" && !nilable(r.whole.typ) {
+	if string(text) == "null" && r.plan.kind != nullKind && !nilable(r.whole.typ) {
 		return fmt.Errorf("null is not a %v; decode into a pointer type to accept it", r.whole.typ)
 	}
-	if !r.planned && r.structs == 0 {
+	if !r.planned && r.structs == 0 && !r.rewrites {
 		return r.whole.decode(text, at)
 	}
 	d.text = d.text.Load(text)
 	err := d.decodeText(at)
 	if len(text) > maxKeptBytes {
-		d.text, d.scratch, d.members, d.shadowed = nil, nil, nil, nil
+		d.text, d.scratch, d.firstPass = nil, nil, firstPass{}
 	}
 	return err
 }
 
 func (d *decoder) decodeText(at mem.Pointer) error {
-	if !d.checkFirst && d.byPlan(at) || d.blankShadowed() && d.root.planned && d.byPlan(at) {
+	if d.checked = false; !d.checkFirst && d.byPlan(at) {
+		return nil
+	}
+	if d.checked = d.normalise(); d.checked && d.refusal != nil {
+		return d.refusal
+	} else if d.checked && d.root.planned && d.byPlan(at) {
 		return nil
 	}
 	return d.root.whole.decode(d.text.JSON(), at)

@@ -48,6 +48,31 @@ func TestAShadowedValueIsCheckedButNotBlamed(t *testing.T) {
 	testkit.Says(t, testkit.Err(decode[trade](`{"PRICE":01,"price":1}`)), "invalid character '1'")
 }
 
+// A decoder guesses that a key is the one that came there last time, and compares its first 16 bytes apart from the rest.
+func TestKeysThatDifferInOneByteAreToldApart(t *testing.T) {
+	type line struct {
+		A int `json:"aaaaaaaaaaaaa"`
+		B int `json:"aaaaaaaaaaaaaa"`
+		C int `json:"aaaaaaaaaaaaaaa"`
+		D int `json:"aaaaaaaaaaaaaaaa"`
+		E int `json:"aaaaaaaaaaaaaaaaaaaaaaaa"`
+	}
+	for _, size := range []int{13, 14, 15, 16, 24} {
+		known := `{"` + strings.Repeat("a", size) + `":1}`
+		for at := 2; at < len(known)-len("1}"); at++ {
+			for _, other := range []string{known[:at] + "b" + known[at+1:], known[:at] + "b" + known[at:], known[:at] + " " + known[at:]} {
+				decode := jsondec.For[line]()()
+				testkit.Must(decode([]byte(known)))
+				var want line
+				wantErr := json.Unmarshal([]byte(other), &want)
+				if got, err := decode([]byte(other)); got != want || (err == nil) != (wantErr == nil) {
+					t.Errorf("%s after %s: got %v, %v; want %v, %v", other, known, got, err, want, wantErr)
+				}
+			}
+		}
+	}
+}
+
 func TestAStructOfManyFields(t *testing.T) {
 	type wide struct {
 		A0, A1, A2, A3, A4, A5, A6, A7, B0, B1, B2, B3, B4, B5, B6, B7, C0, C1, C2, C3, C4, C5, C6, C7, D0, D1, D2, D3, D4, D5, D6, D7 int
@@ -55,6 +80,27 @@ func TestAStructOfManyFields(t *testing.T) {
 		I0, I1                                                                                                                         int
 	}
 	testkit.Equal(t, testkit.Must(decode[wide](`{"A0":1,"i0":2,"I1":3,"i1":4}`)), wide{A0: 1, I0: 2, I1: 3})
+}
+
+// An api leads to 60 types that each lead back to it, through maps, which encoding/json decodes.
+type (
+	api struct {
+		Links ten[ten[ten[ten[ten[ten[int]]]]]]
+		At    time.Time
+	}
+	link[T any] struct {
+		Next map[string]T
+		Root *api
+	}
+	ten[T any] = link[link[link[link[link[link[link[link[link[link[T]]]]]]]]]]
+)
+
+func TestTypesThatPointToEachOtherArePlannedOnce(t *testing.T) {
+	if allocated := testkit.Allocated(func() { jsondec.For[api]() }); allocated > 4<<20 {
+		t.Errorf("allocated %d bytes to plan 60 types", allocated)
+	}
+	got := testkit.Must(decode[api](`{"Links":{"Next":{"k":{"Root":{"At":"2026-01-31T09:00:00+00:00"}}}}}`))
+	testkit.Equal(t, got.Links.Next["k"].Root.At == time.Date(2026, 1, 31, 9, 0, 0, 0, time.UTC), true)
 }
 
 // A counted notes each call of its method, and points into itself.
@@ -101,7 +147,7 @@ func TestOnlyStringsSlicesAndPointersAllocate(t *testing.T) {
 		Sizes []int
 		Count *int
 	}
-	const plain = `{"price":1.5e3,"Q":2,"other":[{"a":"\u00e9"}],"at":["2026-01-31T09:00:00Z","2026-01-31T09:00:00+05:30"],"name":"a\n"%s}`
+	const plain = `{"price":1.5e3,"Q":2.0,"other":[{"a":"\u00e9"}],"at":["2026-01-31 09:00:00","2026-01-31T09:00:00+05:30"],"name":"a\n"%s}`
 	for extra, want := range map[string]float64{``: 0, `,"q":1`: 0, `,"tags":["a","b"],"sizes":[1,2],"count":1`: 3} {
 		decode, text := jsondec.For[line]()(), fmt.Appendf(nil, plain, extra)
 		testkit.Equal(t, testing.AllocsPerRun(100, func() { testkit.Must(decode(text)) }), want)

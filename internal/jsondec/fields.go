@@ -2,7 +2,6 @@ package jsondec
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/transduce/transduce/internal/jsonfields"
 )
@@ -22,7 +21,7 @@ func (b builder) addFields(p *plan) (usual bool) {
 	b.structs++
 	all, usual := jsonfields.Of(p.typ)
 	for _, f := range all {
-		usual = usual && hasUsualOptions(f)
+		usual = usual && f.HasUsualOptions()
 		for _, rival := range all {
 			if !f.Embeds && !rival.Embeds && len(rival.Index) != len(f.Index) && rival.Name != f.Name && strings.EqualFold(rival.Name, f.Name) {
 				usual = false // a key in a third case goes to the shallower or to the earlier
@@ -48,17 +47,6 @@ func (b builder) fieldPlan(f jsonfields.Field) *plan {
 		b.delegate(p, ",string")
 	}
 	return p
-}
-
-// hasUsualOptions reports whether all versions of Go decode alike under the options of f.
-func hasUsualOptions(f jsonfields.Field) bool {
-	for option := range strings.SplitSeq(f.Options, ",") {
-		inlines := option == "embed" || option == "inline" || option == "unknown"
-		if inlines && !f.Embeds || strings.TrimFunc(option, unicode.IsLetter) != "" {
-			return false
-		}
-	}
-	return true
 }
 
 // fieldFor returns the field that a key names, or nil, and whether their cases are the same.

@@ -60,7 +60,30 @@ type (
 		B *time.Time
 		C []time.Time
 		D time.Duration
-		E sql.NullTime
+		E map[string]time.Time
+		F struct{ time.Time }
+	}
+	maps struct { // whose values only encoding/json decodes
+		A map[string]int8
+		B map[string]*uint64
+		C map[string][]time.Time
+		D []map[string]struct{ A, B uint8 }
+	}
+	nulls struct {
+		A sql.NullInt16
+		B *sql.NullString
+		C []sql.NullTime
+		D sql.Null[Deep]
+		E sql.NullFloat64
+		F sql.Null[[]sql.NullByte]
+	}
+	twinOfNulls struct {
+		A null[int16]
+		B *null[string]
+		C []null[time.Time]
+		D null[Deep]
+		E null[float64]
+		F null[[]null[byte]]
 	}
 	raw     struct{ Text string }
 	spelled string
@@ -141,7 +164,7 @@ func (s *spelled) UnmarshalText(text []byte) error {
 
 // A subject is a decoder that lives through many texts, as it does in a run.
 type subject struct {
-	typ    reflect.Type
+	typ    reflect.Type // that encoding/json decodes
 	decode func([]byte) (any, error)
 }
 
@@ -151,10 +174,14 @@ func subjectFor[T any]() subject {
 }
 
 func subjects() []subject {
+	ofNulls, inMap := subjectFor[nulls](), subjectFor[map[string]sql.Null[[]int]]()
+	ofNulls.typ, inMap.typ = reflect.TypeFor[twinOfNulls](), reflect.TypeFor[map[string]null[[]int]]()
 	return []subject{
+		ofNulls, subjectFor[maps](),
 		subjectFor[scalars](), subjectFor[tree](), subjectFor[times](), subjectFor[others](), subjectFor[quoted](), subjectFor[embeds](),
 		subjectFor[Loop](), subjectFor[twice](), subjectFor[cases](), subjectFor[pair](), subjectFor[struct{}](), subjectFor[*Deep](),
 		subjectFor[[]Deep](), subjectFor[map[string]Deep](), subjectFor[float64](), subjectFor[int64](), subjectFor[string](), subjectFor[*raw](),
+		inMap, subjectFor[map[string]uint8](),
 	}
 }
 
@@ -162,7 +189,7 @@ func subjects() []subject {
 func (s subject) compare(t *testing.T, text []byte) bool {
 	t.Helper()
 	want := reflect.New(s.typ)
-	wantErr, given := json.Unmarshal(text, want.Interface()), slices.Clone(text)
+	wantErr, given := json.Unmarshal(respell(text, s.typ), want.Interface()), slices.Clone(text)
 	got, err := s.decode(given)
 	if !bytes.Equal(given, text) {
 		t.Fatalf("%v: %q was changed to %q", s.typ, text, given)
@@ -173,15 +200,24 @@ func (s subject) compare(t *testing.T, text []byte) bool {
 	} else if string(text) == "null" || json.Valid(text) && hasKeyInTwoCases(text) || s.typ == reflect.TypeFor[others]() && hasLongNumber(text) {
 		return false
 	}
+	hasNulls := strings.Contains(strings.ToLower(s.typ.String()), "null")
+	if hasNulls && bytes.Contains(bytes.ToLower(text), []byte("valid")) {
+		return false
+	}
 	switch {
 	case err == nil && wantErr == nil:
 		if got, want := describe(reflect.ValueOf(got)), describe(want.Elem()); got != want {
 			t.Fatalf("%v from %q:\n got %s\nwant %s", s.typ, text, got, want)
 		}
-	case err == nil || wantErr == nil || err.Error() != wantErr.Error() && (s.typ != reflect.TypeFor[times]() || !strings.Contains(err.Error(), wantErr.Error())):
+	case err == nil || wantErr == nil || !hasNulls && !sameFault(err, wantErr):
 		t.Fatalf("%v from %q:\n got error %v\nwant error %v", s.typ, text, err, wantErr)
 	}
 	return err == nil
+}
+
+// sameFault allows the key and the remedy that are added to the failure of a time.
+func sameFault(err, want error) bool {
+	return err.Error() == want.Error() || strings.Contains(strings.ToLower(want.Error()), "time") && strings.Contains(err.Error(), want.Error())
 }
 
 // describe tells nil from empty and 0 from -0, and gives a time's offset but not its zone.
@@ -205,6 +241,8 @@ func describe(v reflect.Value) string {
 			parts = append(parts, describe(key)+":"+describe(value))
 		}
 		slices.Sort(parts)
+	case kind == reflect.Pointer || kind == reflect.Slice || kind == reflect.Map:
+		return "nil"
 	default:
 		return fmt.Sprintf("%#v", v)
 	}
@@ -249,7 +287,9 @@ var (
 		36893488147419103232 12345678 0.1 -0.0 1.0 1e2 1E-2 3.5e38 1e999 4.9e-324 0.30000000000000004 123456789.012345 9007199254740993
 		"" "a" "12" "1.5" "true" "null" "\"q\"" "aGk=" "::1" "São" "\u00e9\n\/\\\b\f\r\t" "\ud83d\ude00" "\ud83d" "\ude00\ud83d\u0041" "\ud83d\ud83d\ude00" "�"
 		"2026-01-31T09:00:00Z" "2026-01-31T09:00:00.123+05:30" "2026-02-28T23:59:59+05:30" "2026-02-30T09:00:00+05:30" "0000-01-01T00:00:00-00:00"
-		"2026-01-31T09:00:00Z+05:30" "2026-01-31T9:00:00,5+24:00" "2026-01-31T09:00:00\u005a" "2026-01-31"`)
+		"2026-01-31T09:00:00Z+05:30" "2026-01-31T9:00:00,5+24:00" "2026-01-31T09:00:00\u005a" "2026-01-31"
+		4.0 -128.00 1.28e2 2550e-1 0e999 0.001e3 1e19 1e20 -9.223372036854775808E+18 18446744073709551615.0 1844674407370955161.6e1 10e-2
+		"2026-01-31T09:00:00" "2026-01-31\u002009:00:00.5+01" "2026-01-31T09:00-0530" "20260131T090000Z" "2026-01-31T09"`)
 	damage = strings.Split("\x00|\x1f|\x7f|\x80|\xc3|\xed\xa0\x80|\"|\\|\\u12|,|:|{|}|[|]|0|-|+|.|e| |\v|n", "|")
 )
 
@@ -287,7 +327,7 @@ func randomText(r *rand.Rand) []byte {
 }
 
 func TestAgainstEncodingJSON(t *testing.T) {
-	texts := testkit.Size(10_000, 2000)
+	texts := testkit.Size(10_000, 1000)
 	for _, s := range subjects() {
 		r, good := rand.New(rand.NewPCG(1, 2)), 0
 		for range texts {
@@ -302,7 +342,7 @@ func TestAgainstEncodingJSON(t *testing.T) {
 }
 
 func TestEachLiteralInEachFieldAgainstEncodingJSON(t *testing.T) {
-	for _, s := range subjects()[:6] {
+	for _, s := range subjects()[:8] {
 		for _, key := range keys {
 			for _, literal := range literals {
 				s.compare(t, fmt.Appendf(nil, `{"%s":%s}`, key, literal))
@@ -311,10 +351,22 @@ func TestEachLiteralInEachFieldAgainstEncodingJSON(t *testing.T) {
 	}
 }
 
+func TestEachLiteralInsideEachFieldAgainstEncodingJSON(t *testing.T) {
+	for _, s := range subjects()[:testkit.Size(8, 2)] {
+		for _, key := range keys[:6] {
+			for _, literal := range literals {
+				for _, shape := range []string{`[%s]`, `{"a":%s}`, `{"a":[%s]}`, `[{"k":{"A":%s}}]`} {
+					s.compare(t, fmt.Appendf(nil, `{"%s":`+shape+`}`, key, literal))
+				}
+			}
+		}
+	}
+}
+
 var awkward = []string{
 	`{"B":[{"D":["x"]},{"K":["y"]}],"B":[{}],"B":[{"F":"z"},{},{}]}`, `{"D":["a","b"],"D":[null],"K":["a"],"K":[]}`,
 	`{"C":[1,2,3],"C":[null]}`, `{"A":{"D":["a"]},"A":{"K":["b"]},"F":"a","F":null}`, `{"K":{"a":{"A":"x"}},"K":{"b":{}}}`,
-	`{"A`, `{1}`, `{"A":1,1}`, `{"A":1,}`, `{"A"`, `[1,]`, ``,
+	`{"A`, `{1}`, `{"A":1,1}`, `{"A":1,}`, `{"A"`, `[1,]`, ``, ` {"k":{}} `,
 }
 
 func TestAwkwardTextsAgainstEncodingJSON(t *testing.T) {

@@ -21,6 +21,7 @@ const (
 	floatKind
 	timeKind
 	structKind
+	nullKind // a Null type of database/sql, which is planned as a struct too
 	pointerKind
 	sliceKind
 	arrayKind
@@ -32,8 +33,11 @@ type plan struct {
 	kind kind
 	typ  reflect.Type
 	size uintptr
-	// elem is the plan of a pointer's target or of an element. For otherKind it is nil, or says where the value has structs.
+	// elem is the plan of a pointer's target or of an element. For otherKind it is nil, or says what the value holds.
 	elem *plan
+	// timeKeys is set for a map whose keys are times.
+	timeKeys bool
+	limits   [2]uint64 // of an integer
 
 	fields []field
 	byName map[string]*field
@@ -51,11 +55,20 @@ func (p *plan) isDelegated() bool {
 	return p.kind == otherKind || p.kind == mapKind
 }
 
+// target returns the plan that says what the JSON of a value looks like, behind any pointers and whoever decodes it.
+func (p *plan) target() *plan {
+	for p.elem != nil && (p.kind == pointerKind || p.kind == otherKind) {
+		p = p.elem
+	}
+	return p
+}
+
 // A root is what is worked out once for the type of a whole text.
 type root struct {
 	plan      *plan
 	whole     *standard
 	structs   int  // how many struct types the plan has
+	rewrites  bool // it has integers or times, which may be in a form that encoding/json refuses
 	delegates bool // the plan leaves some type to encoding/json
 	planned   bool // it does not leave the whole value
 }
@@ -64,8 +77,8 @@ var roots memo.Map[reflect.Type, *root]
 
 func rootOf(t reflect.Type) *root {
 	r, _ := roots.Get(t, func() (*root, error) {
-		b := builder{&root{whole: standardFor(t)}, map[reflect.Type]*plan{}}
-		b.plan = b.planOf(t)
+		b := builder{&root{}, map[reflect.Type]*plan{}, newPlanner(floatsIn), newPlanner(zonesIn)}
+		b.plan, b.whole = b.planOf(t), b.standardFor(t)
 		b.planned = !b.plan.isDelegated()
 		return b.root, nil
 	})
@@ -75,6 +88,8 @@ func rootOf(t reflect.Type) *root {
 type builder struct {
 	*root
 	plans map[reflect.Type]*plan // some not yet finished, if a type holds itself
+	// All the standards of a root share these, so that each type has one visitor.
+	floats, zones *planner
 }
 
 func (b builder) planOf(t reflect.Type) *plan {
@@ -85,24 +100,30 @@ func (b builder) planOf(t reflect.Type) *plan {
 	b.plans[t] = p
 	switch p.kind {
 	case otherKind:
-		b.delegate(p, "")
+		if b.delegate(p, ""); decodesAsTime(t) {
+			p.elem = b.planOf(timeType)
+		}
 	case mapKind:
 		b.delegate(p, "")
-		p.elem = b.planOf(t.Elem())
+		p.elem, p.timeKeys = b.planOf(t.Elem()), decodesAsTime(t.Key())
+		b.rewrites = b.rewrites || p.timeKeys
+	case intKind, uintKind:
+		p.limits, b.rewrites = limitsOf(t), true
 	case timeKind:
-		p.standard = standardFor(t)
+		p.standard, b.rewrites = b.standardFor(t), true
 	case pointerKind:
 		p.elem = b.planOf(t.Elem())
 	case sliceKind, arrayKind:
-		if p.elem = b.planOf(t.Elem()); p.elem.isDelegated() { // one call costs less than one for each element
+		// Bytes may be in base64. For other elements, one call costs less than one for each.
+		if p.elem = b.planOf(t.Elem()); p.kind == sliceKind && t.Elem().Kind() == reflect.Uint8 || p.elem.isDelegated() {
 			b.delegateWhole(p)
 		}
-	case structKind:
+	case structKind, nullKind:
 		if usual := b.addFields(p); !usual {
 			b.delegateWhole(p)
 		}
 	}
-	// A pointer type with a name is left to encoding/json, but may lead to structs.
+	// A pointer type with a name is left to encoding/json, but the first pass follows it.
 	if p.kind == otherKind && t.Kind() == reflect.Pointer && t.Elem().Kind() != reflect.Pointer {
 		p.elem = b.planOf(t.Elem())
 	}
@@ -117,18 +138,20 @@ func (b builder) delegate(p *plan, options string) {
 	if p.wrapped = options != "" || t.Kind() == reflect.Pointer || t.Kind() == reflect.Struct && t.Name() == ""; p.wrapped {
 		t = jsonfields.StructWith(t, options)
 	}
-	p.standard = standardFor(t)
+	p.standard = b.standardFor(t)
 }
 
-// delegateWhole leaves a struct or a list to encoding/json after all, and keeps its plan for finding shadowed members.
+// delegateWhole leaves a struct or a list to encoding/json after all, and keeps its plan for the first pass.
 func (b builder) delegateWhole(p *plan) {
 	inside := *p
 	p.kind, p.elem = otherKind, &inside
 	b.delegate(p, "")
 }
 
+var timeType = reflect.TypeFor[time.Time]()
+
 func kindOf(t reflect.Type) kind {
-	if t == reflect.TypeFor[time.Time]() {
+	if t == timeType {
 		return timeKind
 	}
 	// The type of this method's argument is not in every version of Go.
@@ -147,11 +170,13 @@ func kindOf(t reflect.Type) kind {
 		return uintKind
 	case k == reflect.Float32 || k == reflect.Float64:
 		return floatKind
+	case jsonfields.IsNull(t):
+		return nullKind
 	case k == reflect.Struct:
 		return structKind
 	case k == reflect.Pointer && t.Name() == "":
 		return pointerKind
-	case k == reflect.Slice && t.Elem().Kind() != reflect.Uint8:
+	case k == reflect.Slice:
 		return sliceKind
 	case k == reflect.Array:
 		return arrayKind

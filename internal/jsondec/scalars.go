@@ -10,24 +10,24 @@ import (
 	"github.com/transduce/transduce/internal/mem"
 )
 
-// integer decodes an integer of any size. It stops before a fraction or an exponent, which its caller then finds out of place.
+// integer decodes an integer of any size.
 func integer(t jsonscan.Text, i int, p *plan, at mem.Pointer) int {
-	limit, negative := uint64(math.MaxUint64)>>((64-8*p.size)&63), false
-	if p.kind == intKind {
-		limit /= 2
-		if negative = t[i] == '-'; negative {
-			i, limit = i+1, limit+1
-		}
+	first := i
+	if t[i] == '-' {
+		first++
 	}
-	n, end := t.AppendDigits(0, i)
-	if end == i || t[i] == '0' && end > i+1 || n > limit {
+	n, end := t.AppendDigits(0, first)
+	if end == first || t[first] == '0' && end > first+1 {
 		return t.Fault()
-	} else if end-i > 19 {
-		if _, err := strconv.ParseUint(mem.String(t[i:end]), 10, 64); err != nil {
+	} else if t[end] == '.' || t[end]|0x20 == 'e' || end-first > 19 {
+		var ok bool
+		if n, end, ok = wholeNumber(t, first); !ok {
 			return t.Fault()
 		}
 	}
-	if negative {
+	if n > p.limits[(first-i)&1] {
+		return t.Fault()
+	} else if first > i {
 		n = -n
 	}
 	switch p.size {
@@ -41,6 +41,54 @@ func integer(t jsonscan.Text, i int, p *plan, at mem.Pointer) int {
 		*mem.As[uint8](at) = uint8(n)
 	}
 	return end
+}
+
+// limitsOf returns the greatest magnitudes of a positive and of a negative integer of type t.
+func limitsOf(t reflect.Type) [2]uint64 {
+	all := uint64(math.MaxUint64) >> (64 - t.Bits())
+	if t.Kind() >= reflect.Uint {
+		return [2]uint64{all, 0}
+	}
+	return [2]uint64{all / 2, all/2 + 1}
+}
+
+// wholeNumber passes a number from its first digit, and reports whether it is whole and fits in 64 bits.
+// It works on the digits, since a float64 would round them.
+func wholeNumber(t jsonscan.Text, i int) (n uint64, end int, ok bool) {
+	if end = t.Value(i, 0); end == t.Fault() {
+		return 0, end, false
+	}
+	// The value is n times 10 to the power of zeros plus scale. Zeros join n only when another digit follows.
+	var zeros, scale int64
+	for inFraction := false; i < end && t[i]|0x20 != 'e'; i++ {
+		if t[i] == '.' {
+			inFraction = true
+			continue
+		} else if inFraction {
+			scale--
+		}
+		if zeros++; t[i] != '0' {
+			digit := uint64(t[i] - '0')
+			if n, ok = timesPowerOfTen(n, zeros); !ok || n > math.MaxUint64-digit {
+				return 0, end, false
+			}
+			n, zeros = n+digit, 0
+		}
+	}
+	if i < end {
+		exponent, _ := strconv.ParseInt(mem.String(t[i+1:end]), 10, 40) // whose limits are beyond the length of any text
+		scale += exponent
+	}
+	n, ok = timesPowerOfTen(n, zeros+scale)
+	return n, end, ok
+}
+
+// timesPowerOfTen reports false if the product is too large, or n is not 0 and the power is negative.
+func timesPowerOfTen(n uint64, power int64) (_ uint64, ok bool) {
+	for ; power > 0 && n != 0 && n <= math.MaxUint64/10; power-- {
+		n *= 10
+	}
+	return n, n == 0 || power == 0
 }
 
 // A float64 holds these exactly, as it does any 15 digits, so that their quotient is correctly rounded.
@@ -105,7 +153,7 @@ func (d *decoder) setScalar(into *any, text []byte) bool {
 }
 
 func (d *decoder) time(t jsonscan.Text, i int, p *plan, at mem.Pointer) int {
-	if end := t.Plain(i + 1); t[end] == '"' && d.times.ParseRFC3339(mem.As[time.Time](at), t[i+1:end]) {
+	if end := t.Plain(i + 1); t[end] == '"' && d.parseTime(mem.As[time.Time](at), t[i+1:end]) {
 		return end + 1
 	}
 	return d.delegate(t, i, p, at, 0)

@@ -13,47 +13,14 @@ import (
 // A span is a member and one comma beside it.
 type span struct{ from, to int }
 
-// blankShadowed reports whether the text is valid, and if so blanks its shadowed members.
-func (d *decoder) blankShadowed() bool {
-	d.shadowed, d.members = d.shadowed[:0], d.members[:0]
-	if !d.text.EndsAt(d.check(d.text, 0, d.root.plan, 0)) {
-		return false
-	}
+// blankShadowed blanks the members that the first pass has noted.
+func (d *decoder) blankShadowed() {
 	// Spans may lie inside others, and in this order each byte is blanked once.
 	slices.SortFunc(d.shadowed, func(a, b span) int { return a.from - b.from })
 	done := 0
 	for _, s := range d.shadowed {
 		for done = max(done, s.from); done < s.to; done++ {
 			d.text[done] = ' '
-		}
-	}
-	return true
-}
-
-// check passes the value at i, and notes its shadowed members.
-func (d *decoder) check(t jsonscan.Text, i int, p *plan, depth int) int {
-	for p.elem != nil && (p.kind == pointerKind || p.kind == otherKind) {
-		p = p.elem
-	}
-	closer := byte('}')
-	switch {
-	case t[i] == '{' && p.kind == structKind:
-		return d.checkStruct(t, i, p, depth)
-	case t[i] == '[' && (p.kind == sliceKind || p.kind == arrayKind):
-		closer = ']'
-	case t[i] != '{' || p.kind != mapKind:
-		return t.Value(i, depth)
-	}
-	if i = t.Open(i, depth); t[i] == closer {
-		return i + 1
-	}
-	for ; ; i = t.Space(i + 1) {
-		if p.kind == mapKind {
-			i, _ = t.StringRest(t.Expect(i, '"'))
-			i = t.Space(t.Expect(t.Space(i), ':'))
-		}
-		if i = t.Space(d.check(t, i, p.elem, depth+1)); t[i] != ',' {
-			return t.Expect(i, closer)
 		}
 	}
 }

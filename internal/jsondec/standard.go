@@ -17,8 +17,8 @@ type standard struct {
 	restoreFloats, shareZones visitor
 }
 
-func standardFor(t reflect.Type) *standard {
-	return &standard{t, visitorOf(t, floatsIn), visitorOf(t, zonesIn)}
+func (b builder) standardFor(t reflect.Type) *standard {
+	return &standard{t, b.floats.plan(t), b.zones.plan(t)}
 }
 
 // decode fills the value at a pointer.

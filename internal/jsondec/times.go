@@ -10,15 +10,60 @@ import (
 	"strings"
 	"time"
 
+	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/zone"
 )
+
+// timeLayouts has the forms of ISO 8601 that tables read, and BigQuery's, which ends in UTC.
+// Parse accepts a fraction after the seconds without being told.
+var timeLayouts = func() (layouts []string) {
+	for _, clock := range []string{"2006-01-02 15:04:05", "2006-01-02T15:04:05", "2006-01-02 15:04", "2006-01-02T15:04", "20060102T150405"} {
+		for _, offset := range []string{"Z07", " UTC", "Z0700", "Z07:00", ""} {
+			layouts = append(layouts, clock+offset)
+		}
+	}
+	return layouts
+}()
+
+// parseTime reports whether it could set a time to the one in text. With no offset, that is in UTC.
+func (d *decoder) parseTime(into *time.Time, text []byte) bool {
+	return d.times.Parse(into, text) || d.parseRareTime(into, text)
+}
+
+func (d *decoder) parseRareTime(into *time.Time, text []byte) bool {
+	for range timeLayouts {
+		if t, err := time.ParseInLocation(timeLayouts[d.layout], mem.String(text), time.UTC); err == nil {
+			*into = zone.Share(t, time.UTC)
+			return true
+		}
+		d.layout = (d.layout + 1) % len(timeLayouts)
+	}
+	return false
+}
+
+// decodesAsTime reports whether t is time.Time, or gets its methods from one that it embeds. A type with a
+// method of its own for other forms must see them as they are, so that method is tried on a spare value.
+func decodesAsTime(t reflect.Type) (ok bool) {
+	if zonesIn(t) == nil {
+		return false
+	}
+	defer func() { _ = recover() }() // a panic shows a method of its own
+	sample := time.Date(2001, 2, 3, 4, 5, 6, 0, time.FixedZone("", 7*60*60))
+	for _, layout := range append([]string{time.DateOnly}, timeLayouts...) {
+		text := []byte(strconv.Quote(sample.Format(layout)))
+		if (json.Unmarshal(text, reflect.New(t).Interface()) == nil) != (json.Unmarshal(text, new(time.Time)) == nil) {
+			return false
+		}
+	}
+	return true
+}
 
 // zonesIn returns the visitor for a time.Time, or for a struct that is decoded as the one that it embeds.
 func zonesIn(t reflect.Type) visitor {
 	index := zone.Embedded(t, func(into reflect.Value, text string) error {
 		return json.Unmarshal([]byte(strconv.Quote(text)), into.Addr().Interface())
 	})
-	if index == nil && t != reflect.TypeFor[time.Time]() {
+	if index == nil && t != timeType {
 		return nil
 	}
 	return func(v reflect.Value) error {
@@ -41,7 +86,7 @@ func (d *standard) explainTime(text []byte, err error) error {
 	if bad, ok := errors.AsType[*time.ParseError](err); ok && bad.Layout != time.RFC3339 {
 		return err // from a user's own method
 	}
-	return fmt.Errorf(`%w; a time.Time must be written as "2026-01-31T09:00:00Z" or with an offset, `+
+	return fmt.Errorf(`%w; a time.Time must be in ISO 8601, such as "2026-01-31T09:00:00Z", "2026-01-31 09:00:00" or "2026-01-31", `+
 		"so for another form use a string, a number or a type with its own UnmarshalJSON", err)
 }
 

@@ -50,6 +50,10 @@ func (d *decoder) value(t jsonscan.Text, i int, p *plan, at mem.Pointer, depth i
 		if c == '{' {
 			return d.object(t, i, p, at, depth)
 		}
+	case nullKind:
+		if c != 'n' {
+			return d.nullable(t, i, p, at, depth)
+		}
 	case pointerKind:
 		if c != 'n' {
 			return d.value(t, i, p.elem, follow(at, p.elem.typ), depth)

@@ -10,35 +10,52 @@ import (
 // A visitor mends a value that encoding/json has decoded. The value must be addressable.
 type visitor func(v reflect.Value) error
 
-// visitorOf returns the visitor that mends each value inside a t for whose type leaf has a visitor.
-// It returns nil if there can be none. It does not look inside a type that decodes itself.
-func visitorOf(t reflect.Type, leaf func(reflect.Type) visitor) visitor {
-	p := planner{leaf, map[reflect.Type]*visitor{}}
-	return p.plan(t)
-}
-
+// A planner makes the visitors that mend each value for whose type leaf has a visitor.
+// They do not look inside a type that decodes itself.
 type planner struct {
 	leaf    func(reflect.Type) visitor
 	planned map[reflect.Type]*visitor
+	holds   map[reflect.Type]bool // what holdsLeaf has found out
+}
+
+func newPlanner(leaf func(reflect.Type) visitor) *planner {
+	return &planner{leaf, map[reflect.Type]*visitor{}, map[reflect.Type]bool{}}
 }
 
 // holdsLeaf reports whether a t can have a value to mend inside.
-func (p planner) holdsLeaf(t reflect.Type, seen map[reflect.Type]bool) bool {
-	if seen[t] {
-		return false
+func (p *planner) holdsLeaf(t reflect.Type) bool {
+	seen := map[reflect.Type]bool{}
+	if p.search(t, seen) {
+		return true
 	}
-	seen[t] = true
+	for inside := range seen { // only a whole search that fails settles those that lead back to t
+		p.holds[inside] = false
+	}
+	return false
+}
+
+func (p *planner) search(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if holds, known := p.holds[t]; known || seen[t] {
+		return holds
+	}
+	if seen[t] = true; p.searchInside(t, seen) {
+		p.holds[t] = true
+	}
+	return p.holds[t]
+}
+
+func (p *planner) searchInside(t reflect.Type, seen map[reflect.Type]bool) bool {
 	if found := p.leaf(t) != nil; found || decodesItself(t) {
 		return found
 	}
 	switch t.Kind() {
 	case reflect.Map:
-		return p.leaf(t.Key()) != nil || p.holdsLeaf(t.Elem(), seen)
+		return p.leaf(t.Key()) != nil || p.search(t.Elem(), seen)
 	case reflect.Pointer, reflect.Slice, reflect.Array:
-		return p.holdsLeaf(t.Elem(), seen)
+		return p.search(t.Elem(), seen)
 	case reflect.Struct:
 		for field := range t.Fields() {
-			if isDecoded(field) && p.holdsLeaf(field.Type, seen) {
+			if isDecoded(field) && p.search(field.Type, seen) {
 				return true
 			}
 		}
@@ -55,8 +72,9 @@ func isDecoded(field reflect.StructField) bool {
 	return field.IsExported() || field.Anonymous && field.Type.Kind() == reflect.Struct
 }
 
-func (p planner) plan(t reflect.Type) visitor {
-	if !p.holdsLeaf(t, map[reflect.Type]bool{}) {
+// plan returns the visitor for t, or nil if a t has nothing to mend.
+func (p *planner) plan(t reflect.Type) visitor {
+	if !p.holdsLeaf(t) {
 		return nil
 	}
 	if known := p.planned[t]; known != nil { // perhaps not yet finished, if t holds itself
@@ -115,7 +133,7 @@ func mapVisitor(keys, values visitor) visitor {
 				if err := keys(key); err != nil {
 					return err
 				} else if mended.MapIndex(key).IsValid() {
-					return fmt.Errorf("an object has the key %v twice; to keep both, give the map keys of type string", key)
+					return keyTwice(key)
 				}
 			}
 			if values != nil {
@@ -130,7 +148,11 @@ func mapVisitor(keys, values visitor) visitor {
 	}
 }
 
-func (p planner) structVisitor(t reflect.Type) visitor {
+func keyTwice(key any) error {
+	return fmt.Errorf("an object has the key %v twice; to keep both, give the map keys of type string", key)
+}
+
+func (p *planner) structVisitor(t reflect.Type) visitor {
 	var indexes []int
 	var visitors []visitor
 	for field := range t.Fields() {

@@ -1,30 +1,24 @@
-// Package jsonenc encodes values as JSON by a plan that is made once for their type. The bytes and the errors
-// are those of encoding/json with no HTML escaping. Any field that a plan does not cover goes to that package.
+// Package jsonenc encodes values as JSON by a plan that is made once for their type. The bytes are those of
+// encoding/json with no HTML escaping, except where that would change a value or hide it from other programs:
+// text that is not UTF-8 is refused, a sql.Null type is its value or null, and a time keeps its instant.
 package jsonenc
 
 import (
 	"encoding/json"
-	"errors"
 	"reflect"
 
 	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/memo"
 )
 
-// An appender appends the JSON of the value at p. It fails with errNotCovered for a value that
-// encoding/json must judge, such as NaN. That of a struct never does, so no user's method is called twice.
+// An appender appends the JSON of the value at p.
 type appender func(e *Encoder, buf []byte, p mem.Pointer) ([]byte, error)
 
-var errNotCovered = errors.New("the plan does not cover this value")
-
 // A Plan is the way to encode one type.
-type Plan struct {
-	append  appender
-	pointer any // a nil pointer to the type
-}
+type Plan struct{ append appender }
 
 var (
-	plans      memo.Map[reflect.Type, *Plan]
+	plans      memo.Map[subject, *Plan]
 	registered = map[reflect.Type]appender{}
 )
 
@@ -36,24 +30,23 @@ func Register[T any](appendJSON func(buf []byte, v *T) ([]byte, error)) {
 }
 
 // PlanOf returns the plan for t.
-func PlanOf(t reflect.Type) *Plan {
-	plan, _ := plans.Get(t, func() (*Plan, error) { return &Plan{orNotCovered(appenderOf(t, nil)), nilPointerTo(t)}, nil })
+func PlanOf(t reflect.Type) *Plan { return planOf(subject{t, true}) }
+
+func planOf(s subject) *Plan {
+	plan, _ := plans.Get(s, func() (*Plan, error) { return &Plan{builder{}.appenderOf(s)}, nil })
 	return plan
-}
-
-func nilPointerTo(t reflect.Type) any { return reflect.Zero(reflect.PointerTo(t)).Interface() }
-
-func orNotCovered(a appender) appender {
-	if a != nil {
-		return a
-	}
-	return func(*Encoder, []byte, mem.Pointer) ([]byte, error) { return nil, errNotCovered }
 }
 
 // An Encoder follows plans, on one goroutine. The zero value is ready to use.
 type Encoder struct {
 	standard *json.Encoder // nil until it is needed
 	out      sink          // to which that writes
+
+	held  map[reflect.Type]*Plan // for the types that interfaces have held, so that workers share no lock
+	depth int                    // how many pointers, slices and maps lead to the current value
+	path  map[reference]bool     // those of them that are deeper than cycleDepth
+	// checking is the type that encoding/json is about to write, if the plan is only looking for what that would get wrong.
+	checking reflect.Type
 }
 
 type sink []byte
@@ -65,17 +58,15 @@ func (s *sink) Write(p []byte) (int, error) {
 
 // AppendLine appends the value at p, which has the type of the plan, and a line end.
 func (e *Encoder) AppendLine(buf []byte, plan *Plan, p mem.Pointer) ([]byte, error) {
-	switch line, err := plan.append(e, buf, p); err {
-	case nil:
-		return append(line, '\n'), nil
-	case errNotCovered:
-		return e.appendStandard(buf, mem.Holding(plan.pointer, p))
-	default:
+	e.depth, e.path, e.checking = 0, nil, nil // which a panic in a user's method may have left
+	line, err := plan.append(e, buf, p)
+	if err != nil {
 		return nil, err
 	}
+	return append(line, '\n'), nil
 }
 
-// appendStandard appends the line that encoding/json makes of v.
+// appendStandard appends what encoding/json makes of v.
 func (e *Encoder) appendStandard(buf []byte, v any) ([]byte, error) {
 	if e.standard == nil {
 		e.standard = json.NewEncoder(&e.out)
@@ -84,5 +75,8 @@ func (e *Encoder) appendStandard(buf []byte, v any) ([]byte, error) {
 	e.out = buf
 	err := e.standard.Encode(v)
 	buf, e.out = e.out, nil
-	return buf, err
+	if err != nil {
+		return nil, err
+	}
+	return buf[:len(buf)-len("\n")], nil
 }

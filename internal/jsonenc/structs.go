@@ -1,8 +1,12 @@
 package jsonenc
 
 import (
+	"errors"
+	"fmt"
 	"reflect"
 	"slices"
+	"sort"
+	"strings"
 	"time"
 
 	"github.com/transduce/transduce/internal/jsonfields"
@@ -11,68 +15,104 @@ import (
 
 // A member is the plan for one field of a struct.
 type member struct {
+	name    string
 	key     string   // with a comma before it and a colon after it
 	head    [16]byte // the start of that, since a copy of a fixed size needs no call
 	place   jsonfields.Place
 	omitted func(mem.Pointer) bool // nil if the field never is
 	append  appender
-	// alone is a nil pointer to a struct that has only this field. As one of those, the
-	// field gets from encoding/json the very treatment that it would get in its own struct.
-	alone any
 }
 
-// structAppender is appenderOf for a struct.
-func structAppender(t reflect.Type, within []reflect.Type) appender {
-	fields, ok := fieldsOf(t)
-	if !ok {
-		return nil
+func (b builder) structAppender(s subject) appender {
+	fields, _ := jsonfields.Of(s.typ)
+	sort.Slice(fields, func(i, j int) bool { return slices.Compare(fields[i].Index, fields[j].Index) < 0 })
+	var members []member
+	covered := true
+	for _, f := range fields {
+		if covered = covered && isCovered(f); f.Visible {
+			members = append(members, b.memberOf(f, s.addressable || len(f.Through) > 0))
+		}
 	}
-	members := make([]member, len(fields))
-	for i, f := range fields {
-		members[i] = memberOf(f, within)
+	byPlan := func(e *Encoder, buf []byte, p mem.Pointer) ([]byte, error) { return e.appendStruct(buf, members, p) }
+	if !covered {
+		return checkedBy(byPlan, s)
 	}
-	return func(e *Encoder, buf []byte, p mem.Pointer) ([]byte, error) { return e.appendStruct(buf, members, p) }
+	return byPlan
 }
 
-func memberOf(f jsonfields.Field, within []reflect.Type) member {
-	m := member{key: `,"` + f.Name + `":`, place: f.Place, alone: nilPointerTo(jsonfields.StructWith(f.Type, f.Name+","+f.Options))}
+// isCovered reports whether the plan knows what this version of encoding/json makes of the tag of f.
+func isCovered(f jsonfields.Field) bool {
+	return !isVersion2() || f.HasUsualOptions() && !strings.ContainsAny(f.Tag, `'"\`+"`")
+}
+
+func (b builder) memberOf(f jsonfields.Field, addressable bool) member {
+	m := member{name: f.Name, key: string(AppendString([]byte(","), f.Name)) + ":", place: f.Place}
 	copy(m.head[:], m.key)
-	omitted, ok := omissionOf(f.Type, f.Has("omitempty"), f.Has("omitzero"))
-	if ok && f.Has("string") {
-		m.append = quotedAppenderOf(f.Type)
-	} else if ok {
-		m.append = appenderOf(f.Type, within)
+	if s := (subject{f.Type, addressable}); f.Has("string") {
+		m.append = b.quotedAppenderOf(s)
+	} else {
+		m.append = b.appenderOf(s)
 	}
-	m.omitted, m.append = omitted, orNotCovered(m.append)
+	if f.Has("omitempty") {
+		m.omitted = emptyTest(f.Type)
+	}
+	if f.Has("omitzero") {
+		isEmpty, isZero := m.omitted, zeroTest(f.Type)
+		if m.omitted = isZero; isEmpty != nil {
+			m.omitted = func(p mem.Pointer) bool { return isEmpty(p) || isZero(p) }
+		}
+	}
 	return m
 }
 
-// omissionOf returns the test for leaving out a field of type t, if there is one. It
-// reports false if only encoding/json can tell.
-func omissionOf(t reflect.Type, ifEmpty, ifZero bool) (omitted func(mem.Pointer) bool, ok bool) {
-	isZeroTime := func(p mem.Pointer) bool { return mem.As[time.Time](p).IsZero() }
-	hasMethod := slices.ContainsFunc([]reflect.Type{t, reflect.PointerTo(t)}, func(t reflect.Type) bool {
-		return t.Implements(reflect.TypeFor[interface{ IsZero() bool }]())
-	})
-	switch kind := t.Kind(); {
-	case !ifEmpty && !ifZero:
-		return nil, true
-	case ifZero && t == timeType:
-		return isZeroTime, true
-	case ifZero && t == reflect.PointerTo(timeType):
-		return func(p mem.Pointer) bool { return isNil(p) || isZeroTime(*mem.As[mem.Pointer](p)) }, true
-	case ifZero && hasMethod:
-		return nil, false
-	case ifEmpty && kind == reflect.Slice:
-		return func(p mem.Pointer) bool { return mem.As[mem.Slice](p).Len == 0 }, true
-	case kind == reflect.Pointer || kind == reflect.Slice:
-		return isNil, true
-	case kind != reflect.Struct && kind != reflect.Array:
-		return scalars[kind].isZero, true
-	case ifZero || kind == reflect.Array && t.Len() == 0:
-		return func(p mem.Pointer) bool { return p.Value(t).IsZero() }, true
+// quotedAppenderOf is appenderOf for a field with the tag option string, which affects only a scalar or a pointer to one.
+func (b builder) quotedAppenderOf(s subject) appender {
+	target := s
+	if s.typ.Kind() == reflect.Pointer && (s.typ.Name() == "" || isVersion2()) {
+		target = subject{s.typ.Elem(), true}
 	}
-	return nil, true
+	switch {
+	case scalars[target.typ.Kind()].append == nil || target.encodesItself() && target.typ != numberType: // which has methods in version 2
+		return b.appenderOf(s)
+	case target.typ != s.typ:
+		return behindPointer(s.typ, quoted(b.appenderOf(target)))
+	}
+	return quoted(b.appenderOf(s))
+}
+
+// emptyTest returns the test of the tag option omitempty, or nil if no t is empty.
+func emptyTest(t reflect.Type) func(mem.Pointer) bool {
+	switch t.Kind() {
+	case reflect.Slice:
+		return func(p mem.Pointer) bool { return mem.As[mem.Slice](p).Len == 0 }
+	case reflect.Map, reflect.Array:
+		return func(p mem.Pointer) bool { return p.Value(t).Len() == 0 }
+	case reflect.Pointer, reflect.Interface:
+		return isNil
+	}
+	return scalars[t.Kind()].isZero
+}
+
+type zeroer interface{ IsZero() bool }
+
+// zeroTest returns the test of the tag option omitzero.
+func zeroTest(t reflect.Type) func(mem.Pointer) bool {
+	switch kind := t.Kind(); {
+	case t == timeType:
+		return func(p mem.Pointer) bool { return mem.As[time.Time](p).IsZero() }
+	case reflect.PointerTo(t).Implements(reflect.TypeFor[zeroer]()):
+		return func(p mem.Pointer) bool { return p.Value(t).Addr().Interface().(zeroer).IsZero() }
+	case t.Implements(reflect.TypeFor[zeroer]()): // a pointer or an interface
+		return func(p mem.Pointer) bool {
+			v := p.Value(t).Interface()
+			return v == nil || isNilPointer(reflect.ValueOf(v)) || v.(zeroer).IsZero()
+		}
+	case kind == reflect.Pointer || kind == reflect.Slice:
+		return isNil
+	case scalars[kind].isZero != nil:
+		return scalars[kind].isZero
+	}
+	return func(p mem.Pointer) bool { return p.Value(t).IsZero() }
 }
 
 // appendStruct puts a comma before every member, and then turns the first into a brace.
@@ -86,12 +126,7 @@ func (e *Encoder) appendStruct(buf []byte, members []member, p mem.Pointer) ([]b
 		}
 		more, err := m.append(e, m.appendKey(buf), at)
 		if err != nil {
-			if err == errNotCovered {
-				more, err = e.appendAlone(buf, m, at)
-			}
-			if err != nil {
-				return nil, err
-			}
+			return nil, underKey(m.name, err)
 		}
 		buf = more
 	}
@@ -120,12 +155,31 @@ func (m *member) appendKey(buf []byte) []byte {
 	return append(buf, m.key...)
 }
 
-// appendAlone has encoding/json append a member, with its comma and key, or leave it out.
-func (e *Encoder) appendAlone(buf []byte, m *member, at mem.Pointer) ([]byte, error) {
-	line, err := e.appendStandard(buf, mem.Holding(m.alone, at))
-	if err != nil || len(line) == len(buf)+len("{}\n") {
-		return buf, err
+// A keyError is a failure with the innermost key that leads to the value.
+type keyError struct {
+	key string
+	err error
+}
+
+func (k *keyError) Error() string { return fmt.Sprintf("key %.200q: %v", k.key, k.err) }
+func (k *keyError) Unwrap() error { return k.err }
+
+func underKey(key string, err error) error {
+	if _, has := errors.AsType[*keyError](err); has {
+		return err
 	}
-	line[len(buf)] = ','
-	return line[:len(line)-len("}\n")], nil
+	return &keyError{key, err}
+}
+
+// nullAppender is appenderOf for a Null type of database/sql.
+func (b builder) nullAppender(s subject) appender {
+	value, valid := b.appenderOf(subject{s.typ.Field(0).Type, s.addressable}), s.typ.Field(1).Offset
+	return func(e *Encoder, buf []byte, p mem.Pointer) ([]byte, error) {
+		if e.checking != nil {
+			return nil, e.cannotWrite("a " + s.typ.String())
+		} else if !*mem.As[bool](p.Add(valid)) {
+			return append(buf, "null"...), nil
+		}
+		return value(e, buf, p)
+	}
 }

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // A Field belongs to a struct, or to one that is embedded in it at any depth.
 type Field struct {
 	Name    string // its key
+	Tag     string
 	Options string // of its tag
 	Type    reflect.Type
 	Index   []int // as for [reflect.Type.FieldByIndex]
@@ -21,7 +23,8 @@ type Field struct {
 	// Visible is set for a field that has its key to itself, or hides the others of that name.
 	Visible bool
 
-	tagged bool // the tag gives its name
+	tagged   bool // the tag gives its name
+	repeated bool // it embeds a struct that has been met before
 }
 
 // A Place is at an offset in a struct, or in the target of the last of some embedded pointers.
@@ -43,6 +46,21 @@ func (f *Field) Has(option string) bool {
 	return slices.Contains(strings.Split(f.Options, ","), option)
 }
 
+// HasUsualOptions reports whether all versions of Go agree on what the options of f mean.
+func (f *Field) HasUsualOptions() bool {
+	for option := range strings.SplitSeq(f.Options, ",") {
+		if option == "embed" && !f.Embeds || strings.TrimFunc(option, unicode.IsLetter) != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// IsNull reports whether t is one of the Null types of database/sql. Its first field is the value, and its second is Valid.
+func IsNull(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.PkgPath() == "database/sql" && strings.HasPrefix(t.Name(), "Null")
+}
+
 // Of returns the fields of the struct type t, breadth first. It reports false if versions of Go may disagree
 // about which fields there are, or about their names. The caller must judge the options.
 func Of(t reflect.Type) (all []Field, usual bool) {
@@ -59,15 +77,14 @@ func Of(t reflect.Type) (all []Field, usual bool) {
 			if tag == "-" || !sf.IsExported() && !embedded {
 				continue
 			}
-			f := Field{Name: sf.Name, Type: sf.Type, Index: append(slices.Clip(outer.Index), sf.Index[0]), Place: outer.Place}
+			f := Field{Name: sf.Name, Tag: tag, Type: sf.Type, Index: append(slices.Clip(outer.Index), sf.Index[0]), Place: outer.Place}
 			f.Offset += sf.Offset
 			usual = f.readTag(tag) && usual
-			switch f.Embeds = embedded && !f.tagged; {
-			case !f.Embeds:
+			if f.Embeds = embedded && !f.tagged; !f.Embeds {
 				usual = usual && sf.IsExported()
-			case slices.ContainsFunc(structs, func(s Field) bool { return s.Type == target }):
-				usual = false
-			default:
+			} else if !outer.repeated { // a repeated struct's own fields are rivals of the first's, but what it embeds is not
+				f.repeated = slices.ContainsFunc(structs, func(s Field) bool { return s.Type == target })
+				usual = usual && !f.repeated
 				if f.Type = target; target != sf.Type {
 					f.Place = Place{append(slices.Clip(f.Through), EmbeddedPointer{f.Offset, target}), 0, f.Unexported || !sf.IsExported()}
 				}

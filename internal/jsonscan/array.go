@@ -9,11 +9,12 @@ import (
 	"github.com/transduce/transduce/internal/lines"
 )
 
-// An ArrayScanner cuts one JSON array into its elements, by brackets and quotes
-// alone. Whether each is valid is for its decoder to say.
+// An ArrayScanner cuts one JSON array into its elements, or a stream of objects and arrays into those, by
+// brackets and quotes alone. Whether each is valid is for its decoder to say.
 type ArrayScanner struct {
 	buf   lines.Buffer
 	limit int
+	bare  bool // the elements have no brackets around them, and no commas between them
 	state arrayState
 	line  int // of the first unconsumed byte
 
@@ -33,7 +34,8 @@ const (
 )
 
 var (
-	errNoArray    = errors.New("the input does not begin with [; if it has a value on each line, read it with source.JSONLines")
+	errNoArray = errors.New("the input does not begin with [; if it has a value on each line, read it with source.JSONLines, " +
+		`and if it has objects with no line ends between them, give that the option Separator("}{")`)
 	errAfterArray = errors.New("there is text after the array; if the input has an array on each line, read it with source.JSONLines")
 	errNoElement  = errors.New("there is no element between these marks; JSON allows no comma before a ] or another comma")
 )
@@ -41,6 +43,13 @@ var (
 // NewArrayScanner returns a scanner over r, for elements of at most limit bytes.
 func NewArrayScanner(r io.Reader, limit int) *ArrayScanner {
 	return &ArrayScanner{buf: lines.NewBuffer(r, limit), limit: limit, line: 1}
+}
+
+// NewStreamScanner is [NewArrayScanner] for objects or arrays that follow each other, with any white space or none between them.
+func NewStreamScanner(r io.Reader, limit int) *ArrayScanner {
+	s := NewArrayScanner(r, limit)
+	s.bare, s.state = true, beforeElement
+	return s
 }
 
 // SkipLines passes over n lines before the array. It is called before Next, and returns the line that it has come to.
@@ -62,7 +71,7 @@ func (s *ArrayScanner) Next() (element []byte, line int, err error) {
 	for {
 		c, ok := s.skipSpace()
 		switch {
-		case !ok && s.state == afterArray:
+		case !ok && (s.bare || s.state == afterArray):
 			return nil, s.line, s.buf.Err
 		case !ok:
 			return nil, s.line, s.cutShort()
@@ -75,7 +84,7 @@ func (s *ArrayScanner) Next() (element []byte, line int, err error) {
 			s.state = beforeFirst
 		case s.state == beforeFirst && c == ']':
 			s.endElement(0)
-		case c == ']' || c == ',':
+		case !s.bare && (c == ']' || c == ','):
 			return nil, s.line, errNoElement
 		default:
 			line = s.line
@@ -92,8 +101,12 @@ func (s *ArrayScanner) element() ([]byte, error) {
 		text := bytes.TrimRight(s.buf.Data[s.buf.Pos:][:size], space)
 		switch {
 		case len(text) > s.limit || size > s.limit+lines.ReadSize/2:
-			s.consume(size)
-			s.state = inLongElement
+			if ended {
+				s.endElement(size)
+			} else {
+				s.consume(size)
+				s.state = inLongElement
+			}
 			return lines.Head(text), lines.TooLong(s.limit)
 		case ended:
 			s.endElement(size)
@@ -106,6 +119,7 @@ func (s *ArrayScanner) element() ([]byte, error) {
 
 // findEnd goes on through the current element from an offset in the unconsumed
 // bytes. It returns the offset of the comma or bracket after it, or of their end.
+// A bare element ends with its own last bracket, so any text before its first is a part of it.
 func (s *ArrayScanner) findEnd(from int) (offset int, ended bool) {
 	held := s.buf.Data[s.buf.Pos:]
 	for i := from; i < len(held); i++ {
@@ -118,18 +132,23 @@ func (s *ArrayScanner) findEnd(from int) (offset int, ended bool) {
 			s.inString = true
 		case c == '[' || c == '{':
 			s.depth++
-		case s.depth == 0 && (c == ',' || c == ']'):
+		case s.depth == 0 && !s.bare && (c == ',' || c == ']'):
 			return i, true
 		case s.depth > 0 && (c == ']' || c == '}'):
-			s.depth--
+			if s.depth--; s.depth == 0 && s.bare {
+				return i + 1, true
+			}
 		}
 	}
 	return len(held), false
 }
 
-// endElement consumes size bytes, and the comma or bracket after them.
+// endElement consumes size bytes, and any comma or bracket of the array after them.
 func (s *ArrayScanner) endElement(size int) {
-	if s.state = beforeElement; s.buf.Data[s.buf.Pos+size] == ']' {
+	if s.state = beforeElement; s.bare {
+		s.consume(size)
+		return
+	} else if s.buf.Data[s.buf.Pos+size] == ']' {
 		s.state = afterArray
 	}
 	s.consume(size + 1)
