@@ -3,11 +3,7 @@ package parquet
 import (
 	"encoding/base64"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
-
-	"github.com/parquet-go/parquet-go/format"
 )
 
 // Parquet has no type for a duration. pyarrow and Polars write a plain integer, whose unit is only in the
@@ -26,16 +22,15 @@ const (
 
 var arrowUnits = []time.Duration{time.Second, time.Millisecond, time.Microsecond, time.Nanosecond}
 
-// durationUnit returns what an integer column counts when it is read as a time.Duration. Unless
-// Arrow's schema has a unit for it, that is nanoseconds, as Write has them.
-func (f *footer) durationUnit(leaf *element) (time.Duration, error) {
-	at := slices.IndexFunc(f.meta.KeyValueMetadata, func(kv format.KeyValue) bool { return kv.Key == "ARROW:schema" })
-	if at < 0 {
-		return time.Nanosecond, nil
+// arrowUnit returns what an integer column counts if Arrow's schema has it as a duration, and otherwise 0.
+func (f *footer) arrowUnit(leaf *element) (time.Duration, error) {
+	text, ok := f.lookup("ARROW:schema")
+	if !ok {
+		return 0, nil
 	}
 	var units []time.Duration
 	err := decoding("ARROW:schema", func() error {
-		message, err := base64.StdEncoding.DecodeString(f.meta.KeyValueMetadata[at].Value)
+		message, err := base64.StdEncoding.DecodeString(text)
 		if err != nil {
 			return err
 		} else if le.Uint32(message) == 0xffffffff { // a marker that older writers lack
@@ -49,12 +44,12 @@ func (f *footer) durationUnit(leaf *element) (time.Duration, error) {
 		return nil
 	})
 	if err != nil {
-		return 0, fmt.Errorf("its unit is unknown, so read it as an int64: %w", err)
+		return 0, unknownUnit(err)
 	}
 	return units[leaf.index], nil
 }
 
-// appendUnits appends a unit for each leaf under a list of Arrow's fields. It looks at no more than budget fields.
+// appendUnits appends a unit, or 0, for each leaf under a list of Arrow's fields. It looks at no more than budget fields.
 func appendUnits(units []time.Duration, parent flatTable, list int, budget *int) []time.Duration {
 	fields := parent.table(list)
 	for i := 0; i < fields.length() && *budget >= 0; i++ {
@@ -65,7 +60,7 @@ func appendUnits(units []time.Duration, parent flatTable, list int, budget *int)
 		case field.byteOr(fieldTypeTag, 0) == durationTag:
 			units = append(units, arrowUnits[field.table(fieldType).byteOr(durationUnitOf, 1)])
 		default:
-			units = append(units, time.Nanosecond)
+			units = append(units, 0)
 		}
 	}
 	return units

@@ -17,14 +17,18 @@ type converter func(into unsafe.Pointer, value []byte) error
 
 // converterOf returns the converter from a column to a Go type. It serves one goroutine.
 func converterOf(file *footer, leaf *element, to reflect.Type) (converter, error) {
-	if _, isTime := leaf.logical.(*format.TimeType); to == durationType && leaf.physical == format.Int64 && !isTime {
-		if unit, err := file.durationUnit(leaf); err != nil || unit != time.Nanosecond {
+	if _, isTime := leaf.logical.(*format.TimeType); to == durationType && leaf.isInt() && !isTime {
+		unit, err := file.arrowUnit(leaf)
+		if err == nil && unit == 0 {
+			unit, err = file.sparkUnit(leaf)
+		}
+		if err != nil || unit != 0 { // with no unit it counts nanoseconds, as Write has them
 			return toDuration(unit), err
 		}
 	}
-	convert, suits := fromLogical(leaf, to)
+	convert, suits := fromLogical(file, leaf, to)
 	if suits == "" {
-		convert, suits = fromPhysical(leaf, to)
+		convert, suits = fromPhysical(file, leaf, to)
 	}
 	if convert == nil {
 		return nil, fmt.Errorf("it is of type %s, which cannot be read as %v; use %s", leaf.typeName(), to, suits)
@@ -32,11 +36,14 @@ func converterOf(file *footer, leaf *element, to reflect.Type) (converter, error
 	return convert, nil
 }
 
+func unknownUnit(cause error) error {
+	return fmt.Errorf("its unit is unknown, so read it as an int64: %w", cause)
+}
+
 // fromLogical returns the converter for a column's logical type, which is nil if there is none to that Go type, and
 // a Go type that suits the column. That is empty if the physical type says all that is needed.
-func fromLogical(leaf *element, to reflect.Type) (convert converter, suits string) {
-	isInt := leaf.physical == format.Int32 || leaf.physical == format.Int64
-	isFixed := leaf.physical == format.FixedLenByteArray
+func fromLogical(file *footer, leaf *element, to reflect.Type) (convert converter, suits string) {
+	isInt, isFixed := leaf.isInt(), leaf.physical == format.FixedLenByteArray
 	switch t := leaf.logical.(type) {
 	case *format.DecimalType:
 		if (isInt || isFixed || leaf.physical == format.ByteArray) && 0 <= t.Scale && t.Scale <= maxScale {
@@ -45,12 +52,16 @@ func fromLogical(leaf *element, to reflect.Type) (convert converter, suits strin
 		return convert, "a float64, a string or a decimal type"
 	case *format.DateType:
 		if leaf.physical == format.Int32 {
-			return fromDate(to), "a time.Time"
+			return fromDate(to, file.dateCalendar()), "a time.Time"
 		}
 	case *format.TimestampType:
 		if isInt && t.Unit.Value != nil {
 			unit := int64(t.Unit.Value.Duration())
-			return fromTime(to, func(v []byte) time.Time { return time.Unix(signed(v)/(1e9/unit), signed(v)%(1e9/unit)*unit) }), "a time.Time"
+			var meant calendar
+			if t.IsAdjustedToUTC {
+				meant = file.timeCalendar(false)
+			}
+			return fromTime(to, meant, func(v []byte) time.Time { return time.Unix(signed(v)/(1e9/unit), signed(v)%(1e9/unit)*unit) }), "a time.Time"
 		}
 	case *format.TimeType:
 		if isInt && t.Unit.Value != nil {
@@ -79,7 +90,7 @@ func fromLogical(leaf *element, to reflect.Type) (convert converter, suits strin
 	return nil, ""
 }
 
-func fromPhysical(leaf *element, to reflect.Type) (convert converter, suits string) {
+func fromPhysical(file *footer, leaf *element, to reflect.Type) (convert converter, suits string) {
 	switch leaf.physical {
 	case format.Boolean:
 		if to.Kind() == reflect.Bool {
@@ -92,7 +103,7 @@ func fromPhysical(leaf *element, to reflect.Type) (convert converter, suits stri
 		}
 		return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setInt(into, signed(v)) }), "an int64"
 	case format.Int96:
-		return fromTime(to, int96Time), "a time.Time"
+		return fromTime(to, file.timeCalendar(true), int96Time), "a time.Time"
 	case format.Float, format.Double:
 		return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setFloat(into, float(v)) }), "a float64"
 	}
@@ -107,23 +118,41 @@ func fromPhysical(leaf *element, to reflect.Type) (convert converter, suits stri
 
 const secondsPerDay = 24 * 60 * 60
 
-func fromTime(to reflect.Type, read func([]byte) time.Time) converter {
-	if to != timeType {
+func fromTime(to reflect.Type, meant calendar, read func([]byte) time.Time) converter {
+	offset, ok := timeIn(to)
+	if !ok {
 		return nil
-	}
-	return func(into unsafe.Pointer, v []byte) error { *(*time.Time)(into) = read(v).UTC(); return nil }
-}
-
-func fromDate(to reflect.Type) converter {
-	read := func(v []byte) time.Time { return time.Unix(signed(v)*secondsPerDay, 0).UTC() }
-	if offset, ok := timeIn(to); ok {
+	} else if meant == nil {
 		return func(into unsafe.Pointer, v []byte) error {
-			*(*time.Time)(unsafe.Add(into, offset)) = read(v)
+			*(*time.Time)(unsafe.Add(into, offset)) = read(v).UTC()
 			return nil
 		}
 	}
+	return func(into unsafe.Pointer, v []byte) (err error) {
+		*(*time.Time)(unsafe.Add(into, offset)), err = meant(read(v).UTC())
+		return err
+	}
+}
+
+func fromDate(to reflect.Type, meant calendar) converter {
+	read := func(v []byte) time.Time { return time.Unix(signed(v)*secondsPerDay, 0) }
+	if convert := fromTime(to, meant, read); convert != nil {
+		return convert
+	}
+	setText := fromText(to, func(text []byte) []byte { return text })
+	if setText == nil {
+		return nil
+	}
+	var day time.Time
 	var text []byte
-	return fromText(to, func(v []byte) []byte { text = read(v).AppendFormat(text[:0], time.DateOnly); return text })
+	setDay := fromTime(timeType, meant, read)
+	return func(into unsafe.Pointer, v []byte) error {
+		if err := setDay(unsafe.Pointer(&day), v); err != nil {
+			return err
+		}
+		text = day.AppendFormat(text[:0], time.DateOnly)
+		return setText(into, text)
+	}
 }
 
 // int96Time reads a time as Spark and Impala write it: nanoseconds, and then a Julian day.

@@ -87,7 +87,7 @@ func (d *valueDecoder) decode(leaf *element, encoding format.Encoding, data []by
 			return err
 		})
 		data = d.plain
-	case encoding == format.DeltaBinaryPacked && (leaf.physical == format.Int32 || leaf.physical == format.Int64):
+	case encoding == format.DeltaBinaryPacked && leaf.isInt():
 		data, err = d.deltaInts(data, leaf.width, n)
 	case encoding == format.DeltaByteArray || encoding == format.DeltaLengthByteArray:
 		data, err = d.deltaBytes(encoding, data, leaf.width, n)

@@ -40,14 +40,6 @@ type field struct {
 	*shape
 }
 
-// options are those of a field's tag.
-type options struct {
-	optional         bool // NULL leaves the value zero
-	microseconds     bool
-	date             bool
-	scale, precision int // of a decimal; otherwise precision is 0
-}
-
 var (
 	timeType        = reflect.TypeFor[time.Time]()
 	durationType    = reflect.TypeFor[time.Duration]()
@@ -85,22 +77,26 @@ func (w walker) fields(t reflect.Type) (fields []field, err error) {
 		case sf.Anonymous && toStruct && (!sf.IsExported() || embedded && w.isGroup(sf.Type.Elem())):
 			return nil, fmt.Errorf(`the embedded field %s is a pointer; embed the struct itself, or leave it out with the tag parquet:"-"`, sf.Name)
 		case !sf.IsExported() && (!sf.Anonymous || !w.isGroup(sf.Type)):
-			if tag[0] != "" {
+			if tag[0] != "" || len(tag) > 1 {
 				return nil, fmt.Errorf("the field %s has a parquet tag, but is not exported", sf.Name)
 			}
 			continue
 		}
 		opts, err := parseOptions(tag[1:])
-		if err != nil && !w.isGroup(sf.Type) { // a struct may have the options of other libraries
+		if err != nil {
 			return nil, fmt.Errorf("the field %s has %w", sf.Name, err)
 		}
 		s, err := w.shape(sf, sf.Type, opts)
 		if err != nil {
 			return nil, err
+		} else if err := w.checkOptions(s); err != nil {
+			return nil, fmt.Errorf("the field %s %w", sf.Name, err)
 		}
 		if !embedded || s.kind != groupShape {
 			fields = append(fields, field{cmp.Or(tag[0], sf.Name), sf.Offset, s})
 			continue
+		} else if s.optional {
+			return nil, fmt.Errorf("the embedded struct %s has the tag option optional, but no column of its own; put the option on its fields", sf.Name)
 		}
 		for _, f := range s.fields {
 			fields = append(fields, field{f.name, sf.Offset + f.offset, f.shape})
@@ -125,10 +121,7 @@ func (w walker) shape(sf reflect.StructField, t reflect.Type, opts options) (s *
 	} else if s.sqlNull = isSQLNull(t); s.sqlNull {
 		s.typ, s.validOffset = t.Field(0).Type, t.Field(1).Offset
 	}
-	if zero := reflect.Zero(s.typ); opts.precision > 0 && (zero.CanInt() || zero.CanUint()) && !hasMethods(s.typ, w.methods) {
-		return nil, fmt.Errorf("the field %s is an integer with the tag option decimal, which could mean 12 or 1200 for 12.00; "+
-			"make it a string or a *big.Rat, or drop the option for whole numbers", sf.Name)
-	} else if w.isValue(s.typ) {
+	if w.isValue(s.typ) {
 		return s, nil
 	} else if slices.Contains(w.outer, s.typ) {
 		return nil, fmt.Errorf(`the type %v holds itself, which a Parquet schema cannot; leave out the field %s with the tag parquet:"-"`, s.typ, sf.Name)
@@ -142,37 +135,13 @@ func (w walker) shape(sf reflect.StructField, t reflect.Type, opts options) (s *
 		s.kind = listShape
 		s.elem, err = w.shape(sf, t.Elem(), opts)
 	case t.Kind() == reflect.Map && w.isValue(t.Key()):
-		s.kind, s.key = mapShape, &shape{typ: t.Key(), declared: t.Key()}
+		s.kind, s.key = mapShape, &shape{typ: t.Key(), declared: t.Key(), options: options{timestamp: opts.timestamp}}
 		s.elem, err = w.shape(sf, t.Elem(), opts)
 	default:
 		err = fmt.Errorf("the field %s has the unsupported type %v; use a string, a number, a bool, a time.Time, a []byte, a type with %s or a struct, "+
 			`a pointer to one, a slice or a map, or leave it out with the tag parquet:"-"`, sf.Name, sf.Type, w.methods.Method(0).Name)
 	}
 	return s, err
-}
-
-// parseOptions returns the options that it knows, and an error if there is another.
-func parseOptions(tag []string) (o options, err error) {
-	for _, option := range tag {
-		switch option {
-		case "optional":
-			o.optional = true
-		case "date":
-			o.date = true
-		case "timestamp(microsecond)":
-			o.microseconds = true
-		case "list", "timestamp(nanosecond)": // which go without saying
-		default:
-			if !strings.HasPrefix(option, "decimal") {
-				err = fmt.Errorf("the unknown tag option %q; there are optional, date, decimal(scale:precision) and timestamp(microsecond)", option)
-			} else if _, bad := fmt.Sscanf(option+"\n", "decimal(%d:%d)\n", &o.scale, &o.precision); bad != nil ||
-				o.scale < 0 || o.precision < max(o.scale, 1) || o.precision > maxPrecision {
-				err = fmt.Errorf("the tag option %q, which must be decimal(scale:precision), as in decimal(2:18): "+
-					"the digits after the point, and then all the digits, of which there are at most %d", option, maxPrecision)
-			}
-		}
-	}
-	return o, err
 }
 
 // isValue reports whether one value of a column can be a t.

@@ -34,38 +34,38 @@ func compareWide(a, b []byte) int {
 	return cmp.Or(cmp.Compare(int8(a[0]), int8(b[0])), bytes.Compare(a, b))
 }
 
-// outputOf gives e the type of column for a shape of value.
-func outputOf(s *shape, e *element) (*output, error) {
+// outputOf gives e the type of column for a shape of value, whose options suit it.
+func outputOf(s *shape, e *element) *output {
 	out := &output{element: e, compare: compareSigned}
 	text, zero := textOf(s.typ), reflect.Zero(s.typ)
 	timeOffset, isTime := timeIn(s.typ)
 	switch {
-	case s.precision > 0 && !s.date && !isTime && text != nil:
+	case s.precision > 0:
 		var appendText func([]byte, string) ([]byte, error)
 		e.physical, e.width, appendText = decimalColumn(s.scale, s.precision)
 		e.logical, out.get = &format.DecimalType{Scale: int32(s.scale), Precision: int32(s.precision)}, text(appendText)
 		if e.physical == format.FixedLenByteArray {
 			out.compare = compareWide
 		}
-	case s.date && s.precision == 0 && text != nil:
+	case s.date:
 		e.physical, e.width, e.logical, out.get = format.Int32, 4, new(format.DateType), text(appendDateText)
 		if isTime {
 			out.get = func(values []byte, from unsafe.Pointer) ([]byte, error) {
 				return appendDate(values, *(*time.Time)(unsafe.Add(from, timeOffset)))
 			}
 		}
-	case s.date || s.precision > 0:
-		return nil, unsuitedOption(s, e)
-	case s.typ == timeType && s.microseconds:
+	case isTime && s.timestamp == time.Microsecond:
 		e.physical, e.width, e.logical = format.Int64, 8, &format.TimestampType{IsAdjustedToUTC: true, Unit: microseconds}
-		out.get = timeGetter(time.Time.UnixMicro, time.UnixMicro(math.MinInt64), time.UnixMicro(math.MaxInt64))
-	case s.typ == timeType:
+		out.get = timeGetter(timeOffset, time.Time.UnixMicro, time.UnixMicro(math.MinInt64), time.UnixMicro(math.MaxInt64))
+	case isTime && s.timestamp == time.Nanosecond || s.typ == timeType:
 		e.physical, e.width, e.logical = format.Int64, 8, &format.TimestampType{IsAdjustedToUTC: true, Unit: nanoseconds}
-		out.get = timeGetter(time.Time.UnixNano, time.Unix(0, math.MinInt64), time.Unix(0, math.MaxInt64))
+		out.get = timeGetter(timeOffset, time.Time.UnixNano, time.Unix(0, math.MinInt64), time.Unix(0, math.MaxInt64))
 	case text != nil:
 		e.physical, e.logical, out.compare, out.get = format.ByteArray, new(format.StringType), bytes.Compare, text(appendText)
 		if !hasMethods(s.typ, marshalerType) { // the same with one call less, for the commonest of fields
 			out.get = func(values []byte, from unsafe.Pointer) ([]byte, error) { return appendText(values, *(*string)(from)) }
+		} else if isTime {
+			out.get = unlessMoved(timeOffset, out.get)
 		}
 	case zero.CanInt() || zero.CanUint():
 		e.physical, e.width, out.get = format.Int32, 4, integerGetters[s.typ.Kind()]
@@ -88,12 +88,7 @@ func outputOf(s *shape, e *element) (*output, error) {
 			return appendValue(values, 0, *(*[]byte)(from)), nil
 		}
 	}
-	return out, nil
-}
-
-func unsuitedOption(s *shape, e *element) error {
-	return inColumn(e.path(), fmt.Errorf("its tag options do not suit the type %v; date is for a time.Time, decimal is for a *big.Rat, "+
-		"and either is for a string or a type with MarshalText", s.typ))
+	return out
 }
 
 var integerGetters = map[reflect.Kind]getter{
@@ -137,9 +132,22 @@ func appendText(values []byte, text string) ([]byte, error) {
 	return appendValue(values, 0, text), nil
 }
 
-func timeGetter(count func(time.Time) int64, first, last time.Time) getter {
+// unlessMoved refuses a time that get writes in RFC 3339, if that drops the seconds of its offset and so names another instant.
+func unlessMoved(timeOffset uintptr, get getter) getter {
 	return func(values []byte, from unsafe.Pointer) ([]byte, error) {
-		t := *(*time.Time)(from)
+		t := *(*time.Time)(unsafe.Add(from, timeOffset))
+		values, err := get(values, from)
+		if _, offset := t.Zone(); offset%60 != 0 && bytes.HasSuffix(values, []byte(t.Format("Z07:00"))) {
+			return nil, fmt.Errorf("the offset of %s has seconds, which its text would lose; make the time UTC, or use the tag option timestamp(microsecond)",
+				t.Format("2006-01-02T15:04:05Z07:00:00"))
+		}
+		return values, err
+	}
+}
+
+func timeGetter(timeOffset uintptr, count func(time.Time) int64, first, last time.Time) getter {
+	return func(values []byte, from unsafe.Pointer) ([]byte, error) {
+		t := *(*time.Time)(unsafe.Add(from, timeOffset))
 		if t.Before(first) || t.After(last) {
 			return nil, fmt.Errorf("%v is beyond the range of the column; for the years before 1678 and after 2262 use the tag option "+
 				"timestamp(microsecond), and for no time a nil pointer", t)
@@ -148,16 +156,18 @@ func timeGetter(count func(time.Time) int64, first, last time.Time) getter {
 	}
 }
 
-// appendDate appends the day that t has in its own zone.
+// appendDate appends the day that t begins in its own zone. Where clocks skip midnight, a day begins later than that.
 func appendDate(values []byte, t time.Time) ([]byte, error) {
 	_, offset := t.Zone()
 	seconds := t.Unix() + int64(offset)
-	if seconds%secondsPerDay != 0 || t.Nanosecond() != 0 {
+	clock := (seconds%secondsPerDay + secondsPerDay) % secondsPerDay
+	days := (seconds - clock) / secondsPerDay
+	if (clock != 0 || t.Nanosecond() != 0) && t.Add(-1).Day() == t.Day() {
 		return nil, fmt.Errorf("%v has a time of day, which a date would lose; make it midnight with time.Date, or drop the tag option date", t)
-	} else if days := seconds / secondsPerDay; days != int64(int32(days)) {
+	} else if days != int64(int32(days)) {
 		return nil, fmt.Errorf("%v is beyond the range of a date", t)
 	}
-	return le.AppendUint32(values, uint32(seconds/secondsPerDay)), nil
+	return le.AppendUint32(values, uint32(days)), nil
 }
 
 func appendDateText(values []byte, text string) ([]byte, error) {

@@ -78,13 +78,11 @@ func (p *plan) add(name string, s *shape, parent *element) (_ splitter, err erro
 	case e.def >= math.MaxUint8:
 		err = inColumn(e.path(), errors.New("it is nested too deeply"))
 	case s.kind == valueShape:
-		split, err = p.value(s, e, repetition)
+		split = p.value(s, e, repetition)
 	case s.kind == listShape:
 		split, err = p.list(s, e)
 	case s.kind == mapShape:
 		split, err = p.mapOf(s, e)
-	case s.date || s.precision > 0:
-		err = unsuitedOption(s, e)
 	default:
 		p.declare(e, repetition, len(s.fields))
 		split, err = p.fields(s.fields, e)
@@ -116,12 +114,9 @@ func (p *plan) absent(first int, def int32) splitter {
 	}
 }
 
-func (p *plan) value(s *shape, e *element, repetition format.FieldRepetitionType) (splitter, error) {
+func (p *plan) value(s *shape, e *element, repetition format.FieldRepetitionType) splitter {
 	e.leaf, e.index = true, len(p.leaves)
-	out, err := outputOf(s, e)
-	if err != nil {
-		return nil, err
-	}
+	out := outputOf(s, e)
 	p.leaves = append(p.leaves, out)
 	p.declare(e, repetition, 0)
 	return func(to *rows, value unsafe.Pointer, rep uint8) error {
@@ -134,7 +129,7 @@ func (p *plan) value(s *shape, e *element, repetition format.FieldRepetitionType
 		c.values = values
 		c.appendLevels(e, rep, uint8(e.def))
 		return nil
-	}, nil
+	}
 }
 
 // repeated declares e as a list or a map, and returns the repeated group inside it.

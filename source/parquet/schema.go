@@ -72,6 +72,16 @@ func (f *footer) parseSchema() error {
 	return nil
 }
 
+// lookup returns one of the notes that the file's writer has put in the footer.
+func (f *footer) lookup(key string) (value string, ok bool) {
+	for _, note := range f.meta.KeyValueMetadata {
+		if note.Key == key {
+			return note.Value, true
+		}
+	}
+	return "", false
+}
+
 // widthOf returns the width of a leaf's values, or -1 if its type is malformed. A bool is held in a byte.
 func widthOf(leaf *format.SchemaElement) int {
 	switch leaf.Type.V {
@@ -130,6 +140,8 @@ func logicalTypeOf(e *format.SchemaElement) format.LogicalTypeValue {
 	}
 	return convertedTypes[e.ConvertedType.V]
 }
+
+func (e *element) isInt() bool { return e.physical == format.Int32 || e.physical == format.Int64 }
 
 func (e *element) isMap() bool {
 	_, ok := e.logical.(*format.MapType)

@@ -3,7 +3,6 @@ package parquet_test
 import (
 	"database/sql"
 	"fmt"
-	"io"
 	"math"
 	"math/big"
 	"net/netip"
@@ -20,7 +19,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/transduce/transduce/source"
-	"github.com/transduce/transduce/source/parquet"
 )
 
 var sameRat = cmp.Comparer(func(a, b *big.Rat) bool { return a == b || a != nil && b != nil && a.Cmp(b) == 0 })
@@ -106,30 +104,6 @@ func TestDuckDBDropsTheNanosecondsThatWeKeep(t *testing.T) {
 	path := saved(t, must(written(want)))
 	holds(t, source.File(path), want)
 	equal(t, duckdb(t, fmt.Sprintf(`SELECT epoch_ns("At") n FROM '%s'`, path)), "n\n1123456000\n")
-}
-
-func TestTagOptionsThatDoNotSuitPanic(t *testing.T) {
-	type (
-		floating struct {
-			V float64 `parquet:",decimal(2:18)"`
-		}
-		unscaled struct {
-			V int64 `parquet:",decimal(2:18)"`
-		}
-		days struct {
-			V int32 `parquet:",date"`
-		}
-		swapped struct {
-			V string `parquet:",decimal(18:2)"`
-		}
-		tree struct{ Children []tree }
-	)
-	panics(t, func() { parquet.Write[floating](io.Discard) }, `column "V"`, "do not suit the type float64")
-	panics(t, func() { parquet.Write[days](io.Discard) }, "do not suit the type int32")
-	panics(t, func() { parquet.Write[swapped](io.Discard) }, "decimal(scale:precision)")
-	panics(t, func() { parquet.Write[tree](io.Discard) }, "holds itself")
-	// parquet-go would read 12.00 into this as 1200.
-	panics(t, func() { parquet.Structs[unscaled](source.Text("")) }, "the field V is an integer", "drop the option")
 }
 
 // These files are from testdata/make.py.

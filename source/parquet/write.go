@@ -36,10 +36,10 @@ const (
 // Write does not close w. A failed run leaves no readable file, so write one through rf.ToFile.
 //
 // A time is written in UTC and in nanoseconds, which reach from 1678 to 2262. For any other, such as the zero
-// time, use the tag option timestamp(microsecond), which drops finer digits. A string must be UTF-8, and a row
-// must not be over 512 MiB.
+// time, and for Spark, which does not read nanoseconds, use the tag option timestamp(microsecond). That drops finer
+// digits. A string must be UTF-8, and a row must not be over 512 MiB.
 //
-// Write panics if T is not a struct of the kind that the package describes, or if a tag option does not suit its field.
+// Write panics if T is not a struct of the kind that the package describes.
 func Write[T any](w io.Writer) rf.Reducer[T, int] {
 	const fn = "parquet.Write"
 	if w == nil {
@@ -110,7 +110,9 @@ func (f *fileWriter) add(from *rows) error {
 
 func (f *fileWriter) write(data []byte) error {
 	n, err := f.w.Write(data)
-	f.written += int64(n)
+	if f.written += int64(n); err == nil && n < len(data) {
+		return io.ErrShortWrite
+	}
 	return err
 }
 

@@ -11,7 +11,6 @@ import (
 
 func TestEqualTimesInTextAreOneKey(t *testing.T) {
 	type text struct{ At, Stamp string }
-	type stamp struct{ time.Time }
 	type row struct {
 		At    time.Time
 		Stamp stamp
