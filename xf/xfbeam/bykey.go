@@ -1,10 +1,12 @@
 package xfbeam
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
+	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -23,8 +25,9 @@ import (
 // t, fails the pipeline, with the file and the line in its text. So does a string key that is not UTF-8,
 // which Beam cannot carry.
 //
-// R passes through Beam's own coder, which drops private fields, and refuses a map that is not in a struct.
-// Use rf.Finish to make it a struct with exported fields. Its strings must be UTF-8, so hold other text as []byte.
+// The state of r is carried whole, but R passes through Beam's own coder. The func fails if that would drop a part
+// of R, such as a private field, and Beam refuses a map that is not in a struct. Use rf.Finish to make either a struct with
+// exported fields. A result that Beam would change, such as a string that is not UTF-8, fails the pipeline.
 func FoldByKey[A, B any, K string | int | int64, R any](name string, read func(source.Input) source.Source[A],
 	t xf.Transducer[A, B], key func(B) K, r rf.Reducer[B, R],
 ) func(ctx context.Context, s beam.Scope, glob string) (beam.PCollection, error) {
@@ -33,15 +36,16 @@ func FoldByKey[A, B any, K string | int | int64, R any](name string, read func(s
 		panic(fn + ": nil func")
 	}
 	whole := xf.Before(t, r)
-	declare[keyFolder](fn, name, keyFolding[A, B, K, R]{reading[A, B]{read, t}, key, r}, reflect.TypeFor[R]())
+	declare[keyFolder](fn, name, keyFolding[A, B, K, R]{reading[A, B]{read, t}, key, r, sync.OnceValue(checkerOf[R])}, reflect.TypeFor[R]())
 	return func(ctx context.Context, s beam.Scope, glob string) (beam.PCollection, error) {
-		if err := storable(whole); err != nil {
+		if err := cmp.Or(storable(whole), checkType(reflect.TypeFor[R]())); err != nil {
 			return beam.PCollection{}, fmt.Errorf("%s: %s: %w", fn, name, err)
 		}
 		files, err := list(ctx, glob)
 		if err != nil {
 			return beam.PCollection{}, err
 		}
+		sendFlags()
 		s = s.Scope(name)
 		partials := beam.ParDo(s, &foldKeysFn{name}, spread(s, files), beam.TypeDefinition{Var: beam.XType, T: reflect.TypeFor[K]()})
 		return beam.ParDo(s, &finishKeyFn{Name: name}, beam.GroupByKey(s, partials), beam.TypeDefinition{Var: beam.YType, T: reflect.TypeFor[R]()}), nil
@@ -58,6 +62,7 @@ type keyFolding[A, B any, K comparable, R any] struct {
 	files   reading[A, B]
 	key     func(B) K
 	reducer rf.Reducer[B, R]
+	checker func() func(R) error // which waits for the init funcs that register coders
 }
 
 // maxKeys is how many accumulators a worker fills before it ships them.
@@ -109,6 +114,9 @@ func (f keyFolding[A, B, K, R]) fold(ctx context.Context, in file, emit func(bea
 
 func (f keyFolding[A, B, K, R]) result(key beam.X, parts []partial) (beam.Y, error) {
 	result, err := resultOf(f.reducer, parts)
+	if err == nil {
+		err = f.checker()(result)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("key %v: %w", key, err)
 	}

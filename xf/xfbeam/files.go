@@ -3,12 +3,8 @@ package xfbeam
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
@@ -37,38 +33,6 @@ func withSystem(ctx context.Context, path string, use func(filesystem.Interface)
 		}
 	}()
 	return use(system)
-}
-
-// list returns the files that match glob, of which there must be one. It leaves out the hidden
-// ones that source.Files does.
-func list(ctx context.Context, glob string) (files []file, err error) {
-	err = withSystem(ctx, glob, func(system filesystem.Interface) error {
-		paths, err := system.List(ctx, glob)
-		paths = slices.DeleteFunc(paths, func(path string) bool { return isHidden(path, glob) })
-		if err == nil && len(paths) == 0 {
-			return fmt.Errorf("no file matches this pattern: %w", fs.ErrNotExist)
-		}
-		slices.Sort(paths)
-		for number, path := range paths {
-			files = append(files, file{number, []byte(path)})
-		}
-		return err
-	})
-	if err != nil {
-		return nil, &source.Error{Name: glob, Err: err}
-	}
-	return files, nil
-}
-
-// isHidden reports whether path, which matches glob, has a hidden name that only a leading * or ? there matches.
-func isHidden(path, glob string) bool {
-	patterns := strings.Split(filepath.ToSlash(glob), "/")
-	return slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), func(name string) bool {
-		return strings.HasPrefix(name, ".") && !slices.ContainsFunc(patterns, func(pattern string) bool {
-			matches, _ := filepath.Match(pattern, name)
-			return matches && strings.IndexAny(pattern, "*?") != 0
-		})
-	})
 }
 
 // spread returns files as a PCollection that a runner may share among its workers.

@@ -82,6 +82,7 @@ const fanIn = 16
 
 func (j *Job[R]) pipeline(files []file, path string) *beam.Pipeline {
 	p, root := beam.NewPipelineWithRoot()
+	sendFlags()
 	s := root.Scope(j.name)
 	partials := beam.ParDo(s, &foldFileFn{j.name}, spread(s, files))
 	for left := len(files); left > 1; left = (left + fanIn - 1) / fanIn {

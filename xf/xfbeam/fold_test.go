@@ -6,17 +6,14 @@ import (
 	stdcmp "cmp"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/memfs"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/options/jobopts"
 	"github.com/google/go-cmp/cmp"
@@ -173,20 +170,4 @@ func TestAFileSystemOfBeam(t *testing.T) {
 	memfs.Write("memfs://sales/.hidden.csv", []byte("city,amount\nOslo,1\n"))
 	memfs.Write("memfs://sales/.staging/000.csv", []byte("city,amount\nOslo,1\n"))
 	equal(t, must(sumJob.Run(t.Context(), "prism", "memfs://sales/*", "memfs://temp")), 30)
-}
-
-var (
-	unit        = flag.String("unit", "default", "a setting that is read in a closure")
-	settingsJob = xfbeam.Fold("settings", readSales,
-		xf.Map(func(sale) string {
-			return strings.Join([]string{*unit, beam.PipelineOptions.Get("currency"), strconv.Itoa(os.Getppid())}, " ")
-		}),
-		rf.First[string]())
-)
-
-func TestAWorkerIsAChildThatHasOptionsAndNoFlags(t *testing.T) {
-	*unit = "set"
-	beam.PipelineOptions.Set("currency", "NOK")
-	files := writeSales(t, 1, func(int) string { return "Oslo,1\n" })
-	equal(t, must(settingsJob.Run(t.Context(), "prism", files, t.TempDir())), fmt.Sprint("default NOK ", os.Getpid()))
 }

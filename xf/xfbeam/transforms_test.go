@@ -121,7 +121,7 @@ func TestFoldByKeyWithStopsAndFailures(t *testing.T) {
 
 type word struct {
 	Text   string
-	length int
+	Length int
 }
 
 var (
@@ -142,8 +142,7 @@ func TestParDo(t *testing.T) {
 			return beam.ParDo(s, valueText, beam.Reshuffle(s, splitWords(s, beam.CreateList(s, texts))))
 		})
 	}
-	// The zeros show that Beam's coder drops private fields, as the docs say.
-	equal(t, must(run("to be", "", "or")), []string{"{be 0}", "{or 0}", "{to 0}"})
+	equal(t, must(run("to be", "", "or")), []string{"{be 2}", "{or 2}", "{to 2}"})
 	_, err := run("good", "bad")
 	says(t, err, "a bad word")
 

@@ -7,11 +7,11 @@
 //
 // A worker is a copy of your program that never gets past beam.Init. So call these three in
 // package-level vars, where every worker declares them too, each under a name of its own.
-// They panic if a name is taken, or if beam.Init has been called. For the same reason, a flag
-// that your funcs read has its default value on a worker: pass settings in beam.PipelineOptions.
+// They panic if a name is taken, or if beam.Init has been called. A worker sets the flags of your
+// command line before it calls your funcs. Pass any other setting in beam.PipelineOptions.
 //
 // A file is the unit of work, and is read from start to end on one core. It is never cut at line
-// ends, since one may be inside quotes. Files are found through Beam's filesystem package, so a
+// ends, since one may be inside quotes. Files are read through Beam's filesystem package, so a
 // path must mean the same on every worker. One that ends in .gz or .bz2 is decompressed.
 //
 // A runner may do a piece of work again. The result stays exact, but effects, such as those of
@@ -54,11 +54,11 @@ func registerNamed(t reflect.Type) {
 	}
 }
 
-// find returns what was declared under name.
+// find returns what was declared under name, if this worker is fit to run it.
 func find[D any](name string) (D, error) {
 	d, ok := declared[name].(D)
 	if !ok {
 		return d, fmt.Errorf("xfbeam: this worker has not declared %q; build it from the program that launches the job", name)
 	}
-	return d, nil
+	return d, errFlags
 }
