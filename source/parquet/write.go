@@ -70,7 +70,7 @@ func Write[T any](w io.Writer) rf.Reducer[T, int] {
 			Flush: func() (int, bool, error) { return 0, false, out.finish() },
 		}
 	})
-	return rf.Chunked(chunkRows, split, xf.Before(join.Named(fn), rf.Sum[int]()))
+	return rf.ChunkedUpTo(chunkRows, split, xf.Before(join.Named(fn), rf.Sum[int]()))
 }
 
 // A fileWriter is one run of Write.
