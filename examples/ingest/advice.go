@@ -25,16 +25,17 @@ func (r reworded) Unwrap() error { return r.err }
 // advice has our words for each remedy that the command offers, and what stands for the
 // value of a flag when the library does not know it.
 var advice = map[remedy.Kind]struct{ words, placeholder string }{
-	remedy.Backslash:  {"-backslash", ""},
-	remedy.Comment:    {"-comment", "TEXT"},
-	remedy.Delimiter:  {"-delimiter", "CHARACTER"},
-	remedy.Header:     {"-header", "NAMES"},
-	remedy.NoQuotes:   {"-no-quotes", ""},
-	remedy.OnError:    {"-rejects", "FILE"},
-	remedy.PadRows:    {"-pad", ""},
-	remedy.SkipFooter: {"-skip-footer", "N"},
-	remedy.SkipLines:  {"-skip", "N"},
-	remedy.TrimSpace:  {"-trim", ""},
+	remedy.Backslash:       {"-backslash", ""},
+	remedy.Comment:         {"-comment", "TEXT"},
+	remedy.Delimiter:       {"-delimiter", "CHARACTER"},
+	remedy.Header:          {"-header", "NAMES"},
+	remedy.NoQuotes:        {"-no-quotes", ""},
+	remedy.OnError:         {"-rejects", "FILE"},
+	remedy.PadRows:         {"-pad", ""},
+	remedy.QuotedBackslash: {"-quoted-backslash", ""},
+	remedy.SkipFooter:      {"-skip-footer", "N"},
+	remedy.SkipLines:       {"-skip", "N"},
+	remedy.TrimSpace:       {"-trim", ""},
 
 	remedy.CheckRequired: {words: "Check the name after -join"},
 	remedy.NameEncoding:  {words: "the text is not valid in its encoding, which is UTF-8 unless you name another with -encoding NAME, such as windows-1252"},

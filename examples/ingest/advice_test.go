@@ -39,6 +39,7 @@ func TestEachRemedyWorks(t *testing.T) {
 		{"a short row", "a,b\n1,2\n3\n4,5\n", "-pad", argv("-pad"), argv("a=1, b=2", "a=3, b=", "a=4, b=5")},
 		{"a long row", "a,b\n1,2\n3,4,5\n6,7\n", "-rejects FILE", argv("-rejects", os.DevNull), argv("a=1, b=2", "a=6, b=7")},
 		{"an escaped quote", "a,b\n\"x\\\"y\",2\n", "-backslash", argv("-backslash"), argv(`a=x"y, b=2`)},
+		{"as Spark writes", "a,b\n" + `"x\"y",LAB\nina` + "\n", "use -quoted-backslash", argv("-quoted-backslash"), argv(`a=x"y, b=LAB\nina`)},
 		{"an escaped delimiter", "a,b\n1,2\nx\\,y,2\n", "-backslash", argv("-backslash"), argv("a=1, b=2", "a=x,y, b=2")},
 		{"spaces around quotes", "a,b\n\"x\" ,2\n", "-trim", argv("-trim"), argv("a=x, b=2")},
 		{"a quote that is text", "a\tb\n\"x\t2\n", "-no-quotes", argv("-no-quotes"), argv(`a="x, b=2`)},

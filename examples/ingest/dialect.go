@@ -38,16 +38,17 @@ func (d dialect) rows(in source.Input, opts ...table.Option) source.Source[table
 // dialectFlags defines the flags of a dialect. Call its result once they are parsed.
 func dialectFlags(flags *flag.FlagSet) func() (dialect, error) {
 	var (
-		encodingName = flags.String("encoding", "", "the `name` of the files' encoding, such as windows-1252, if it is not UTF-8 and has no byte order mark")
-		delimiter    = flags.String("delimiter", "", "the `character` between fields (default: found from the header)")
-		header       = flags.String("header", "", "the `names` of the columns, with commas between, for files that have no header")
-		comment      = flags.String("comment", "", "pass over the lines that begin with this `text`")
-		skip         = flags.Int("skip", -1, "pass over the first `n` lines of each file, such as a title")
-		skipFooter   = flags.Int("skip-footer", 0, "pass over the last `n` rows of each file, such as totals")
-		trim         = flags.Bool("trim", false, "drop the spaces and tabs around each field")
-		pad          = flags.Bool("pad", false, "fill a short row with empty fields, and drop empty ones from the end of a long row")
-		backslash    = flags.Bool("backslash", false, `read \ as an escape, as in the dumps of MySQL and PostgreSQL`)
-		noQuotes     = flags.Bool("no-quotes", false, `read " as an ordinary character`)
+		encodingName    = flags.String("encoding", "", "the `name` of the files' encoding, such as windows-1252, if it is not UTF-8 and has no byte order mark")
+		delimiter       = flags.String("delimiter", "", "the `character` between fields (default: found from the header)")
+		header          = flags.String("header", "", "the `names` of the columns, with commas between, for files that have no header")
+		comment         = flags.String("comment", "", "pass over the lines that begin with this `text`")
+		skip            = flags.Int("skip", -1, "pass over the first `n` lines of each file, such as a title")
+		skipFooter      = flags.Int("skip-footer", 0, "pass over the last `n` rows of each file, such as totals")
+		trim            = flags.Bool("trim", false, "drop the spaces and tabs around each field")
+		pad             = flags.Bool("pad", false, "fill a short row with empty fields, and drop empty ones from the end of a long row")
+		backslash       = flags.Bool("backslash", false, `read \ as an escape, as in the dumps of MySQL and PostgreSQL`)
+		quotedBackslash = flags.Bool("quoted-backslash", false, `read \ as an escape only inside quotes, as Spark writes it`)
+		noQuotes        = flags.Bool("no-quotes", false, `read " as an ordinary character`)
 	)
 	return func() (d dialect, err error) {
 		if d.encoding, err = findEncoding(*encodingName); err != nil {
@@ -85,8 +86,14 @@ func dialectFlags(flags *flag.FlagSet) func() (dialect, error) {
 		if *pad {
 			d.options = append(d.options, table.PadRows())
 		}
+		if *quotedBackslash && (*backslash || *noQuotes) {
+			return d, errors.New("-quoted-backslash does not go with -backslash or -no-quotes")
+		}
 		if *backslash {
 			d.options = append(d.options, table.Backslash())
+		}
+		if *quotedBackslash {
+			d.options = append(d.options, table.QuotedBackslash())
 		}
 		if *noQuotes {
 			d.options = append(d.options, table.NoQuotes())

@@ -98,6 +98,7 @@ func TestAFailureLeavesNothing(t *testing.T) {
 		{"", []string{"Title\na,b\n1,2\n"}, []string{"in0.csv:1:", "-skip 1"}},
 		{"", []string{"a\n\xfc\n"}, []string{"in0.csv:2:", "-encoding NAME"}},
 		{"-encoding klingon", nil, []string{"-encoding"}},
+		{"-backslash -quoted-backslash", nil, []string{"does not go with"}},
 		{"-delimiter ab", nil, []string{"-delimiter"}},
 		{"-batch 1", []string{"a\n1\n2\n", "b\n1\n\"2\n"}, []string{"in1.csv:3:", "not closed"}},
 		{"-batch 1 -concat", []string{"a\n1\n", "a,b\n2,3\n4\n"}, []string{"in1.csv:3:"}},
