@@ -5,13 +5,15 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
 )
 
 // AsOf pairs each element of left with the last element of right that has the same key and whose time is not after
 // its own: a trade with the latest quote, say. If there is none, the pair has no Right. The pairs are in the order of
-// left. AsOf holds one element of right for each key, which must be safe to keep.
+// left. AsOf holds one element of right for each key, which must be safe to keep. Keys match as in [HashJoin].
 //
 // Both sources must be in order of time, or the run fails with [ErrUnsorted]. Both are read to their end
 // unless downstream stops, so that an element out of order is always found.
@@ -20,9 +22,10 @@ func AsOf[A, B any, K comparable](left source.Source[A], right source.Source[B],
 ) source.Source[Pair[A, B]] {
 	const fn = "merge.AsOf"
 	arg.Func(leftKey != nil && rightKey != nil, fn)
+	kind := keys.KindOf[K]()
 	return ofTwo(fn, left, right, func(a *sources.Feed[A], b *sources.Feed[B]) func() (Pair[A, B], bool, error) {
 		left, right := timedSide(fn+": the left source", a, leftKey), timedSide(fn+": the right source", b, rightKey)
-		latest := map[K]B{}
+		latest := keys.NewMap[K, B](kind)
 		return func() (pair Pair[A, B], ok bool, err error) {
 			if err := left.look(); err != nil {
 				return pair, false, err
@@ -34,15 +37,14 @@ func AsOf[A, B any, K comparable](left source.Source[A], right source.Source[B],
 				if !right.alive || left.alive && right.key.at.After(left.key.at) {
 					break
 				}
-				// A NaN matches nothing, and would be added anew each time.
-				if b, key := right.take(), right.key.key; left.alive && key == right.key.key {
-					latest[key] = b
+				if b := right.take(); left.alive && (!kind.Nullable() || !kind.IsNull(mem.To(&right.key.key))) {
+					latest.Set(right.key.key, b)
 				}
 			}
 			if !left.alive {
 				return pair, false, nil
 			}
-			pair.Right, pair.HasRight = latest[left.key.key]
+			pair.Right, pair.HasRight = latest.Get(left.key.key)
 			pair.Left, pair.HasLeft = left.take(), true
 			return pair, true, nil
 		}

@@ -24,8 +24,9 @@ import (
 //
 // Pairs are in the order of left, and the matches of one element in the order of
 // right. Repeated keys give every pair. For [Right] and [Full], the elements of
-// right with no match come last. Keys are compared by ==, so an empty string
-// matches its equal, and a NaN matches nothing.
+// right with no match come last. Keys are equal as for rf.GroupBy, but one that is or holds
+// NULL matches nothing, as in SQL. NULL is a nil pointer to a number, a string, a bool or a time, or a
+// sql.Null type that is not valid. An empty string matches its equal.
 //
 // Under xf.Fold, each side is read on all cores if its source allows that, and the key funcs are called
 // concurrently.
@@ -44,7 +45,7 @@ func HashJoin[A, B any, K comparable](kind Kind, left source.Source[A], right rf
 	arg.Check(left != nil && right != nil, fn, "nil source")
 	j := &hashJoin[A, B, K]{
 		kind: kind, left: public.Shape(fn, left), right: sources.Of[B](right), leftKey: leftKey, rightKey: rightKey,
-		canHoldLeft: isSelfContained(reflect.TypeFor[A]()),
+		keyKind: keys.KindOf[K](), canHoldLeft: isSelfContained(reflect.TypeFor[A]()),
 	}
 	name := run.Call(fn, j.left.Name, j.right.Name)
 	if kind.keepsRight() {
@@ -64,13 +65,14 @@ type hashJoin[A, B any, K comparable] struct {
 	right       sources.Source[B]
 	leftKey     func(A) K
 	rightKey    func(B) K
+	keyKind     *keys.Kind
 	canHoldLeft bool // no element of left can be borrowed
 }
 
 // load reads right, and indexes it. There are workers only under a fold. It returns
 // ErrStop if source.Until may have cut right short.
 func (j *hashJoin[A, B, K]) load(halt *halting.Signal, workers int) (*probing[A, B, K], error) {
-	rows, err := new(keys.Multimap[K, B]), halt.Check()
+	rows, err := &keys.Multimap[K, B]{Kind: j.keyKind}, halt.Check()
 	if err != nil {
 		return nil, err
 	} else if workers > 0 {
@@ -97,7 +99,7 @@ func (j *hashJoin[A, B, K]) load(halt *halting.Signal, workers int) (*probing[A,
 
 func (j *hashJoin[A, B, K]) foldRight(halt *halting.Signal, workers int) (*keys.Multimap[K, B], error) {
 	type rows = keys.Multimap[K, B]
-	gather := rf.New(func() *rows { return new(rows) }, func(m *rows, b B) *rows {
+	gather := rf.New(func() *rows { return &rows{Kind: j.keyKind} }, func(m *rows, b B) *rows {
 		m.Add(j.rightKey(b), b)
 		return m
 	}).WithCombine((*rows).Append)
@@ -130,7 +132,7 @@ func (j *hashJoin[A, B, K]) open(halt *halting.Signal) (c sources.Cursor[Pair[A,
 			} else if !ok {
 				return unmatched()
 			}
-			if match = p.find(current); match == 0 && j.kind.keepsLeft() {
+			if match = p.rows.Find(j.leftKey(current)); match == 0 && j.kind.keepsLeft() {
 				return Pair[A, B]{Left: current, HasLeft: true}, true, nil
 			} else if match != 0 && j.kind.keepsRight() {
 				p.matched.add(match)

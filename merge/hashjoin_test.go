@@ -88,7 +88,7 @@ func TestHashJoinAgreesWithNestedLoops(t *testing.T) {
 		side := rapid.SliceOfN(rapid.IntRange(0, 60), rapid.SampledFrom([]int{0, 0, 0, 140}).Draw(t, "least"), 200)
 		as, bs := side.Draw(t, "left"), side.Draw(t, "right")
 		opts := []xf.FoldOption{xf.Parts(rapid.IntRange(1, 6).Draw(t, "parts")), xf.Workers(rapid.IntRange(1, 4).Draw(t, "workers"))}
-		odd := []any{math.NaN(), 0.0, math.Copysign(0, -1), 0, "", nil, [1]float64{math.NaN()}}
+		odd := []any{0.0, math.Copysign(0, -1), 0, int8(0), "", nil, [1]float64{}}
 		agreesWithLoops(t, as, bs, func(v int) int { return v / 2 }, opts...)
 		agreesWithLoops(t, as, bs, func(v int) lo.Tuple2[bool, string] { return lo.T2(v%2 == 0, strings.Repeat("k", v/3)) }, opts...)
 		agreesWithLoops(t, as, bs, func(v int) any { return odd[v%len(odd)] }, opts...)

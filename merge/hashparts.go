@@ -129,7 +129,7 @@ func (p *probing[A, B, K]) probeInBatches(left sources.Pusher[A], seen *matches)
 		outcome := pool.Call(func() error {
 			return pushUnplaced(halt, left, func(a A) error {
 				key := p.leftKey(a)
-				lookups[len(held)] = keys.Lookup[K]{Key: key, Hash: keys.Hash(key)}
+				lookups[len(held)] = keys.Lookup[K]{Key: key, Hash: p.rows.Hash(key)}
 				if held = append(held, a); len(held) < batchSize {
 					return nil
 				}

@@ -18,11 +18,6 @@ type probing[A, B any, K comparable] struct {
 	matched rowSet
 }
 
-func (p *probing[A, B, K]) find(a A) keys.RowID {
-	key := p.leftKey(a)
-	return p.rows.Find(key, keys.Hash(key))
-}
-
 // pushAll gives all the pairs of the join.
 func (p *probing[A, B, K]) pushAll(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
 	if err := p.probe(p.left.Push, p.matched.certain())(halt, in); err != nil || !p.kind.keepsRight() {
@@ -36,7 +31,7 @@ func (p *probing[A, B, K]) pushAll(halt *halting.Signal, in run.Inlet[Pair[A, B]
 // probe returns the pairs of some of left, whose elements it looks up one at a time.
 func (p *probing[A, B, K]) probe(left sources.Pusher[A], seen *matches) sources.Pusher[Pair[A, B]] {
 	return func(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
-		return pushUnplaced(halt, left, func(a A) error { return p.emit(halt, in.Step, &a, p.find(a), seen) })
+		return pushUnplaced(halt, left, func(a A) error { return p.emit(halt, in.Step, &a, p.rows.Find(p.leftKey(a)), seen) })
 	}
 }
 

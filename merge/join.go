@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
 )
@@ -40,7 +42,8 @@ func Join[A, B any, K cmp.Ordered](kind Kind, left source.Source[A], right sourc
 	return join("merge.Join", kind, left, right, leftKey, rightKey, cmp.Compare[K])
 }
 
-// JoinFunc is [Join] for keys that are ordered by cmp.
+// JoinFunc is [Join] for keys that are ordered by cmp. A key that is or holds NULL, as [HashJoin] defines
+// that, matches nothing. It may come anywhere in the order, and is never passed to cmp.
 func JoinFunc[A, B, K any](kind Kind, left source.Source[A], right source.Source[B],
 	leftKey func(A) K, rightKey func(B) K, cmp func(a, b K) int,
 ) source.Source[Pair[A, B]] {
@@ -52,11 +55,15 @@ func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source
 ) source.Source[Pair[A, B]] {
 	kind.check(fn)
 	arg.Func(leftKey != nil && rightKey != nil && cmp != nil, fn)
+	nullable := keys.KindOf[K]()
+	if !nullable.Nullable() {
+		nullable = nil
+	}
 	return ofTwo(fn, left, right, func(a *sources.Feed[A], b *sources.Feed[B]) func() (Pair[A, B], bool, error) {
 		j := &joining[A, B, K]{
 			cmp:   cmp,
-			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, unsorted: unsorted[K], keep: kind.keepsLeft()},
-			right: side[B, K]{name: fn + ": the right source", input: b, keyOf: rightKey, cmp: cmp, unsorted: unsorted[K], keep: kind.keepsRight()},
+			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, unsorted: unsorted[K], keep: kind.keepsLeft(), nullable: nullable},
+			right: side[B, K]{name: fn + ": the right source", input: b, keyOf: rightKey, cmp: cmp, unsorted: unsorted[K], keep: kind.keepsRight(), nullable: nullable},
 		}
 		return j.next
 	})
@@ -69,13 +76,17 @@ type side[T, K any] struct {
 	keyOf func(T) K
 	cmp   func(a, b K) int
 	keep  bool // elements without a match are given
+	// nullable is the Kind of the keys, if they can be NULL and then match nothing.
+	nullable *keys.Kind
 	// unsorted describes an element that is out of order.
 	unsorted func(input string, nth int, last, key K) error
 
 	head  T
-	key   K
+	key   K    // of the last head that was not null
+	keyed bool // there has been one
 	alive bool // there is a head
-	seen  bool // head, key and alive are up to date
+	null  bool // there is, and its key is NULL
+	seen  bool // all these are up to date
 	read  int
 }
 
@@ -86,13 +97,21 @@ func (s *side[T, K]) look() (err error) {
 	}
 	s.seen = true
 	if s.head, s.alive, err = s.input.Next(); !s.alive {
+		s.null = false
 		return err
 	}
 	last := s.key
 	s.key = s.keyOf(s.head)
-	if s.read++; s.read > 1 && s.cmp(last, s.key) > 0 {
+	if s.read++; s.nullable != nil {
+		if s.null = s.nullable.IsNull(mem.To(&s.key)); s.null {
+			s.key = last
+			return nil
+		}
+	}
+	if s.keyed && s.cmp(last, s.key) > 0 {
 		return s.input.Blame(s.unsorted(s.name, s.read, last, s.key))
 	}
+	s.keyed = true
 	return nil
 }
 
@@ -108,10 +127,11 @@ type joining[A, B, K any] struct {
 	left  side[A, K]
 	right side[B, K]
 
-	group    []B // the right elements of the key that last matched
-	key      K   // that key
-	current  A   // the left element being paired with them
-	unpaired []B // those of the group that it has yet to be paired with
+	group    []B  // the right elements of the key that last matched
+	key      K    // that key
+	partial  bool // a NULL has interrupted the reading of the group
+	current  A    // the left element being paired with them
+	unpaired []B  // those of the group that it has yet to be paired with
 }
 
 func (j *joining[A, B, K]) next() (pair Pair[A, B], ok bool, err error) {
@@ -120,12 +140,14 @@ func (j *joining[A, B, K]) next() (pair Pair[A, B], ok bool, err error) {
 		if err := left.look(); err != nil {
 			return pair, false, err
 		}
-		if len(j.group) > 0 && left.alive && j.cmp(left.key, j.key) == 0 {
-			j.current, j.unpaired = left.take(), j.group
-			break
+		if len(j.group) > 0 && !j.partial && !left.null {
+			if left.alive && j.cmp(left.key, j.key) == 0 {
+				j.current, j.unpaired = left.take(), j.group
+				break
+			}
+			clear(j.group)
+			j.group = j.group[:0]
 		}
-		clear(j.group)
-		j.group = j.group[:0]
 		if err := right.look(); err != nil || !left.alive && !right.alive {
 			return pair, false, err
 		}
@@ -148,9 +170,15 @@ func (j *joining[A, B, K]) next() (pair Pair[A, B], ok bool, err error) {
 	return pair, true, nil
 }
 
-// order compares the two heads. A side that has ended comes last.
+// order compares the two heads. A NULL comes first, and a side that has ended comes last. It is 0 if there is a group to read.
 func (j *joining[A, B, K]) order() int {
 	switch {
+	case j.left.null:
+		return -1
+	case j.right.null:
+		return +1
+	case j.partial:
+		return 0
 	case !j.right.alive:
 		return -1
 	case !j.left.alive:
@@ -159,12 +187,17 @@ func (j *joining[A, B, K]) order() int {
 	return j.cmp(j.left.key, j.right.key)
 }
 
-// gather reads the right elements that share the key in view.
+// gather reads the right elements that share the key in view, or the rest of a partial group.
 func (j *joining[A, B, K]) gather() error {
-	for j.key = j.right.key; ; {
-		j.group = append(j.group, j.right.take())
-		if err := j.right.look(); err != nil || !j.right.alive || j.cmp(j.key, j.right.key) != 0 {
+	right := &j.right
+	if !j.partial {
+		j.key, j.group = right.key, append(j.group, right.take())
+	}
+	for {
+		err := right.look()
+		if j.partial = right.null; err != nil || !right.alive || right.null || j.cmp(j.key, right.key) != 0 {
 			return err
 		}
+		j.group = append(j.group, right.take())
 	}
 }

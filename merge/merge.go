@@ -7,7 +7,7 @@
 //
 // To join on a key, use [HashJoin] if one side fits in memory, [Join] if both are sorted, and otherwise
 // spill.Join. Only HashJoin runs on all cores under xf.Fold. [AsOf] joins on a key and the nearest earlier
-// time.
+// time. In every join, a key that is or holds NULL matches nothing.
 package merge
 
 import (

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+
+	"github.com/transduce/transduce/internal/keys"
 )
 
 // ErrUnsorted is the failure of [Sorted], [Join], [JoinFunc] and [AsOf] on input that is
@@ -18,7 +20,7 @@ const byBytes = "sort the input by the bytes of its key, as LC_ALL=C sort does"
 
 // unsorted describes the nth element of an input, whose key is before the last.
 func unsorted[K any](input string, nth int, last, key K) error {
-	was, is := fmt.Sprint(last), fmt.Sprint(key)
+	was, is := keys.Text(last), keys.Text(key)
 	remedy := "sort it in the order that the merge compares by"
 	a, wasNumber := number(was)
 	switch b, isNumber := number(is); {

@@ -36,8 +36,8 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) error {
 //
 // It fails if the run has failed or ended, if the reducer cannot combine, or if the type of its state
 // cannot be copied exactly, as an interface or a func cannot. Those last two faults are reported even with
-// no elements, so you can check for them early. A key that is a time must be in UTC or Local, or have an
-// offset that package table has read.
+// no elements, so you can check for them early. It also fails while the total of an integer [Sum] does
+// not fit its type.
 func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 	if err := a.acc.Failure(); err != nil {
 		return nil, err

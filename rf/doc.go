@@ -18,6 +18,8 @@
 //   - Commit all or nothing: [ToFile], [ToCompressedFile], [Using].
 //   - Take elements from all cores, in order: [InOrder], [Chunked], [ChunkedUpTo].
 //
+// All of these compare keys and distinct elements as [GroupBy] does.
+//
 // # Running them
 //
 // [Reduce] runs a reducer over a source, and xf.Transduce puts stages in between. [Reducer.Start] lets you feed the

@@ -119,3 +119,27 @@ func TestFormat1IsWhatIsWritten(t *testing.T) {
 	}
 	testkit.Equal(t, testkit.Must(stored(describing(), sample())), all["values"])
 }
+
+// These bytes are of the numbers 0 to 5, with a group for each NaN and for each zone of one instant.
+func TestStoredGroupsWithEqualKeysAreCombined(t *testing.T) {
+	noon := time.Date(2026, 7, 1, 12, 0, 0, 0, time.UTC)
+	instant := func(n int) time.Time { return noon.Add(time.Duration(n%3/2) * time.Hour) }
+	float := func(n int) float64 { return []float64{math.NaN(), 1}[n%2] }
+	const first, second = "2026-07-01 14:00:00 +0200 +0200", "2026-07-01 13:00:00 +0000 UTC"
+	all := golden("format1-equal-keys.txt")
+	for name, tc := range map[string]struct {
+		r    rf.Reducer[int, string]
+		want string
+	}{
+		"Collect":       {printed(rf.GroupBy(float, rf.Collect[int]())), "map[NaN:[0 2 4 6] 1:[1 3 5]]"},
+		"First":         {printed(rf.Groups(instant, before(rf.Both(rf.First[int](), rf.Sum[int]())))), "[{" + first + " {0 14}} {" + second + " {2 7}}]"},
+		"Nested":        {printed(rf.Groups(instant, rf.CountBy(float))), "[{" + first + " map[NaN:3 1:2]} {" + second + " map[NaN:1 1:1]}]"},
+		"CountDistinct": {printed(rf.On(instant, rf.CountDistinct[time.Time]())), "2"},
+		"ToMap":         {printed(rf.ToMap(func(n int) (float64, *tree) { return float(n), &tree{Label: fmt.Sprint(n)} })), "map[NaN:6[] 1:1[]]"},
+	} {
+		again := testkit.Must(testkit.Must(tc.r.Resume(all[name])).MarshalBinary())
+		for _, data := range [][]byte{all[name], again} {
+			testkit.Equal(t, outcome(testkit.Must(tc.r.Resume(data)), 6), tc.want+"<nil>")
+		}
+	}
+}

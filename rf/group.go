@@ -11,6 +11,10 @@ import (
 // returns the results by key. It holds one run of r for each key, and no
 // elements. It never stops: a group that has stopped ignores what follows.
 // Groups are flushed in the order in which they first appeared.
+//
+// Keys are equal as by ==, except that times are compared as instants, NaN equals NaN, a pointer to a number,
+// a string, a bool or a time stands for its value, and a table.Row for its names and fields. That also holds
+// inside a struct, an array or an interface. A group's key is the first that was seen.
 func GroupBy[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer[T, map[K]R] {
 	return grouping("rf.GroupBy", key, r, func(all *groups.Groups[T, K, R]) (map[K]R, error) {
 		results := make(map[K]R, all.Len())

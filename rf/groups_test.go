@@ -23,15 +23,19 @@ import (
 	"github.com/transduce/transduce/xf"
 )
 
-// groupsAsAMapDoes checks the groups of keys, and their order, against a Go map: serial, folded, and merged by hand.
+// groupsAsAMapDoes checks the groups of keys, and their order, against a Go map in which NaN is one key: serial, folded, and merged by hand.
 func groupsAsAMapDoes[K comparable](t *testing.T, key func(i int) K) {
 	t.Helper()
 	random, keys := rand.New(rand.NewPCG(1, 2)), make([]K, 20_000)
 	var want []lo.Entry[K, []int]
-	numbers := map[K]int{}
+	numbers, isNaN := map[K]int{}, func(key K) bool { same := key; return same != key }
 	for i := range keys {
 		keys[i] = key(random.IntN(6000))
 		n, seen := numbers[keys[i]]
+		if isNaN(keys[i]) {
+			n = slices.IndexFunc(want, func(e lo.Entry[K, []int]) bool { return fmt.Sprint(e.Key) == fmt.Sprint(keys[i]) })
+			seen = n >= 0
+		}
 		if !seen {
 			n, numbers[keys[i]], want = len(want), len(want), append(want, lo.Entry[K, []int]{Key: keys[i]})
 		}

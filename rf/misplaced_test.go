@@ -18,12 +18,22 @@ func TestBytesFromBeforeOnTheOtherSideOfGroupByAreRightOrRefused(t *testing.T) {
 				printed(before(rf.GroupBy(half, rf.GroupBy(parity, r)))),
 			},
 		} {
+			crossed := 0
 			for range 2000 {
-				writer, reader := alike[random.IntN(len(alike))], alike[random.IntN(len(alike))]
+				writer, reader := random.IntN(len(alike)), random.IntN(len(alike))
 				head, tail := random.Perm(6)[:random.IntN(6)], random.Perm(6)
-				if acc, err := reader.Resume(testkit.Must(stored(writer, head...))); err == nil {
-					testkit.Equal(t, outcome(acc, tail...), outcome(reader.Start(), append(head, tail...)...))
+				acc, err := alike[reader].Resume(testkit.Must(stored(alike[writer], head...)))
+				if err != nil && writer != reader {
+					continue
 				}
+				testkit.NoError(t, err)
+				testkit.Equal(t, outcome(acc, tail...), outcome(alike[reader].Start(), append(head, tail...)...))
+				if writer != reader && len(head) > 0 {
+					crossed++
+				}
+			}
+			if crossed == 0 {
+				t.Errorf("%v: no bytes from the other side were resumed", alike[0])
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package rf
 import (
 	"math"
 
-	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/reducers"
 )
@@ -30,35 +29,6 @@ func Count[T any]() Reducer[T, int] {
 			}
 		},
 	})
-}
-
-// Sum adds up integers or floats with Go's +, so an integer sum that does not fit in T wraps around. Floats
-// are added in float64, since a float32 sum soon loses the small ones. The sum of no elements is 0. For a
-// decimal type, use [New] with its Add method.
-func Sum[T number]() Reducer[T, T] {
-	if isFloat[T]() {
-		return sumIn[T, float64]()
-	}
-	return sumIn[T, T]()
-}
-
-func sumIn[T, S number]() Reducer[T, T] {
-	return leaf(reducers.Leaf[T, S, T]{
-		Name: "rf.Sum", Batchable: true, Merge: add[S],
-		Step: func(sums *reducers.Slots[S]) func(T) error {
-			return func(v T) error {
-				*sums.Current() += S(v)
-				return nil
-			}
-		},
-		Result: func(sum *S) (T, error) { return T(*sum), nil },
-	})
-}
-
-// SumBy is the [Sum] of f(element).
-func SumBy[T any, N number](f func(T) N) Reducer[T, N] {
-	arg.Func(f != nil, "rf.SumBy")
-	return renamed("rf.SumBy", On(f, Sum[N]()))
 }
 
 // Mean returns the arithmetic mean of integers or floats, or [ErrEmpty]. Its sum

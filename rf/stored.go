@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"github.com/transduce/transduce/internal/codec"
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
@@ -108,12 +109,19 @@ func (d *describer) Label(text string) { d.shape.String(text) }
 func (d *describer) Value(p any)       { d.note(p, false) }
 func (d *describer) Key(p any)         { d.note(p, true) }
 func (d *describer) Count(int) int     { return 1 }
-func (d *describer) Check(bool)        {}
+func (d *describer) Check(bool) bool   { return d.err == nil }
+func (d *describer) Fail(err error)    { d.err = cmp.Or(d.err, err) }
 
 func (d *describer) note(p any, isKey bool) {
 	plan, err := codec.StoredOf(reflect.TypeOf(p).Elem(), isKey)
-	if d.err = cmp.Or(d.err, err); err == nil {
-		d.Label(plan.Shape())
+	if d.Fail(err); err != nil {
+		return
+	}
+	d.Label(plan.Shape())
+	for _, t := range plan.ByAddress() {
+		if isKey && !keys.IsOptional(t) && keys.TextsOf(t) == nil {
+			d.Fail(fmt.Errorf("the key is or holds a %v, which is compared by address, so a copy would not equal it; use a key such as a string", t))
+		}
 	}
 }
 
@@ -151,13 +159,14 @@ type saver struct {
 	err error
 }
 
-func (s *saver) Reading() bool { return false }
-func (s *saver) Label(string)  {}
-func (s *saver) Value(p any)   { s.write(planned(p, false)) }
-func (s *saver) Key(p any)     { s.write(planned(p, true)) }
-func (s *saver) Check(bool)    {}
+func (s *saver) Reading() bool   { return false }
+func (s *saver) Label(string)    {}
+func (s *saver) Value(p any)     { s.write(planned(p, false)) }
+func (s *saver) Key(p any)       { s.write(planned(p, true)) }
+func (s *saver) Check(bool) bool { return s.err == nil }
+func (s *saver) Fail(err error)  { s.err = cmp.Or(s.err, err) }
 
-func (s *saver) write(plan codec.Stored, p mem.Pointer) { s.err = plan.Write(&s.out, p) }
+func (s *saver) write(plan codec.Stored, p mem.Pointer) { s.Fail(plan.Write(&s.out, p)) }
 
 func (s *saver) Count(n int) int {
 	s.out.Uint(uint64(n))
@@ -166,11 +175,12 @@ func (s *saver) Count(n int) int {
 
 type loader struct{ in codec.Reader }
 
-func (l *loader) Reading() bool { return true }
-func (l *loader) Label(string)  {}
-func (l *loader) Value(p any)   { l.read(planned(p, false)) }
-func (l *loader) Key(p any)     { l.read(planned(p, true)) }
-func (l *loader) Check(ok bool) { l.in.Check(ok) }
+func (l *loader) Reading() bool      { return true }
+func (l *loader) Label(string)       {}
+func (l *loader) Value(p any)        { l.read(planned(p, false)) }
+func (l *loader) Key(p any)          { l.read(planned(p, true)) }
+func (l *loader) Check(ok bool) bool { return l.in.Check(ok) }
+func (l *loader) Fail(err error)     { l.Check(err == nil) }
 
 func (l *loader) read(plan codec.Stored, p mem.Pointer) { plan.Read(&l.in, p) }
 

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/xf"
@@ -165,7 +167,9 @@ func TestWhatCannotBeStoredIsRefusedWhileEmpty(t *testing.T) {
 	type event struct{ Detail any }
 	type amount big.Int
 	testkit.Says(t, testkit.Err(stored(rf.GroupBy(func(event) int { return 0 }, rf.Last[event]()))), ".Detail is of type interface {}", "MarshalBinary")
-	testkit.Says(t, testkit.Err(stored(rf.Set[*int]())), "compared by address")
+	testkit.Says(t, testkit.Err(stored(rf.Set[*struct{ int }]())), "compared by address")
+	testkit.Says(t, testkit.Err(stored(rf.ToMap(func(int) (lo.Tuple2[*int, *time.Location], int) { return lo.Tuple2[*int, *time.Location]{}, 0 }))), "*time.Location, which is compared by address")
+	testkit.Says(t, testkit.Err(stored(rf.ToMap(func(int) (*int, map[*int]bool) { return nil, nil }))), "compared by address")
 	testkit.Says(t, testkit.Err(stored(rf.Last[map[[1]*int]bool]())), "compared by address")
 	testkit.Says(t, testkit.Err(stored(rf.Last[amount]())), "a field of type big.Int")
 	testkit.Is(t, testkit.Err(stored(rf.Each(func(int) error { return nil }))), xf.ErrNotParallel, "rf.Each")
@@ -178,11 +182,13 @@ func TestWhatCannotBeStoredIsRefusedWhileEmpty(t *testing.T) {
 	testkit.Says(t, testkit.Err(ended.MarshalBinary()), "has ended")
 }
 
-func TestTimesAsKeysEqualTheirCopiesOrAreRefused(t *testing.T) {
+func TestTimesInAnyZoneAreStoredAsKeysExceptThoseOfAGoMap(t *testing.T) {
 	day := time.Date(2026, 7, 1, 0, 0, 0, 0, testkit.Must(time.LoadLocation("Europe/Oslo")))
 	days := rf.Frequencies[time.Time]()
 	for _, key := range []time.Time{day, day.In(time.FixedZone("", 19800)), time.Now()} {
-		testkit.Says(t, testkit.Err(stored(days, key)), "use its UTC()")
+		acc := testkit.Must(days.Resume(testkit.Must(stored(days, key))))
+		testkit.NoError(t, acc.Step(key))
+		testkit.Equal(t, lo.Values(testkit.Must(acc.Result())), []int{2})
 		testkit.Says(t, testkit.Err(stored(rf.Last[map[time.Time]int](), map[time.Time]int{key: 1})), "use its UTC()")
 		testkit.Equal(t, resumed(days, key.UTC())[key.UTC()], 1)
 	}

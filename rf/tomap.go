@@ -8,13 +8,17 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/reducers"
 )
 
 // ToMap returns a map of the keys and values that f gives. The last value for
-// a key wins. Its memory is in proportion to the number of distinct keys.
+// a key wins, and of equal keys the map has the first. Its memory is in proportion to the number of distinct keys.
 func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
 	arg.Func(f != nil, "rf.ToMap")
+	if kind := keys.KindOf[K](); kind.IsLoose() {
+		return toLooseMap(f, kind)
+	}
 	pool := newChunkPool[lo.Entry[K, V]]()
 	return leaf(reducers.Leaf[T, mapBuilder[K, V], map[K]V]{
 		Name: "rf.ToMap",
@@ -38,6 +42,66 @@ func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
 			}
 		},
 	})
+}
+
+// toLooseMap is ToMap for keys that a Go map would keep apart, though they are equal.
+func toLooseMap[T any, K comparable, V any](f func(T) (K, V), kind *keys.Kind) Reducer[T, map[K]V] {
+	return leaf(reducers.Leaf[T, numbered[K, V], map[K]V]{
+		Name: "rf.ToMap",
+		Init: func() numbered[K, V] { return numbered[K, V]{keys: keys.Table[K]{Kind: kind}} },
+		Step: func(all *reducers.Slots[numbered[K, V]]) func(T) error {
+			return func(v T) error {
+				all.Current().set(f(v))
+				return nil
+			}
+		},
+		Merge: func(left, right *numbered[K, V]) { right.each(left.set) },
+		Result: func(n *numbered[K, V]) (map[K]V, error) {
+			result := make(map[K]V, len(n.values))
+			n.each(func(key K, value V) { result[key] = value })
+			return result, nil
+		},
+		Serialize: func(c reducers.StateCodec, n *numbered[K, V]) {
+			if d, ok := c.(*describer); ok {
+				d.Key(new(map[K]V))
+				return
+			}
+			// A slice of entries has the bytes of a map, and keeps their order.
+			var entries []lo.Entry[K, V]
+			if !c.Reading() {
+				entries = make([]lo.Entry[K, V], 0, len(n.values))
+				n.each(func(key K, value V) { entries = append(entries, lo.Entry[K, V]{Key: key, Value: value}) })
+			}
+			if c.Value(&entries); c.Reading() {
+				n.keys.Kind = kind
+				for _, e := range entries {
+					n.set(e.Key, e.Value)
+				}
+			}
+		},
+	})
+}
+
+// numbered has a value for the number of each key.
+type numbered[K comparable, V any] struct {
+	keys   keys.Table[K]
+	values []V
+}
+
+func (n *numbered[K, V]) set(key K, value V) {
+	if i, isNew := n.keys.Number(key); isNew {
+		n.values = append(reducers.Grow(n.values), value)
+	} else {
+		n.values[i] = value
+	}
+}
+
+func (n *numbered[K, V]) each(f func(K, V)) {
+	for i, value := range n.values {
+		var key K
+		n.keys.Key(i, &key)
+		f(key, value)
+	}
 }
 
 // A mapBuilder spares a large map from growing, which inserts all its entries again. While most keys are new it only lists

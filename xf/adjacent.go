@@ -5,6 +5,7 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/rf"
@@ -22,6 +23,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 	arg.Func(key != nil, "xf.GroupAdjacent")
 	each, traits := reducers.Of[T, R]("xf.GroupAdjacent", r), stateful("GroupAdjacent")
 	traits.Err = each.Traits().Err
+	kind := keys.KindOf[K]()
 	return asPullable(run.Stage[T, lo.Entry[K, R]]{Traits: traits, Bind: func(stages *run.Hooks, next run.Inlet[lo.Entry[K, R]]) run.Inlet[T] {
 		var current K
 		var acc *reducers.Accumulator[T, R] // of the current key; nil if there is none to emit
@@ -32,7 +34,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			}
 			result, err := acc.Result()
 			if acc = nil; err != nil {
-				return errs.InGroup(current, err)
+				return errs.InGroup(keys.Text(current), err)
 			}
 			return next.Step(lo.Entry[K, R]{Key: current, Value: result})
 		}
@@ -61,7 +63,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 				return err
 			}
 			k := key(v)
-			if acc != nil && k == current {
+			if acc != nil && keys.Equal(kind, k, current) {
 				return errs.Failure(acc.Step(v))
 			}
 			err := stages.Halt.Earlier(emit())

@@ -13,6 +13,8 @@
 //   - Look at elements, or handle failures: [Tap], [Check], [Catch].
 //   - Write your own: [New], [NewExpanding]. Or do nothing: [Identity].
 //
+// The stages that compare keys or elements do so as rf.GroupBy does.
+//
 // # Putting stages together
 //
 //   - [Comp] joins two stages, [Comp3] three, and so on to [Comp8]. [Chain] joins any number that keep the type.

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -68,10 +69,19 @@ func Dedupe[T comparable]() Pullable[T, T] {
 // DedupeBy emits each element whose key differs from that of the one before it. It has state: the last key.
 func DedupeBy[T any, K comparable](key func(T) K) Pullable[T, T] {
 	arg.Func(key != nil, "xf.DedupeBy")
+	kind := keys.KindOf[K]()
 	return sieve(stateful("DedupeBy"), func() func(T) bool {
 		var last K
 		started := false
-		return func(v T) bool {
+		if kind.IsLoose() {
+			return func(v T) bool {
+				k := key(v)
+				changed := !started || !keys.Equal(kind, k, last)
+				last, started = k, true
+				return changed
+			}
+		}
+		return func(v T) bool { // which is faster for having no other call
 			k := key(v)
 			changed := !started || k != last
 			last, started = k, true
@@ -90,12 +100,12 @@ func Distinct[T comparable]() Pullable[T, T] {
 // key, so its memory grows; on sorted input use [DedupeBy].
 func DistinctBy[T any, K comparable](key func(T) K) Pullable[T, T] {
 	arg.Func(key != nil, "xf.DistinctBy")
+	kind := keys.KindOf[K]()
 	return sieve(stateful("DistinctBy"), func() func(T) bool {
-		seen := map[K]struct{}{}
+		seen := keys.Table[K]{Kind: kind}
 		return func(v T) bool {
-			before := len(seen)
-			seen[key(v)] = struct{}{}
-			return len(seen) > before
+			_, isNew := seen.Number(key(v))
+			return isNew
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -40,11 +41,27 @@ func TryMap[A, B any](f func(A) (B, error)) Pullable[A, B] {
 }
 
 // Replace emits with[element] if the map has that key, and otherwise the
-// element. It holds a copy of the map, and is stateless.
+// element. It holds a copy of the map, and is stateless. It panics if two keys
+// are equal, as one instant in two zones is, and their replacements are not.
 func Replace[T comparable](with map[T]T) Pullable[T, T] {
-	with = maps.Clone(with)
+	kind := keys.KindOf[T]()
+	if !kind.IsLoose() {
+		with = maps.Clone(with)
+		return Map(func(v T) T {
+			if replacement, ok := with[v]; ok {
+				return replacement
+			}
+			return v
+		}).Named("Replace")
+	}
+	replacements := keys.NewMap[T, T](kind)
+	for key, replacement := range with {
+		other, repeated := replacements.Get(key)
+		arg.Check(!repeated || keys.Equal(kind, other, replacement), "xf.Replace", "two keys are equal, and have different replacements")
+		replacements.Set(key, replacement)
+	}
 	return Map(func(v T) T {
-		if replacement, ok := with[v]; ok {
+		if replacement, ok := replacements.Get(v); ok {
 			return replacement
 		}
 		return v

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/keys"
 )
 
 // Each stage here has a twin that is generic in its slice type too. The methods of a chain call those,
@@ -45,12 +46,13 @@ func PartitionBy[T any, K comparable](key func(T) K) Pullable[T, []T] {
 
 func partitionBy[S []T, T any, K comparable](key func(T) K) Pullable[T, S] {
 	arg.Func(key != nil, "xf.PartitionBy")
+	kind := keys.KindOf[K]()
 	return machine(stateful("PartitionBy"), func() Machine[T, S] {
 		var group S
 		var current K
 		return Machine[T, S]{
 			Step: func(v T) (ended S, ok bool, err error) {
-				if k := key(v); k != current {
+				if k := key(v); !keys.Equal(kind, k, current) {
 					ended, group, current = group, nil, k
 				}
 				group = append(group, v)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
 	"github.com/transduce/transduce/rf"
@@ -30,17 +31,18 @@ func Sessions[T any, K comparable, R any](key func(T) K, at func(T) time.Time, g
 	arg.Check(gap > 0, fn, "gap must be positive")
 	each, traits := reducers.Of[T, R](fn, r), stateful(fmt.Sprintf("Sessions(%v)", gap))
 	traits.Err = each.Traits().Err
+	kind := keys.KindOf[K]()
 	return expander(traits, func(hooks *run.Hooks, emit func(lo.Entry[K, Span[R]]) error) Sink[T] {
 		now := clock{fn: fn}
 		var open list[session[T, K, R]] // in the order of their last elements, and so of their ends
-		byKey := map[K]*node[session[T, K, R]]{}
+		byKey := keys.NewMap[K, *node[session[T, K, R]]](kind)
 		emitFirst := func() error {
 			s := open.first
 			open.remove(s)
-			delete(byKey, s.value.key)
+			byKey.Delete(s.value.key)
 			span, err := s.value.result()
 			if err != nil {
-				return errs.InGroup(s.value.key, err)
+				return errs.InGroup(keys.Text(s.value.key), err)
 			}
 			return emit(lo.Entry[K, Span[R]]{Key: s.value.key, Value: span})
 		}
@@ -54,11 +56,12 @@ func Sessions[T any, K comparable, R any](key func(T) K, at func(T) time.Time, g
 					return err
 				}
 				k := key(v)
-				s := byKey[k]
-				if s != nil {
+				s, isOpen := byKey.Get(k)
+				if isOpen {
 					open.moveToEnd(s)
-				} else if s = open.add(session[T, K, R]{k, openSpan[T, R]{start: t, acc: each.Start(reducers.Env{Halt: hooks.Halt})}}); k == s.value.key {
-					byKey[k] = s // not for a NaN, which could never be deleted
+				} else {
+					s = open.add(session[T, K, R]{k, openSpan[T, R]{start: t, acc: each.Start(reducers.Env{Halt: hooks.Halt})}})
+					byKey.Set(k, s)
 				}
 				s.value.end = t.Add(gap)
 				return errs.Failure(s.value.acc.Step(v))

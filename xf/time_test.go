@@ -261,7 +261,7 @@ func TestMemoryFollowsWhatIsOpen(t *testing.T) {
 	for sum, s := range map[int]xf.Transducer[int, int]{
 		events / 2: xf.Comp(xf.Sessions(user, at, 400*time.Second, rf.Count[int]()),
 			xf.Map(func(e lo.Entry[int, xf.Span[int]]) int { return e.Value.Value - 1 })),
-		events: xf.Comp(xf.Sessions(func(int) float64 { return math.NaN() }, at, time.Minute, rf.Count[int]()),
+		events: xf.Comp(xf.Sessions(func(n int) float64 { return []float64{math.NaN(), float64(n)}[n%2] }, at, time.Minute, rf.Count[int]()),
 			xf.Map(func(e lo.Entry[float64, xf.Span[int]]) int { return e.Value.Value })),
 		2 * events: xf.Comp(xf.TimeWindows(at, 4*time.Second, 2*time.Second, rf.Count[int]()), xf.Map(count)),
 	} {

@@ -183,10 +183,10 @@ func (s *Shared[V]) Read(r *Reader) *V {
 var registered = plans{}
 
 // Register sets how a Codec and a Stored write and read the values of type T, which must not be
-// used as stored keys. It is for init funcs.
+// the keys of a stored map. It is for init funcs.
 func Register[T any](shape string, write func(*Writer, T), read func(*Reader) T) {
 	p := handWritten(write, read)
-	p.shape, p.byAddress = shape, true
+	p.shape, p.byAddress = shape, []reflect.Type{reflect.TypeFor[T]()}
 	registered[reflect.TypeFor[T]()], storedOwn[reflect.TypeFor[T]()] = p, p
 }
 

@@ -18,17 +18,18 @@ type plan struct {
 	read  func(r *Reader, p mem.Pointer) // into a zero value
 	// shape describes the bytes. It has the names of fields, but not those of types.
 	shape string
-	// byAddress is set if == compares addresses in such values, so that a copy equals nothing.
-	byAddress bool
+	// byAddress has the types in such values for which == compares addresses, so that a copy is not == to them.
+	byAddress []reflect.Type
 }
 
 type plans map[reflect.Type]*plan
 
 type planner struct {
-	known  plans // made or being made, so that a type may refer to itself
-	own    plans // written by hand
-	stored bool
-	depth  int // how many plans are being made
+	known   plans // made or being made, so that a type may refer to itself
+	own     plans // written by hand
+	stored  bool
+	anyKeys bool // the keys of the outermost map are not compared with ==
+	depth   int  // how many plans are being made
 }
 
 // plan returns the plan for t, which is found at path.
@@ -178,7 +179,8 @@ func (all planner) ofStruct(t reflect.Type, path string) (plan, error) {
 		offset uintptr
 	}
 	var fields []field
-	shape, byAddress := "", false
+	var byAddress []reflect.Type
+	shape := ""
 	for f := range t.Fields() {
 		p, err := all.plan(f.Type, path+"."+f.Name)
 		if err != nil {
@@ -186,7 +188,7 @@ func (all planner) ofStruct(t reflect.Type, path string) (plan, error) {
 		}
 		if f.Type.Size() > 0 {
 			fields = append(fields, field{p, f.Offset})
-			shape, byAddress = shape+f.Name+" "+p.shape+";", byAddress || p.byAddress
+			shape, byAddress = shape+f.Name+" "+p.shape+";", append(byAddress, p.byAddress...)
 		}
 	}
 	return plan{
@@ -221,7 +223,7 @@ func (all planner) ofPointer(t reflect.Type, path string) (plan, error) {
 				target.read(r, to)
 			}
 		},
-		shape: "*" + target.shape, byAddress: true,
+		shape: "*" + target.shape, byAddress: []reflect.Type{t},
 	}, err
 }
 
@@ -317,6 +319,6 @@ func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
 				}
 			}
 		},
-		shape: "map[" + keys.shape + "]" + values.shape,
+		shape: "map[" + keys.shape + "]" + values.shape, byAddress: keys.byAddress,
 	}, err
 }

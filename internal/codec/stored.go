@@ -22,13 +22,13 @@ type storedKind struct {
 
 var storedPlans memo.Map[storedKind, *plan]
 
-// StoredOf returns the plan for t, or says which part of t it cannot carry. A key must
-// moreover come back == to what it was.
+// StoredOf returns the plan for t, or says which part of t it cannot carry. If isKey is set, t is
+// a key that is not compared with ==, or a map that stands for such keys and their values.
 func StoredOf(t reflect.Type, isKey bool) (Stored, error) {
 	p, err := storedPlans.Get(storedKind{t, isKey}, func() (*plan, error) {
-		all := planner{known: plans{}, own: storedOwn, stored: true}
-		if isKey {
-			return all.ofKey(t, "the key")
+		all := planner{known: plans{}, own: storedOwn, stored: true, anyKeys: isKey}
+		if isKey && t.Kind() != reflect.Map {
+			return all.plan(t, "the key")
 		}
 		return all.plan(t, "the state")
 	})
@@ -37,6 +37,9 @@ func StoredOf(t reflect.Type, isKey bool) (Stored, error) {
 
 // Shape describes the bytes. Values can be read only as a type of the same shape.
 func (s Stored) Shape() string { return s.plan.shape }
+
+// ByAddress returns the types in a value, or in the keys of a map, for which == compares addresses.
+func (s Stored) ByAddress() []reflect.Type { return s.plan.byAddress }
 
 // Write appends the value at p to w.Bytes, and returns the first failure that w has had.
 func (s Stored) Write(w *Writer, p mem.Pointer) error {
@@ -54,13 +57,13 @@ func (s Stored) Read(r *Reader, p mem.Pointer) {
 // Err returns the first failure that r has had.
 func (r *Reader) Err() error { return r.err }
 
-// ofKey returns the plan for t as the key of a map or a group.
+// ofKey returns the plan for t as the key of a map, which must come back == to what it was.
 func (all planner) ofKey(t reflect.Type, path string) (*plan, error) {
 	p, err := all.plan(t, path)
-	if err != nil || !all.stored {
+	if err != nil || !all.stored || all.anyKeys && all.depth == 1 {
 		return p, err
 	}
-	if p.byAddress {
+	if p.byAddress != nil {
 		return p, fmt.Errorf("%s is of type %v, which is compared by address, so a copy would not equal it; use a key with no pointer in it, such as a string", path, t)
 	}
 	return &plan{

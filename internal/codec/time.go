@@ -68,7 +68,7 @@ func writeTime(w *Writer, t time.Time) {
 	z := zoneOf(t)
 	if w.inKey {
 		if back, _ := z.place(time.Unix(t.Unix(), int64(t.Nanosecond()))); back != t { // as a map compares keys
-			w.fail(fmt.Errorf("the key %v would not equal its copy, since == compares the addresses of time zones; use its UTC() as the key, or format it", t))
+			w.fail(fmt.Errorf("the map key %v would not equal its copy, since == compares the addresses of time zones; use its UTC() as the key, or format it", t))
 		}
 	}
 	w.Bytes = binary.AppendVarint(w.Bytes, t.Unix())

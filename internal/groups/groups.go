@@ -164,6 +164,18 @@ func (g *Groups[T, K, R]) absorb(right *Groups[T, K, R]) error {
 	return g.own.absorb(&right.own, later, 0, false)
 }
 
+// readAndCombine reads the states of stored groups, some of which have equal keys, into the slots with the given numbers.
+func (g *Groups[T, K, R]) readAndCombine(c reducers.StateCodec, numbers []int32) {
+	var stored shard[T, K, R]
+	stored.start(g.recipe, g.env)
+	defer func() { _ = stored.states.Close(new(reducers.Resources)) }() // no stage has been bound, so nothing can fail
+	stored.states.Serialize(c, len(numbers))
+	// One at a time, so that a group which has stopped ignores the later ones.
+	for i := 0; i < len(numbers) && c.Check(true); i++ {
+		c.Fail(g.own.states.Absorb(&stored.states, reducers.Targets{From: []int32{int32(i)}, Into: numbers[i : i+1]}))
+	}
+}
+
 func (g *Groups[T, K, R]) close(held *reducers.Resources) error {
 	g.release(g.queued)
 	g.release(g.listed)

@@ -106,8 +106,11 @@ func (s *states[T, K, R, S]) Serialize(c reducers.StateCodec, slots int) {
 		}
 		g := s.all[slot] // which has no shards, since the total of a fold is never stored
 		g.drain()
-		g.own.keys.Serialize(c)
-		g.own.states.Serialize(c, g.own.keys.Len())
+		if numbers := g.own.keys.Serialize(c); len(numbers) > g.own.keys.Len() {
+			g.readAndCombine(c, numbers)
+		} else {
+			g.own.states.Serialize(c, g.own.keys.Len())
+		}
 	}
 }
 

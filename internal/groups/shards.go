@@ -114,7 +114,7 @@ func (g *Groups[T, K, R]) Each(f func(K, R)) error {
 		s.keys.Key(slot, &key)
 		result, err := s.states.Result(slot)
 		if err != nil {
-			return errs.InGroup(key, err)
+			return errs.InGroup(keys.Text(key), err)
 		}
 		f(key, result)
 	}
@@ -128,7 +128,7 @@ func Entries[T any, K comparable, R any](g *Groups[T, K, R]) (entries []lo.Entry
 		err = g.Each(func(key K, result R) { entries = append(entries, lo.Entry[K, R]{Key: key, Value: result}) })
 		return entries, err
 	}
-	// No group can fail, and no user's func can tell in which order the results are made. Each stretch of
+	// No user's func can tell in which order the results are made, and the first failure wins. Each stretch of
 	// them begins in each shard where the one before ends.
 	const stretch = 1 << 15
 	entries = entries[:g.Len()]
@@ -155,7 +155,9 @@ func Entries[T any, K comparable, R any](g *Groups[T, K, R]) (entries []lo.Entry
 			next[g.order[at]]++
 			var entry lo.Entry[K, R]
 			s.keys.Key(slot, &entry.Key)
-			entry.Value, err = s.states.Result(slot)
+			if entry.Value, err = s.states.Result(slot); err != nil {
+				err = errs.InGroup(keys.Text(entry.Key), err)
+			}
 			entries[at] = entry
 		}
 		return err

@@ -10,7 +10,7 @@ import (
 type Batch[K comparable] struct {
 	Kind *Kind
 	batch
-	asIs []K // by row, unless they are packed
+	kept []K // by row, if the Kind is kept
 }
 
 type batch struct {
@@ -31,33 +31,29 @@ func (b *batch) Len() int { return len(b.items) }
 
 // Add adds a row.
 func (b *Batch[K]) Add(key K) {
-	p, long := probeOf(b.Kind, &key, &b.scratch)
-	b.add(item{p, p.hash(), 0}, long, &key)
-}
-
-// probeOf is Kind.probe for a key of any form. It gives one that is kept as it is strings of its own.
-func probeOf[K comparable](kind *Kind, key *K, scratch *[]byte) (probe, string) {
-	if kind.form != asIs {
-		return kind.probe(mem.To(key), scratch)
+	p, long := b.Kind.probe(mem.To(&key), &b.scratch)
+	if b.add(item{p, p.hash(), 0}, long); b.Kind.kept {
+		b.keep(b.Kind, key)
 	}
-	kind.cloneStrings(mem.To(key))
-	return hashAsIs(*key), ""
 }
 
-func (b *Batch[K]) add(it item, long string, key *K) {
+func (b *batch) add(it item, long string) {
 	if long != "" {
 		it.b = uint64(len(b.bytes))
 		b.bytes = append(binary.AppendUvarint(b.bytes, uint64(len(long))), long...)
-	} else if it.isLong() {
-		b.asIs = append(b.asIs, *key)
 	}
 	b.items = append(b.items, it)
 }
 
+func (b *Batch[K]) keep(kind *Kind, key K) {
+	kind.cloneStrings(mem.To(&key))
+	b.kept = append(b.kept, key)
+}
+
 // Reset removes all rows.
 func (b *Batch[K]) Reset() {
-	clear(b.asIs)
-	b.items, b.bytes, b.asIs = b.items[:0], b.bytes[:0], b.asIs[:0]
+	clear(b.kept)
+	b.items, b.bytes, b.kept = b.items[:0], b.bytes[:0], b.kept[:0]
 }
 
 func (b *batch) long(row int) string {

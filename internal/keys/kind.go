@@ -1,7 +1,8 @@
-// Package keys numbers distinct keys, for grouping and joining. Keys are equal as those of a map are.
+// Package keys decides which keys are equal, and numbers the distinct ones, for grouping and joining.
 //
-// A key that is made of integers, bools and strings is packed into bytes, which the collector need not
-// look into. Any other is kept as it is, and hashed by [maphash.Comparable].
+// Keys are equal as by ==, except that times are compared as instants, NaN equals NaN, a pointer to a scalar
+// stands for its value, and a registered type for its strings. rule.go has that rule. A key is packed into
+// bytes that are the same for equal keys, and which the collector need not look into.
 package keys
 
 import (
@@ -17,31 +18,39 @@ import (
 
 // A Kind is what is worked out once about a type of key.
 type Kind struct {
-	form    form
-	fields  []field   // of a packed key
-	strings []uintptr // the offsets of the strings in a key
+	form      form
+	kept      bool // its bytes do not give it back, so a Table keeps the key too
+	loose     bool // keys that are not == may be equal
+	beyondNaN bool // and not only those that hold a NaN
+	fields    []field
+	nulls     []field   // the fields that can say NULL
+	strings   []uintptr // the offsets of the strings in a key
 }
 
 type form uint8
 
 const (
-	asIs     form = iota // it holds a float, a pointer or an interface, whose equality is not that of its bytes
+	byFields form = iota // its bytes are the length and the bytes of each field, with no leading zeros in a number
 	oneWord              // its bytes are its 8 bytes in memory
 	oneText              // its bytes are those of its one string
-	byFields             // its bytes are the length and the bytes of each field, with no leading zeros in a number
 )
 
 type field struct {
 	offset uintptr
-	size   uintptr // 0 for a string
+	size   uintptr // 0 for a string, or byRule
+	rule   *rule
 }
 
-// KindOf returns the Kind of K.
-func KindOf[K comparable]() *Kind { return kindOf(reflect.TypeFor[K]()) }
+// byRule is the size of no integer.
+const byRule = 3
 
-func kindOf(t reflect.Type) *Kind {
-	k := &Kind{form: byFields}
-	if k.add(t, 0); k.form == byFields && len(k.fields) == 1 && k.fields[0].offset == 0 {
+// KindOf returns the Kind of K. If that is not comparable, only Nullable and IsNull are of use.
+func KindOf[K any]() *Kind { return KindFor(reflect.TypeFor[K]()) }
+
+// KindFor is KindOf for the type t.
+func KindFor(t reflect.Type) *Kind {
+	k := new(Kind)
+	if k.add(t, 0); len(k.fields) == 1 && k.fields[0].offset == 0 {
 		if size := k.fields[0].size; size == 0 {
 			k.form = oneText
 		} else if size == 8 {
@@ -51,26 +60,8 @@ func kindOf(t reflect.Type) *Kind {
 	return k
 }
 
-func (k *Kind) add(t reflect.Type, at uintptr) {
-	switch kind := t.Kind(); {
-	case kind == reflect.String:
-		k.fields, k.strings = append(k.fields, field{at, 0}), append(k.strings, at)
-	case reflect.Bool <= kind && kind <= reflect.Uintptr:
-		k.fields = append(k.fields, field{at, t.Size()})
-	case kind == reflect.Struct:
-		for f := range t.Fields() {
-			if f.Name != "_" { // which == ignores, as it does padding
-				k.add(f.Type, at+f.Offset)
-			}
-		}
-	case kind == reflect.Array:
-		for i := range uintptr(t.Len()) {
-			k.add(t.Elem(), at+i*t.Elem().Size())
-		}
-	default:
-		k.form = asIs
-	}
-}
+// IsLoose reports whether keys that are not == may be equal.
+func (k *Kind) IsLoose() bool { return k.loose }
 
 // cloneStrings copies the strings of the key at p, so that it keeps alive no row or block that it was cut from.
 func (k *Kind) cloneStrings(p mem.Pointer) {
@@ -78,14 +69,6 @@ func (k *Kind) cloneStrings(p mem.Pointer) {
 		s := mem.As[string](p.Add(offset))
 		*s = strings.Clone(*s)
 	}
-}
-
-// stringBytes returns the total length of the strings of the key at p.
-func (k *Kind) stringBytes(p mem.Pointer) (n int) {
-	for _, offset := range k.strings {
-		n += len(*mem.As[string](p.Add(offset)))
-	}
-	return n
 }
 
 // A probe is a key in the form in which it is looked up. A short one has its bytes in a and b, and one more than
@@ -114,7 +97,7 @@ func (p probe) hash() uint32 {
 	return uint32(high ^ low)
 }
 
-// probe returns the probe of the packed key at p, and the bytes of a long one. It may use and grow *scratch.
+// probe returns the probe of the key at p, and the bytes of a long one. It may use and grow *scratch.
 func (k *Kind) probe(p mem.Pointer, scratch *[]byte) (probe, string) {
 	var text string
 	switch k.form {
@@ -163,9 +146,10 @@ func (k *Kind) pack(buf []byte, p mem.Pointer) []byte {
 		var n uint64
 		switch at := p.Add(f.offset); f.size {
 		case 0:
-			s := *mem.As[string](at)
-			buf = append(binary.AppendUvarint(buf, uint64(len(s))), s...)
+			buf = packString(buf, *mem.As[string](at))
 			continue
+		case 8:
+			n = *mem.As[uint64](at)
 		case 1:
 			n = uint64(*mem.As[uint8](at))
 		case 2:
@@ -173,15 +157,24 @@ func (k *Kind) pack(buf []byte, p mem.Pointer) []byte {
 		case 4:
 			n = uint64(*mem.As[uint32](at))
 		default:
-			n = *mem.As[uint64](at)
+			buf = f.rule.pack(buf, at)
+			continue
 		}
-		size := (bits.Len64(n) + 7) / 8
-		buf = binary.LittleEndian.AppendUint64(append(buf, byte(size)), n)[:len(buf)+1+size]
+		buf = packNumber(buf, n)
 	}
 	return buf
 }
 
-// unpack sets the zero key at p from its bytes, which its strings then share.
+func packString(buf []byte, s string) []byte {
+	return append(binary.AppendUvarint(buf, uint64(len(s))), s...)
+}
+
+func packNumber(buf []byte, n uint64) []byte {
+	size := (bits.Len64(n) + 7) / 8
+	return binary.LittleEndian.AppendUint64(append(buf, byte(size)), n)[:len(buf)+1+size]
+}
+
+// unpack sets the zero key at p from its bytes, which its strings then share. It is not for a Kind that is kept.
 func (k *Kind) unpack(p mem.Pointer, packed []byte) {
 	switch k.form {
 	case oneWord:

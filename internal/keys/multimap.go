@@ -14,10 +14,12 @@ import (
 var ManyRows = 1 << 15
 
 // A Multimap holds rows, each a key with a value, and finds those of a key in the order in which they were added.
+// It serves joins, so a key that is NULL finds none.
 // It is filled, then indexed, and from then on only read, which may be done concurrently.
 //
 // Unlike a Table it copies no key. Each lies beside its value, so a match costs two reads of memory.
 type Multimap[K comparable, V any] struct {
+	Kind   *Kind
 	chunks [][]Row[K, V] // never grown, so a row stays where it was added
 	hashes []chunkHashes // by chunk, until Index
 	count  int
@@ -45,12 +47,17 @@ type chunkHashes struct {
 	starts [Shards + 1]uint16
 }
 
-// Hash returns the hash under which a Multimap has key. It panics if key cannot be compared.
-func Hash[K comparable](key K) uint64 { return maphash.Comparable(longSeed, key) }
+// Hash returns the hash under which m has key. It panics if key cannot be compared.
+func (m *Multimap[K, V]) Hash(key K) uint64 {
+	if m.Kind.loose {
+		return hashLoosely(m.Kind, key)
+	}
+	return maphash.Comparable(longSeed, key)
+}
 
 // Add adds a row.
 func (m *Multimap[K, V]) Add(key K, value V) {
-	hash, last := Hash(key), len(m.chunks)-1
+	hash, last := m.Hash(key), len(m.chunks)-1
 	if last < 0 || len(m.chunks[last]) == cap(m.chunks[last]) {
 		size := min(max(m.count, 16), chunkRows)
 		m.chunks = append(m.chunks, mem.Populate(make([]Row[K, V], size))[:0])
@@ -148,7 +155,7 @@ func (m *Multimap[K, V]) fill(shard int) {
 		entries := m.hashes[chunk].of(shard)
 		for i := len(entries) - 1; i >= 0; i-- {
 			row := m.Row(RowID(entries[i]))
-			e := x.findLong(uint32(entries[i]>>32), func(n int) bool { return m.Row(RowID(n+1)).key == row.key })
+			e := x.findLong(uint32(entries[i]>>32), func(n int) bool { return Equal(m.Kind, m.Row(RowID(n+1)).key, row.key) })
 			if *e != 0 {
 				row.Next = RowID(*e)
 			}
@@ -179,10 +186,23 @@ func (m *Multimap[K, V]) After(id RowID) RowID {
 	return rowID(chunk, place)
 }
 
-// Find returns the first row with key, whose Hash is given, or 0.
-func (m *Multimap[K, V]) Find(key K, hash uint64) RowID {
+// Find returns the first row with key, or 0.
+func (m *Multimap[K, V]) Find(key K) RowID {
+	if m.Kind.loose || m.Kind.Nullable() {
+		return m.findByRule(key, m.Hash(key))
+	}
+	hash := maphash.Comparable(longSeed, key)
 	x := &m.shards[shardOf(hash, len(m.shards))]
 	return RowID(*x.findLong(uint32(hash), func(n int) bool { return m.Row(RowID(n+1)).key == key }))
+}
+
+// findByRule is Find for any Kind, with the Hash given.
+func (m *Multimap[K, V]) findByRule(key K, hash uint64) RowID {
+	if m.Kind.IsNull(mem.To(&key)) {
+		return 0
+	}
+	x := &m.shards[shardOf(hash, len(m.shards))]
+	return RowID(*x.findLong(uint32(hash), func(n int) bool { return Equal(m.Kind, m.Row(RowID(n+1)).key, key) }))
 }
 
 // A Lookup is a key to be found, with its Hash.
@@ -205,8 +225,8 @@ func (m *Multimap[K, V]) FindAll(lookups []Lookup[K]) {
 	for i := range lookups {
 		// The row seldom has another key with the same hash. Next is never the row itself, and is read to fetch it.
 		if l := &lookups[i]; l.First != 0 {
-			if row := m.Row(l.First); row.Next == l.First || row.key != l.Key {
-				l.First = m.Find(l.Key, l.Hash)
+			if row := m.Row(l.First); row.Next == l.First || row.key != l.Key || m.Kind.Nullable() {
+				l.First = m.findByRule(l.Key, l.Hash)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/transduce/transduce/internal/mem"
@@ -12,47 +11,28 @@ import (
 type Table[K comparable] struct {
 	Kind *Kind
 	index
-	asIs    []K // by number, unless they are packed
+	first   []K // by number, if the Kind is kept
 	scratch []byte
 	touched uint64
 }
 
 // Number returns the number of key, and whether it is new.
 func (t *Table[K]) Number(key K) (n int, isNew bool) {
-	if t.Kind.form == asIs {
-		hash := hashAsIs(key).hash()
-		if n = t.findAsIs(key, hash); n >= 0 {
-			return n, false
-		}
-		t.Kind.cloneStrings(mem.To(&key))
-		return t.addAsIs(key, hash), true
-	}
 	p, long := t.Kind.probe(mem.To(&key), &t.scratch)
 	hash := p.hash()
 	if n = t.find(p, hash, long); n >= 0 {
 		return n, false
+	} else if t.Kind.kept {
+		t.Kind.cloneStrings(mem.To(&key))
+		t.first = append(reducers.Grow(t.first), key)
 	}
 	return t.add(p, hash, long), true
 }
 
-func hashAsIs[K comparable](key K) probe { return probe{a: maphash.Comparable(longSeed, key)} }
-
-func (t *Table[K]) findAsIs(key K, hash uint32) int {
-	if t.long == nil {
-		return -1
-	}
-	return numberIn(*t.findLong(hash, func(n int) bool { return t.asIs[n] == key }))
-}
-
-func (t *Table[K]) addAsIs(key K, hash uint32) int {
-	t.asIs = append(reducers.Grow(t.asIs), key)
-	return t.addLong(hash)
-}
-
-// Key sets the zero value *key to the key with number n.
+// Key sets the zero value *key to the first key that had number n.
 func (t *Table[K]) Key(n int, key *K) {
-	if t.Kind.form == asIs {
-		*key = t.asIs[n]
+	if t.Kind.kept {
+		*key = t.first[n]
 	} else {
 		t.Kind.unpack(mem.To(key), t.packed.at(n))
 	}
@@ -73,16 +53,15 @@ func (t *Table[K]) NumberAll(b *Batch[K], rows, into []int32) []int32 {
 		for _, row := range some {
 			var n int
 			item := &b.items[row]
-			if t.Kind.form == asIs {
-				if n = t.findAsIs(b.asIs[row], item.hash); n < 0 {
-					n = t.addAsIs(b.asIs[row], item.hash)
-				}
-			} else if item.isSmall() && t.small != nil { // which spares the usual key two calls
+			if item.isSmall() && t.small != nil { // which spares the usual key two calls
 				if n = numberIn(*t.findSmall(item.a, item.hash)); n < 0 {
 					n = t.add(item.probe, item.hash, "")
 				}
 			} else if n = t.find(item.probe, item.hash, b.long(int(row))); n < 0 {
 				n = t.add(item.probe, item.hash, b.long(int(row)))
+			}
+			if t.Kind.kept && n == len(t.first) {
+				t.first = append(reducers.Grow(t.first), b.kept[row])
 			}
 			into = append(into, int32(n))
 		}
@@ -99,16 +78,19 @@ func (t *Table[K]) Each(f func(K)) {
 	}
 }
 
-// Serialize passes the keys through c, in order.
-func (t *Table[K]) Serialize(c reducers.StateCodec) {
+// Serialize passes the keys through c, in order. If it reads any, it returns the number that each has got. Those
+// can repeat, since the format allows keys that are equal but not ==.
+func (t *Table[K]) Serialize(c reducers.StateCodec) (numbers []int32) {
 	key := new(K)
 	for n := range c.Count(t.Len()) {
 		if *key = *new(K); !c.Reading() {
 			t.Key(n, key)
 		}
-		if c.Key(key); c.Reading() {
-			_, isNew := t.Number(*key)
-			c.Check(isNew)
+		if c.Key(key); c.Reading() && c.Check(true) {
+			number, isNew := t.Number(*key)
+			c.Check(isNew || t.Kind.loose)
+			numbers = append(numbers, int32(number))
 		}
 	}
+	return numbers
 }

@@ -24,13 +24,14 @@ func (t *Trays[K]) Reset(kind *Kind, sharded bool) {
 
 // Add adds a key, and returns its tray.
 func (t *Trays[K]) Add(key K) (tray int) {
-	p, long := probeOf(t.kind, &key, &t.scratch)
+	p, long := t.kind.probe(mem.To(&key), &t.scratch)
 	hash := p.hash()
 	tray = int(hash>>(32-shardBits)) & (t.used - 1)
-	t.batches[tray&(Shards-1)].add(item{p, hash, t.rows}, long, &key)
+	t.batches[tray&(Shards-1)].add(item{p, hash, t.rows}, long)
 	t.rows, t.bytes = t.rows+1, t.bytes+24+len(long)
-	if t.kind.form == asIs {
-		t.bytes += t.kind.stringBytes(mem.To(&key))
+	if t.kind.kept {
+		t.batches[tray].keep(t.kind, key)
+		t.bytes += 24 + len(long) // for the key itself, which is about as large
 	}
 	return tray
 }

@@ -27,6 +27,13 @@ func (p Pointer) IsNil() bool { return p.p == nil }
 // Add returns the address that is offset bytes further into the same value.
 func (p Pointer) Add(offset uintptr) Pointer { return Pointer{unsafe.Add(p.p, offset)} }
 
+// NoEscape returns p in a way that the compiler cannot follow, so that what it points to may stay on the stack
+// though p is passed to an unknown func. That func must not keep it.
+func (p Pointer) NoEscape() Pointer {
+	address := uintptr(p.p)
+	return *(*Pointer)(unsafe.Pointer(&address))
+}
+
 // Value returns the value of type t at p. It can be set, even if it is an
 // unexported field.
 func (p Pointer) Value(t reflect.Type) reflect.Value { return reflect.NewAt(t, p.p).Elem() }

@@ -37,7 +37,9 @@ func byKey(keys int, inner stage) stage {
 	}
 	return stage{
 		name: fmt.Sprintf("ByKey(%%%d, %s)", keys, inner.name), stateful: true,
-		push: func(w *world) transducer { return xf.ByKey(func(v int) int { return v % keys }, inner.push(w)) },
+		push: func(w *world) transducer {
+			return xf.ByKey(func(v int) disguise { return disguised(v%keys-1, v) }, inner.push(w))
+		},
 		model: func(sc scope, in stream) stream {
 			var events []event
 			for _, k := range lo.Uniq(lo.Map(in.values, func(v, _ int) int { return v % keys })) {
@@ -112,8 +114,8 @@ func (d *drawer) spans() stage {
 		}, never)
 	}, func() stage {
 		return pushed(fmt.Sprintf("Sessions(%%%d, %d, the first %d)", step, size, most), func(w *world) transducer {
-			return xf.Comp(xf.Sessions(func(v int) int { return v % step }, second, time.Duration(size)*time.Second, digest(w)),
-				xf.Map(func(e lo.Entry[int, xf.Span[int]]) int { return e.Value.Value }))
+			return xf.Comp(xf.Sessions(func(v int) disguise { return disguised(v%step-1, v) }, second, time.Duration(size)*time.Second, digest(w)),
+				xf.Map(func(e lo.Entry[disguise, xf.Span[int]]) int { return e.Value.Value }))
 		}, nil).sinceLast(func(seen []int, ended bool) (out []int) {
 			members := map[int][]int{}
 			for i, v := range seen {

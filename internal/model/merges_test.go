@@ -60,11 +60,15 @@ func mixPair(p merge.Pair[int, int]) int {
 }
 
 func (d *drawer) hashJoin(left, right input) input {
-	kind := d.kind()
+	kind, hasNull := d.kind(), d.evenly(2) == 0
 	keys.ManyRows = []int{1, 1, 1000}[d.evenly(3)] // so that right is in shards, and left is looked up in batches
-	return paired(fmt.Sprintf("HashJoin[kind %d]", kind), []input{left, right}, func(srcs ...ints) ints {
+	return paired(fmt.Sprintf("HashJoin[kind %d, 0 is NULL: %t]", kind, hasNull), []input{left, right}, func(srcs ...ints) ints {
+		if hasNull {
+			key := func(v int) disguise { return disguised(key(v)-1, v) }
+			return source.Through(merge.HashJoin(kind, srcs[0], srcs[1], key, key), xf.Map(mixPair))
+		}
 		return source.Through(merge.HashJoin(kind, srcs[0], srcs[1], key, key), xf.Map(mixPair))
-	}, func(streams []stream) ([]int, error) { return hashJoin(kind, streams[0], streams[1]) })
+	}, func(streams []stream) ([]int, error) { return hashJoin(kind, hasNull, streams[0], streams[1]) })
 }
 
 // Few of the other tests' pipelines fold a HashJoin whose left side stops in one of its parts.
@@ -83,12 +87,12 @@ func TestHashJoinAgreesWithTheModel(t *testing.T) {
 }
 
 // hashJoin compares every value of left with every value of right.
-func hashJoin(kind merge.Kind, left, right stream) (out []int, _ error) {
+func hashJoin(kind merge.Kind, hasNull bool, left, right stream) (out []int, _ error) {
 	if right.fault != nil {
 		return nil, right.fault
 	}
 	matches := func(v int, in stream) []int {
-		return lo.Filter(in.values, func(other, _ int) bool { return key(other) == key(v) })
+		return lo.Filter(in.values, func(other, _ int) bool { return key(other) == key(v) && (key(v) != 0 || !hasNull) })
 	}
 	for _, a := range left.values {
 		partners := matches(a, right)

@@ -3,6 +3,7 @@ package model_test
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/samber/lo"
@@ -73,6 +74,7 @@ func (d *drawer) reducer(allowed kinds, depth int) reducer {
 		func() reducer { return groupBy(d.between(2, 3), inner()) },
 		func() reducer { return inOrderOfKeys(d.between(2, 9), inner()) },
 		func() reducer { return sums(d.between(2, 9)) },
+		wideSum,
 		func() reducer { return both(inner(), inner()) },
 		func() reducer { return inOrder(d.reducer(anyKind, depth-1), d.evenly(2) == 0) },
 		func() reducer { return chunked(d.between(1, 4), d.evenly(2) == 0, d.reducer(anyKind, depth-1)) },
@@ -139,7 +141,9 @@ func inOrder(r reducer, chunked bool) reducer {
 
 // chunked gives r a digest of every so many values. They may come in a buffer that is used again, as borrowed lines do.
 func chunked(size int, borrowed bool, r reducer) reducer {
-	digest := func(chunk []int) int { return lo.Reduce(chunk[1:], func(a, b, _ int) int { return mix(a, b) }, chunk[0]) }
+	digest := func(chunk []int) int {
+		return lo.Reduce(chunk[1:], func(a, b, _ int) int { return mix(a, b) }, chunk[0])
+	}
 	lend := xf.NewExpanding(func(emit func([]byte) error) xf.Sink[int] {
 		var buf []byte
 		return xf.Sink[int]{Step: func(v int) error {
@@ -186,7 +190,14 @@ func groupBy(n int, r reducer) reducer {
 func inOrderOfKeys(n int, r reducer) reducer {
 	return reducer{
 		name: fmt.Sprintf("Groups(%%%d, %s)", n, r.name), serial: r.serial || r.shared,
-		build: func(w *world) rf.Reducer[int, string] { return asText(rf.Groups(modulo(n), r.build(w))) },
+		build: func(w *world) rf.Reducer[int, string] {
+			key := func(v int) disguise { return disguised(v%n, v) }
+			return asText(rf.Finish(rf.Groups(key, r.build(w)), func(all []lo.Entry[disguise, string]) []lo.Entry[int, string] {
+				return lo.Map(all, func(e lo.Entry[disguise, string], _ int) lo.Entry[int, string] {
+					return lo.Entry[int, string]{Key: *e.Key.Number, Value: e.Value}
+				})
+			}))
+		},
 		model: grouped(n, r, func(entries []lo.Entry[int, string]) any { return entries }),
 	}
 }
@@ -198,6 +209,16 @@ func sums(n int) reducer {
 		return asText(rf.Groups(modulo(n), rf.Both(rf.Sum[int](), rf.Count[int]())))
 	}
 	return s
+}
+
+// wideSum goes far beyond the range of an int, and comes back at each value.
+func wideSum() reducer {
+	detour := xf.MapcatSlice(func(v int) []int { return []int{math.MaxInt, math.MaxInt, v, -math.MaxInt, -math.MaxInt} })
+	return reducer{
+		name:  "Sum by a detour",
+		build: func(*world) rf.Reducer[int, string] { return asText(xf.Before(detour, rf.Sum[int]())) },
+		model: func(values []int) verdict { return finished(lo.Sum(values), late) },
+	}
 }
 
 func modulo(n int) func(int) int { return func(v int) int { return v % n } }

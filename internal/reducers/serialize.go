@@ -16,12 +16,14 @@ type StateCodec interface {
 	Label(text string)
 	// Value carries *p, which is zero if it is to be read.
 	Value(p any)
-	// Key is Value for one that is compared with ==.
+	// Key is Value for a key, which must equal its copy.
 	Key(p any)
 	// Count carries the number of things that follow, and returns it.
 	Count(n int) int
-	// Check fails unless ok, which says that what was read makes sense.
-	Check(ok bool)
+	// Check fails unless ok, which says that what was read makes sense. It reports whether nothing has failed.
+	Check(ok bool) bool
+	// Fail fails with err, unless that is nil. It is for a state that cannot be written.
+	Fail(err error)
 }
 
 func (s *Stops) serialize(c StateCodec, slots int) {

@@ -8,6 +8,7 @@ import (
 	"github.com/transduce/transduce/internal/codec"
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/public"
 	"github.com/transduce/transduce/internal/run"
@@ -36,6 +37,9 @@ func newInput[T, K any](c config, src rf.Reducible[T], key func(T) (K, error)) *
 	appendKey, err := keyAppender(reflect.TypeFor[K](), "the key")
 	if err != nil {
 		panic(c.fn + ": " + err.Error())
+	}
+	if kind := keys.KindOf[K](); c.nullMark != 0 && kind.Nullable() {
+		appendKey = markingNulls(appendKey, kind, c.nullMark)
 	}
 	return &input[T]{c, sources.Of[T](src), elements, func() func([]byte, T) ([]byte, error) {
 		var k K // here, so that taking its address allocates once

@@ -19,15 +19,17 @@ import (
 // that have equal keys. Equal keys give every pair: each left element in turn, with each right one.
 // The elements of one key need not fit in memory either.
 //
-// Every key matches its equal, an empty string included. If one side fits in memory,
-// [merge.HashJoin] is faster, and keeps the order of the other.
+// Keys match as in [merge.HashJoin], so one that is or holds NULL matches nothing. If one side fits in
+// memory, HashJoin is faster, and keeps the order of the other.
 func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible[B],
 	leftKey func(A) (K, error), rightKey func(B) (K, error), opts ...Option,
 ) source.Source[merge.Pair[A, B]] {
 	c := newConfig("spill.Join", opts)
 	arg.Check(merge.Inner <= kind && kind <= merge.Full, c.fn, "the kind must be merge.Inner, Left, Right or Full")
 	c.memory /= 2 // for each side
-	first, second := newInput(c, left, leftKey), newInput(c, right, rightKey)
+	ofLeft, ofRight := c, c
+	ofLeft.nullMark, ofRight.nullMark = 1, 2
+	first, second := newInput(ofLeft, left, leftKey), newInput(ofRight, right, rightKey)
 	return public.Source(run.Call(c.fn, first.src.Name, second.src.Name), sources.Opened(func(halt *halting.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
 		j := &joining[A, B]{keepLeft: kind == merge.Left || kind == merge.Full, keepRight: kind == merge.Right || kind == merge.Full}
 		if j.left, err = first.open(halt); err != nil {

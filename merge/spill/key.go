@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/mem"
 )
 
@@ -29,8 +30,13 @@ type appender func(buf []byte, p mem.Pointer) []byte
 // keyAppender returns the appender for t, which is found at path.
 func keyAppender(t reflect.Type, path string) (appender, error) {
 	switch {
-	case t == reflect.TypeFor[time.Time]():
+	case keys.IsTime(t):
 		return appendTime, nil
+	case keys.IsOptional(t):
+		inner, err := keyAppender(t.Elem(), path)
+		return optional(inner), err
+	case keys.TextsOf(t) != nil:
+		return ofTexts(keys.TextsOf(t)), nil
 	case t.Kind() == reflect.Struct && t.NumField() > 0 && t.Field(0).Type == reflect.TypeFor[reversed]():
 		inner, err := keyAppender(t.Field(1).Type, path) // which is at offset 0
 		return inverted(inner), err
@@ -40,7 +46,7 @@ func keyAppender(t reflect.Type, path string) (appender, error) {
 		return scalarAppenders[t.Kind()], nil
 	}
 	return nil, fmt.Errorf("%s is of type %v, which has no order; make it a string, a number, a bool or a time.Time, "+
-		"a spill.Desc of one, or a struct of those", path, t)
+		"a pointer to one, a table.Row, or a spill.Desc or a struct of those", path, t)
 }
 
 func appendParts(t reflect.Type, path string) (appender, error) {
@@ -57,7 +63,9 @@ func appendParts(t reflect.Type, path string) (appender, error) {
 		}
 	} else {
 		for f := range t.Fields() {
-			parts = append(parts, part{name: "the field " + f.Name, typ: f.Type, offset: f.Offset})
+			if f.Name != "_" { // which == ignores
+				parts = append(parts, part{name: "the field " + f.Name, typ: f.Type, offset: f.Offset})
+			}
 		}
 	}
 	for i, p := range parts {
@@ -74,6 +82,36 @@ func appendParts(t reflect.Type, path string) (appender, error) {
 		}
 		return buf
 	}, nil
+}
+
+// optional returns the appender for a pointer, with nil first.
+func optional(inner appender) appender {
+	return func(buf []byte, p mem.Pointer) []byte {
+		if to := *mem.As[mem.Pointer](p); !to.IsNil() {
+			return inner(append(buf, 1), to)
+		}
+		return append(buf, 0)
+	}
+}
+
+func ofTexts(texts *keys.Texts) appender {
+	return func(buf []byte, p mem.Pointer) []byte {
+		for i := range texts.Len(p) {
+			text := texts.At(p, i)
+			buf = appendString(append(buf, 1), mem.To(&text))
+		}
+		return append(buf, 0)
+	}
+}
+
+// markingNulls returns inner with a mark after each key that is or holds NULL.
+func markingNulls(inner appender, kind *keys.Kind, mark byte) appender {
+	return func(buf []byte, p mem.Pointer) []byte {
+		if buf = inner(buf, p); kind.IsNull(p) {
+			return append(buf, mark)
+		}
+		return buf
+	}
 }
 
 func inverted(inner appender) appender {

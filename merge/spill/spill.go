@@ -8,10 +8,11 @@
 //
 // # Keys
 //
-// A key is a string, a number, a bool or a time.Time, a [Desc] of a key, or a struct or an
-// array of keys, such as lo.T2(city, spill.Desc(n)), compared field by field. The order is that
-// of [cmp.Compare]: strings by their bytes, NaN first, and the two zeros equal. False is before
-// true, and times are compared as instants. Any other type of key panics where the source is built.
+// A key is a string, a number, a bool or a time.Time, a pointer to one of those, a table.Row, a [Desc] of a
+// key, or a struct or an array of keys, such as lo.T2(city, spill.Desc(n)), compared field by field. Keys are
+// equal as for rf.GroupBy. The order is that of [cmp.Compare]: strings by their bytes, and NaN first. False is
+// before true, nil is before any value, and rows go by the name and the text of each column in turn. Any other
+// type of key panics where the source is built.
 //
 // # Elements
 //
@@ -30,6 +31,7 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/keys"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
@@ -42,6 +44,8 @@ type config struct {
 	fn     string // the function that was called, for errors
 	memory int
 	dir    string // "" for os.TempDir
+	// nullMark differs between the sides of a join, so that their NULL keys do. It is otherwise 0.
+	nullMark byte
 }
 
 func newConfig(fn string, opts []Option) config {
@@ -129,7 +133,7 @@ func GroupBy[T any, K comparable, R any](src rf.Reducible[T], key func(T) (K, er
 				}
 			}
 			if group.Value, err = acc.Result(); err != nil {
-				return group, false, errs.InGroup(group.Key, err)
+				return group, false, errs.InGroup(keys.Text(group.Key), err)
 			}
 			return group, true, nil
 		}

@@ -230,8 +230,8 @@ func TestBadArgumentsPanicByName(t *testing.T) {
 		"job.Inner.Done is of type chan int, which cannot be written to disk exactly; use": func() {
 			spill.SortBy(source.Of(job{}), func(job) (int, error) { return 0, nil })
 		},
-		"the field B of the key is of type *int, which has no order": func() {
-			spill.SortBy(source.Of(1), func(int) (k lo.Tuple2[int, *int], _ error) { return k, nil })
+		"the field B of the key is of type []int, which has no order": func() {
+			spill.SortBy(source.Of(1), func(int) (k lo.Tuple2[int, []int], _ error) { return k, nil })
 		},
 	})
 }
