@@ -43,13 +43,12 @@ func sumOfIntegers[T number]() Reducer[T, T] {
 		Merge: func(left, right *wideSum) { *left = wideSum{left.high + right.high, left.low}.plus(right.low, false) },
 		Step: func(sums *reducers.Slots[wideSum]) func(T) error {
 			return func(v T) error {
-				// This is plus, written out for the usual case.
 				sum := sums.Current()
-				if low := sum.low + int64(v); low >= 0 && (int64(v) < 0) == (v < 0) {
-					sum.low = low
-				} else {
-					*sum = sum.plus(int64(v), v < 0)
+				if low := sum.low + int64(v); low >= 0 && (isSigned[T]() || int64(v) >= 0) {
+					sum.low = low // with no carry
+					return nil
 				}
+				*sum = sum.plus(int64(v), v < 0)
 				return nil
 			}
 		},
@@ -62,6 +61,9 @@ func sumOfIntegers[T number]() Reducer[T, T] {
 		},
 	})
 }
+
+// isSigned costs nothing, since the compiler works it out for each type.
+func isSigned[T number]() bool { return T(0)-1 < 0 }
 
 // A wideSum is the integer high × 2^63 + low, which no sum of fewer than 2^62 integers overflows. Its low is
 // never negative, so one test of a sign finds a carry.

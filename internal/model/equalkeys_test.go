@@ -205,6 +205,14 @@ func TestANullMayComeAnywhereInASortedJoin(t *testing.T) {
 	testkit.Is(t, testkit.Err(source.Collect(unsorted)), merge.ErrUnsorted, `element 3 has "1" after "2"`)
 }
 
+func TestBothFieldsOfAnAmbiguousColumnCount(t *testing.T) {
+	merged := xf.Map(func(ids [2]string) table.Row {
+		return table.Merge(table.NewRow([]string{"id"}, ids[:1]), table.NewRow([]string{"id"}, ids[1:]))
+	})
+	ids := source.Of([2]string{"1", "2"}, [2]string{"3", "2"}, [2]string{"2", "2"}, [2]string{"1", "2"})
+	testkit.Equal(t, testkit.Must(xf.Transduce(ids, merged, rf.CountDistinct[table.Row]())), 3)
+}
+
 func TestSpillSortsNullFirst(t *testing.T) {
 	optional := func(v int) (*int, error) { return lo.Ternary(v == 9, nil, &v), nil }
 	testkit.Equal(t, testkit.Must(source.Collect(spill.SortBy(source.Of(1, 9, -1), optional))), []int{9, -1, 1})

@@ -2,13 +2,26 @@ package table
 
 import "github.com/transduce/transduce/internal/keys"
 
-// As a key, a row is the name and the field of each column in turn.
-func init() {
-	keys.Register(func(r Row) int { return 2 * r.Len() }, func(r Row, i int) string {
-		if i%2 == 0 {
-			return r.cols().names.List[i/2]
+func init() { keys.Register(keyLength, keyText) }
+
+// As a key, a row is the name and the field of each column, and then the name and the other field of each ambiguous one.
+func keyLength(r Row) int {
+	if r.shape == nil {
+		return 0
+	}
+	return 2 * (r.Len() + len(r.shape.conflicts))
+}
+
+func keyText(r Row, i int) string {
+	column, isName := i/2, i%2 == 0
+	if column >= r.Len() {
+		ambiguous := r.shape.conflicts[column-r.Len()]
+		if column = ambiguous.column; !isName {
+			return ambiguous.other
 		}
-		read, column := r.origin(i / 2)
-		return read.cols().field(read.data, column)
-	})
+	}
+	if isName {
+		return r.cols().names.List[column]
+	}
+	return r.field(column)
 }
