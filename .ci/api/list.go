@@ -1,5 +1,6 @@
 // List prints the exported API of the modules in the folders that it is given, one fact on a
 // line. A change that can break a user's program removes or alters a line, and an addition does not.
+// As in Go's own promise, a struct may gain fields, though that breaks a literal without field names.
 //
 // Names that users cannot depend on are left out. Parameters have none, type parameters are
 // numbered, and a type that users cannot name is shown as "hidden".
@@ -82,7 +83,6 @@ func typeFacts(t types.Type, add func(string)) {
 	if s, ok := t.Underlying().(*types.Struct); ok {
 		add(head + " struct")
 		fieldFacts(s, add)
-		literalFact(s, add)
 	} else {
 		add(head + " " + show(t.Underlying()))
 	}
@@ -99,18 +99,6 @@ func typeFacts(t types.Type, add func(string)) {
 			}
 		}
 	}
-}
-
-// literalFact adds the order of the fields, if a program can write a literal of s without their names.
-func literalFact(s *types.Struct, add func(string)) {
-	var names []string
-	for field := range s.Fields() {
-		if !field.Exported() {
-			return
-		}
-		names = append(names, field.Name())
-	}
-	add(" literal {" + strings.Join(names, ", ") + "}")
 }
 
 func fieldFacts(s *types.Struct, add func(string)) {
