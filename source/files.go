@@ -20,7 +20,9 @@ import (
 // Each name in pattern is matched as by [filepath.Match], and a folder is never taken for a file. A
 // name that is just ** stands for any number of folders, or none. It follows symbolic links, but
 // enters no folder twice. As in a shell, a * or ? at the start of a name does not match a hidden
-// folder or file, such as one that rf.ToFile is writing.
+// folder or file, such as one that rf.ToFile is writing. Nor does it match what Spark and Hadoop leave
+// beside their data, such as _temporary and _SUCCESS. A wildcard that finds files of a Delta, Iceberg or
+// Hudi table fails the run, since only the table's log says which of them count.
 //
 // One file is open at a time. xf.Fold reads several at once, compressed or not, with one open for each
 // worker. It panics if pattern is malformed.

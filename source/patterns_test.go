@@ -112,3 +112,31 @@ func TestFilesFailsWhereItCannotSearch(t *testing.T) {
 		}
 	}
 }
+
+func TestWildcardsLeaveOutWhatSparkLeavesBesideItsData(t *testing.T) {
+	inTree(t, "t/a.parquet", "t/_year=1/b.parquet", "t/_c.parquet", "t/_started_late", "t/_SUCCESS", "t/_metadata", "t/_common_metadata", "t/_started_17",
+		"t/_committed_17", "t/_temporary/0/d.parquet", "t/_year=1/_temporary/e.parquet", "t/_spark_metadata/0", "t/_year=1_$folder$", "t/f.parquet._COPYING_")
+	finds(t, map[string]string{
+		"t/**/*.parquet": "t/_c.parquet t/_year=1/b.parquet t/a.parquet", "t/**": "t/_c.parquet t/_started_late t/_year=1/b.parquet t/a.parquet",
+		"t/_SUCC*": "t/_SUCCESS", "t/_temporary/**": "t/_temporary/0/d.parquet",
+	})
+}
+
+func TestATableWithALogIsRefused(t *testing.T) {
+	inTree(t, "lake/delta/_delta_log/0.json", "lake/delta/a.parquet", "lake/delta/y=1/m=2/a.parquet",
+		"lake/iceberg/metadata/00001-ab.metadata.json", "lake/iceberg/data/y=1/a.parquet", "hadoop/metadata/v1.metadata.json", "hadoop/data/a.parquet",
+		"hudi/.hoodie/hoodie.properties", "hudi/a.parquet", "hudi/2026/01/.hoodie_partition_metadata", "hudi/2026/01/a.parquet",
+		"lake/plain/metadata/my.metadata.json", "lake/plain/data/a.parquet")
+	for pattern, says := range map[string]string{
+		"lake/delta/*.parquet": "delta is a Delta", "lake/**/*.parquet": "delta is a Delta", "lake/delta/y=1/m=2/*": "delta is a Delta",
+		"lake/iceberg/**/*.parquet": "iceberg is an Iceberg", "lake/iceberg/data/y=1/*": "iceberg is an Iceberg", "hadoop/data/*": "hadoop is an Iceberg",
+		"hudi/*": "hudi is a Hudi", "hudi/2026/01/*": "a Hudi",
+	} {
+		testkit.Says(t, testkit.Err(found(pattern)), says, "updated or deleted", "export it")
+	}
+	finds(t, map[string]string{
+		"lake/plain/**/*.parquet": "lake/plain/data/a.parquet", "lake/delta/_delta_log/*": "lake/delta/_delta_log/0.json", "lake/delta/a.parquet": "lake/delta/a.parquet",
+	})
+	t.Chdir("lake/delta/y=1")
+	testkit.Says(t, testkit.Err(found("**")), "delta is a Delta")
+}

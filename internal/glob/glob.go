@@ -1,7 +1,7 @@
 // Package glob finds the files whose paths match a pattern.
 //
 // Each name in a pattern is matched by [filepath.Match]. It differs from [filepath.Glob] in that
-// ** is recursive, wildcards pass over hidden names, folders are left out, and I/O errors are reported.
+// ** is recursive, wildcards pass over hidden names and the markers of Spark, folders are left out, and I/O errors are reported.
 package glob
 
 import (
@@ -70,7 +70,10 @@ func (s *search) start(pattern string) error {
 	if err != nil {
 		return unlessAbsent(err)
 	}
-	return s.match(dir, names)
+	if err := s.match(dir, names); err != nil {
+		return err
+	}
+	return refuseTables(dir, s.files)
 }
 
 // clean is [filepath.Clean] that names the same folder even where .. follows a symbolic link.
@@ -125,7 +128,7 @@ func eachMatch(dir, pattern string, visit func(path string, mode fs.FileMode) er
 	skipHidden := strings.IndexAny(pattern, "*?") == 0
 	for _, entry := range entries {
 		ok, err := filepath.Match(pattern, entry.Name())
-		if ok && (!skipHidden || entry.Name()[0] != '.') {
+		if ok && (!skipHidden || !isHidden(entry.Name())) {
 			err = visit(filepath.Join(dir, entry.Name()), entry.Type())
 		}
 		if err != nil {
