@@ -95,6 +95,41 @@ func TestCutDuringARun(t *testing.T) {
 	}
 }
 
+func TestOverwrittenFileIsAnError(t *testing.T) {
+	const same = "a line that both files begin with\n"
+	for _, tc := range []struct {
+		reason, old, new string
+		seenByAt         bool
+	}{
+		{"the first bytes differ", strings.Repeat("old\n", 5000), strings.Repeat("new\n", 6000), true},
+		{"the line ends have moved", strings.Repeat(same, 20) + strings.Repeat("old\n", 5000), strings.Repeat(same, 20) + strings.Repeat("longer\n", 5000), true},
+		{"only the system can tell", strings.Repeat(same, 20) + strings.Repeat("old\n", 5000), strings.Repeat(same, 20) + strings.Repeat("new\n", 5000), false},
+	} {
+		for name, read := range map[string]func(v *mmapvec.Vec) error{
+			"At":   func(v *mmapvec.Vec) error { return testkit.Err(v.At(4000)) },
+			"loop": func(v *mmapvec.Vec) error { return count(v) },
+			"Fold": func(v *mmapvec.Vec) error {
+				return testkit.Err(xf.Fold(t.Context(), v, xf.Identity[string](), rf.Count[string](), xf.Parts(3)))
+			},
+			"Backward": func(v *mmapvec.Vec) error { return testkit.Err(rf.Reduce(v.Backward(), rf.First[mmapvec.Line]())) },
+			"Search":   func(v *mmapvec.Vec) error { return testkit.Err(v.Search(func(string) bool { return false })) },
+		} {
+			if name == "At" && !tc.seenByAt {
+				continue
+			}
+			t.Log(tc.reason, name)
+			v, path := open(t, tc.old)
+			testkit.Rewrite(t, path, tc.new)
+			testkit.Says(t, read(v), path, "was changed")
+			testkit.Says(t, testkit.Err(v.At(0)), "was changed") // since it is known by now
+		}
+	}
+
+	path := testkit.File(t, "a.txt", strings.Repeat("old\n", 50_000))
+	rewrite := sync.OnceValue(func() error { return os.WriteFile(path, []byte(strings.Repeat("new\n", 50_000)), 0) })
+	testkit.Says(t, mmapvec.Lines(path).Reduce(func(string) error { return rewrite() }), "was changed")
+}
+
 func TestAppendedBytesAreNotSeen(t *testing.T) {
 	v, path := open(t, "a\nb")
 	f := testkit.Must(os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0))

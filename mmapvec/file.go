@@ -35,11 +35,19 @@ func (f *file) guarded(touch func() error) error {
 	return f.mapping.guarded(touch)
 }
 
+// check fails if the file has changed, which takes a system call. After a Close it has nothing to say.
+func (f *file) check() error {
+	if err := f.guarded(f.mapping.check); err != nil && err != ErrClosed {
+		return &source.Error{Name: f.path, Err: err}
+	}
+	return nil
+}
+
 // offset returns where line i of the whole file begins in its text.
 func (f *file) offset(i int) (start int, err error) {
 	err = f.guarded(func() error {
 		if start = f.index.start(i); start < 0 {
-			return ErrTruncated
+			return f.mapping.changed()
 		}
 		return f.mapping.verify(f.index.text[max(start-len(f.format.Bytes), 0):start])
 	})
@@ -68,9 +76,12 @@ func (f *file) copyLine(i int, keep func(line []byte)) error {
 	err := f.guarded(func() error {
 		start := f.index.start(i)
 		if start < 0 {
-			return ErrTruncated
+			return f.mapping.changed()
 		}
 		line, size := f.format.First(f.index.text[start:])
+		if !f.index.mayEndAt(i, start+size) && len(line) <= f.format.Limit {
+			return f.mapping.changed()
+		}
 		var tooLong error
 		if len(line) > f.format.Limit {
 			record, tooLong = string(lines.Head(line)), lines.TooLong(f.format.Limit)

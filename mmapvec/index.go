@@ -54,7 +54,7 @@ func newIndex(m *mapping, sep lines.Separator) (*index, error) {
 			}
 			x.groups[g+1] += x.groups[g]
 		}
-		return m.checkSize()
+		return m.check()
 	})
 	x.hints = make([]uint32, 0, divideUp(x.ends(), endsPerHint))
 	for g, upTo := range x.groups[1:] {
@@ -139,6 +139,9 @@ func (x *index) start(i int) int {
 	if x.Overlaps {
 		at = int(x.carries[b])
 	}
+	if bytes.Count(window[at:], x.Bytes) != x.endsBefore(b+1)-x.endsBefore(b) {
+		return -1
+	}
 	for range skip + 1 {
 		found := x.Index(window[at:])
 		if found < 0 {
@@ -147,6 +150,23 @@ func (x *index) start(i int) int {
 		at += found + len(x.Bytes)
 	}
 	return b*blockBytes + at
+}
+
+// endsBefore returns how many line ends there are before block b, which may be the one after the last.
+func (x *index) endsBefore(b int) int {
+	if b == len(x.blocks) {
+		return x.ends()
+	}
+	return x.groups[b/blocksPerGroup] + int(x.blocks[b])
+}
+
+// mayEndAt reports whether the index agrees that the separator of line i ends at an offset, or that the text does.
+func (x *index) mayEndAt(i, end int) bool {
+	if i == x.ends() {
+		return end == len(x.text)
+	}
+	b := max(end-len(x.Bytes), 0) / blockBytes
+	return x.endsBefore(b) <= i && i < x.endsBefore(b+1)
 }
 
 // locate returns the block of line end k, and how many precede it there. The

@@ -2,6 +2,7 @@ package mmapvec
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,9 +23,11 @@ import (
 // A mapping is a text file in memory. It is the only code that talks to the
 // operating system, and its bytes may be touched only inside guarded.
 type mapping struct {
-	file  *os.File // kept open, to ask for its size
-	data  []byte
-	start int // of the text, after any byte order mark
+	file     *os.File // kept open, to ask whether it has changed
+	snapshot *input.Snapshot
+	head     []byte // a copy of the first bytes
+	data     []byte
+	start    int // of the text, after any byte order mark
 
 	// state counts readers in steps of oneReader, beside the closed bit.
 	state atomic.Int64
@@ -55,11 +58,15 @@ func openMapping(path string) (*mapping, error) {
 	if err != nil {
 		return nil, err
 	}
-	region, err := mapFile(file)
+	snapshot, err := input.NewSnapshot(file)
+	var region mmap.MMap
+	if err == nil {
+		region, err = mapFile(file)
+	}
 	if err != nil {
 		return nil, errs.WithClose(err, file.Close())
 	}
-	m := &mapping{file: file, data: region, unmap: sync.OnceValue(func() (err error) {
+	m := &mapping{file: file, snapshot: snapshot, data: region, unmap: sync.OnceValue(func() (err error) {
 		if region != nil {
 			err = region.Unmap()
 		}
@@ -97,6 +104,7 @@ func mapFile(file *os.File) (mmap.MMap, error) {
 }
 
 func (m *mapping) findText() error {
+	m.head = bytes.Clone(m.data[:min(len(m.data), blockBytes)])
 	var utf16 bool
 	if m.start, utf16 = input.ByteOrderMark(m.data); utf16 {
 		return streamInstead("it is in UTF-16")
@@ -131,23 +139,22 @@ func (m *mapping) guarded(touch func() error) (err error) {
 	return touch()
 }
 
-// verify checks bytes just read, inside guarded. What is cut from the page in
-// which a file now ends raises no fault but reads as NUL, so a NUL is trusted
-// only if the file still has its size.
+// verify checks bytes just read, inside guarded, and makes a system call only if it sees a sign of change. What is cut
+// from the page in which a file now ends raises no fault but reads as NUL, so a NUL is such a sign.
 func (m *mapping) verify(read []byte) error {
-	if bytes.IndexByte(read, 0) < 0 {
-		return nil
+	if !bytes.HasPrefix(m.data, m.head) {
+		return m.changed()
+	} else if bytes.IndexByte(read, 0) >= 0 {
+		return m.check()
 	}
-	return m.checkSize()
+	return m.snapshot.Failure()
 }
 
-func (m *mapping) checkSize() error {
-	info, err := m.Stat()
-	if err == nil && info.Size() < int64(len(m.data)) {
-		return ErrTruncated
-	}
-	return err
-}
+// check fails if the file has changed, other than by growing. Call it inside guarded, which keeps the file open.
+func (m *mapping) check() error { return m.snapshot.Check(m.file) }
+
+// changed returns the failure for bytes that are not what they were.
+func (m *mapping) changed() error { return cmp.Or(m.check(), input.ErrOverwritten) }
 
 // ReadAt copies out of the mapping. After a failure it has read nothing.
 func (m *mapping) ReadAt(p []byte, offset int64) (n int, err error) {
@@ -155,7 +162,7 @@ func (m *mapping) ReadAt(p []byte, offset int64) (n int, err error) {
 		if uint64(offset) < uint64(len(m.data)) {
 			n = copy(p, m.data[offset:])
 		}
-		return m.verify(p[:n])
+		return m.check()
 	})
 	switch {
 	case err != nil:

@@ -120,8 +120,9 @@ func (v *Vec) Backward() source.Source[Line] {
 }
 
 type backward struct {
-	vec  *Vec
-	last Line
+	vec    *Vec
+	last   Line
+	failed bool
 }
 
 func (b *backward) Next() (_ Line, ok bool, err error) {
@@ -130,6 +131,7 @@ func (b *backward) Next() (_ Line, ok bool, err error) {
 	}
 	b.last.Index--
 	b.last.Text, err = b.vec.At(b.last.Index - b.vec.from)
+	b.failed = err != nil
 	return b.last, err == nil, err
 }
 
@@ -137,4 +139,9 @@ func (b *backward) Blame(err error) error {
 	return &source.Error{Name: b.vec.file.path, Line: b.last.Index + 1, Record: b.last.Text, Err: err}
 }
 
-func (b *backward) Close() error { return nil }
+func (b *backward) Close() error {
+	if b.failed {
+		return nil
+	}
+	return b.vec.file.check()
+}

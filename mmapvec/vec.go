@@ -2,12 +2,10 @@
 // maps and indexes it, [Vec.At] finds any line in constant time, and xf.Fold
 // reads it on all cores. The lines are those that source.Lines gives.
 //
-// Lines are always copied out, so mapped memory never reaches your code. If the
-// file is cut short, reading what is gone gives [ErrTruncated], and never a
-// crash or wrong bytes. Bytes appended after Open are not seen. What cannot be
-// noticed is a rewrite in place, which includes a cut that is then written over:
-// replace a file by renaming another onto it, which leaves a Vec on the old one.
-// Windows refuses that rename while the file is mapped, so close the Vec first.
+// Lines are always copied out, so mapped memory never reaches your code. Bytes appended after Open
+// are not seen. A file that is cut short gives [ErrTruncated], and never a crash, and one that is
+// overwritten in place is an error too. Replace a file by renaming another onto it, which leaves a
+// Vec on the old one. Windows refuses that rename while the file is mapped, so close the Vec first.
 package mmapvec
 
 import (
@@ -92,7 +90,8 @@ func (v *Vec) String() string {
 func (v *Vec) Len() int { return v.to - v.from }
 
 // At returns line i, counted from 0, in a time that does not grow with the
-// size of the file.
+// size of the file. It makes no system call, so it finds a change to the file only by what it can
+// see: the first bytes, and the line ends near line i. A loop, a fold and [Vec.Search] ask the system too.
 func (v *Vec) At(i int) (string, error) {
 	var s string
 	if err := v.copyLine(i, func(line []byte) { s = string(line) }); err != nil {
@@ -136,6 +135,9 @@ func (v *Vec) Search(atOrAfter func(line string) bool) (int, error) {
 		}
 		return err != nil || atOrAfter(line)
 	})
+	if err == nil {
+		err = v.file.check()
+	}
 	if err != nil {
 		return 0, err
 	}

@@ -73,6 +73,7 @@ func withRunContext[T any](open func(context.Context, *halting.Signal) (sources.
 			return cursor, err
 		}
 		cursor = inner
+		cursor.SeesEnd = inner.SeesEnd || halting.DeliversBuffered(ctx)
 		cursor.OnClose = func() error {
 			end()
 			if err := inner.Close(); !errors.Is(err, ctx.Err()) {

@@ -71,10 +71,12 @@ func Reader(r io.Reader) Input {
 	}
 	claim := once()
 	return newInput(input.Spec{
-		Name: name,
+		Name: name, Once: true,
 		Stream: func() (io.ReadCloser, int64, error) {
 			if err := claim(); err != nil {
 				return nil, 0, err
+			} else if f, ok := r.(*os.File); ok {
+				return borrowedFile{f}, sizeOf(f), nil
 			}
 			return io.NopCloser(r), sizeOf(r), nil
 		},
@@ -87,6 +89,11 @@ func Reader(r io.Reader) Input {
 		},
 	})
 }
+
+// borrowedFile is a file that its owner closes.
+type borrowedFile struct{ *os.File }
+
+func (borrowedFile) Close() error { return nil }
 
 // Text returns s, under the name "text".
 func Text(s string) Input {

@@ -56,6 +56,8 @@ type waiter struct {
 	ctx  context.Context // ends when own or halt does, perhaps a little later
 	own  context.Context
 	halt *halting.Signal
+	// sent is how many more elements a channel gives after the input has ended, or -1 before that.
+	sent int
 }
 
 // check reports whether the source may wait for more, and otherwise gives its failure, if it has one.
@@ -67,40 +69,53 @@ func (w *waiter) check() (more bool, err error) {
 	return ownErr == nil, ownErr
 }
 
-// waiting returns the source whose runs each call start for their Next.
+// waiting returns the source whose runs each call start for their Next, which must check for the end of the input.
 func waiting[T any](own context.Context, name string, start func(*waiter) (next[T], error)) Source[T] {
-	return opened(name, func(halt *halting.Signal) (c sources.Cursor[T], err error) {
-		w, release := &waiter{own, own, halt}, func() {}
+	return wrap(name, sources.Opened(func(halt *halting.Signal) (c sources.Cursor[T], err error) {
+		w, release := &waiter{own, own, halt, -1}, func() {}
 		if halt.HasContext() {
 			w.ctx, release = halt.ReadContext(own)
 		}
 		if c.Next, err = start(w); err != nil {
 			release()
 		}
-		c.SeesEnd, c.OnClose = true, func() error {
+		c.OnClose = func() error {
 			release()
 			return nil
 		}
 		return c, err
-	})
+	}))
 }
 
 // receive waits for an element. There is none if ch is closed or deadline fires.
 func receive[T any](w *waiter, ch <-chan T, deadline <-chan time.Time) (v T, ok bool, err error) {
-	if more, err := w.check(); !more {
-		return v, false, err // select would choose at random if ch were ready too
-	}
-	select {
-	case v, ok = <-ch:
-		if ok {
-			return v, true, nil
+	more, err := w.check() // first, since select would choose at random if ch were ready too
+	if more {
+		select {
+		case v, ok = <-ch:
+			if ok {
+				return v, true, nil
+			}
+		case <-deadline:
+		case <-w.ctx.Done():
 		}
-	case <-deadline:
-	case <-w.ctx.Done():
+		more, err = w.check() // a sender that closes ch because the context has ended has not sent everything
 	}
-	// A sender that closes ch because the context has ended has not sent everything.
-	_, err = w.check()
-	return v, false, err
+	if more || err != nil {
+		return v, false, err
+	}
+	// The input has ended. Only what is in the buffer now counts, so that a busy sender cannot keep the run going.
+	if w.sent < 0 {
+		w.sent = len(ch)
+	}
+	if w.sent > 0 {
+		w.sent--
+		select {
+		case v, ok = <-ch:
+		default: // another receiver has taken it
+		}
+	}
+	return v, ok, nil
 }
 
 // Pages returns the items of a paged API. Each run calls fetch with the zero token, then with each token

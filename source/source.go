@@ -41,10 +41,10 @@ type Source[T any] interface {
 	// [FromSeq], [FromSeq2], [FromPush], [Concurrent] or [Batched].
 	Pull() Cursor[T]
 	// All returns the elements, each with a nil error. A failure is the last
-	// pair.
+	// pair. After a break there is no pair in which to give a failure to close, which Seq reports.
 	All() iter.Seq2[T, error]
 	// Seq returns the elements, and a func to ask afterwards: it returns the
-	// failure that ended the latest loop, or nil.
+	// failure of the latest loop, or nil. That includes a failure to close after a break.
 	Seq() (iter.Seq[T], func() error)
 	// MustSeq returns the elements. The loop panics if the source fails.
 	MustSeq() iter.Seq[T]
@@ -150,25 +150,23 @@ func (s *source[T]) shape() sources.Source[T] { return sources.Of[T](rf.Reducibl
 
 func (s *source[T]) Pull() Cursor[T] { return sources.Pull(s.shape()) }
 
-// loop yields the elements, and returns the failure that ended them. After a
-// break a close error has nowhere to go.
-func (s *source[T]) loop(yield func(T) bool) error {
-	broke := false
-	err := s.shape().Push(halting.New(), run.Inlet[T]{Step: func(v T) error {
+// loop yields the elements. It returns the failure of the run, and whether the loop ended early.
+func (s *source[T]) loop(yield func(T) bool) (broke bool, err error) {
+	err = s.shape().Push(halting.New(), run.Inlet[T]{Step: func(v T) error {
 		if broke = !yield(v); broke {
 			return rf.ErrStop
 		}
 		return nil
 	}})
-	if broke {
-		return nil
+	if broke && (err == context.Canceled || err == context.DeadlineExceeded) { // which came too late to matter
+		return true, nil
 	}
-	return errs.Failure(err)
+	return broke, errs.Failure(err)
 }
 
 func (s *source[T]) All() iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		if err := s.loop(func(v T) bool { return yield(v, nil) }); err != nil {
+		if broke, err := s.loop(func(v T) bool { return yield(v, nil) }); err != nil && !broke {
 			var zero T
 			yield(zero, err)
 		}
@@ -179,7 +177,7 @@ func (s *source[T]) Seq() (iter.Seq[T], func() error) {
 	var latest atomic.Pointer[error]
 	latest.Store(new(error))
 	seq := func(yield func(T) bool) {
-		err := s.loop(yield)
+		_, err := s.loop(yield)
 		latest.Store(&err)
 	}
 	return seq, func() error { return *latest.Load() }
@@ -187,7 +185,7 @@ func (s *source[T]) Seq() (iter.Seq[T], func() error) {
 
 func (s *source[T]) MustSeq() iter.Seq[T] {
 	return func(yield func(T) bool) {
-		if err := s.loop(yield); err != nil {
+		if _, err := s.loop(yield); err != nil {
 			panic(err)
 		}
 	}

@@ -75,9 +75,9 @@ func (p Pullable[A, B]) MustSeq(in iter.Seq[A]) iter.Seq[B] {
 	// This is compiled for every Pullable that a program has, so it uses little that is generic.
 	bind := run.StageOf("xf.Pullable.MustSeq", p).Bind
 	return func(yield func(B) bool) {
-		run.Loop(func(r *run.Hooks, broke *bool) (err error) {
+		run.Loop(func(r *run.Hooks) (err error) {
 			step := bind(r, run.Inlet[B]{Step: func(b B) error {
-				if *broke = !yield(b); *broke {
+				if !yield(b) {
 					return errs.ErrStop
 				}
 				return nil

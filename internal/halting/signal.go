@@ -25,6 +25,7 @@ type Signal struct {
 	// context, whose end nothing would tell us of in time for the next element.
 	alert atomic.Bool
 	notes *failureNotes // shared by all that one goroutine's failures pass through
+	run   *runValues    // shared by the whole run
 }
 
 // New returns the Signal of a run that is under no context yet.
@@ -32,8 +33,9 @@ func New() *Signal {
 	root := new(struct {
 		Signal
 		notes failureNotes
+		run   runValues
 	})
-	root.Signal.notes = &root.notes
+	root.Signal.notes, root.Signal.run = &root.notes, &root.run
 	return &root.Signal
 }
 
@@ -46,7 +48,7 @@ func (h *Signal) derive() *Signal {
 	}
 	derived := &Signal{
 		contexts: slices.Clip(h.contexts), watched: slices.Clip(h.watched),
-		ends: slices.Clip(h.ends), outerEnds: h.outerEnds, notes: h.notes,
+		ends: slices.Clip(h.ends), outerEnds: h.outerEnds, notes: h.notes, run: h.run,
 	}
 	derived.alert.Store(h.CanFire())
 	return derived

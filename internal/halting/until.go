@@ -31,6 +31,29 @@ func (h *Signal) OutcomeOfRead(err error) error {
 	return h.CauseOf(err)
 }
 
+// DeliverBuffered notes that the leaf source which has ctx reads a stream, whose bytes nobody could read again. Once the input
+// has Ended, the source goes on with what it has buffered, until a read of the stream fails with ctx's error.
+func DeliverBuffered(ctx context.Context) {
+	if c := runContextOf(ctx); c != nil {
+		c.delivers.Store(true)
+	}
+}
+
+// DeliversBuffered reports whether DeliverBuffered was called.
+func DeliversBuffered(ctx context.Context) bool {
+	c := runContextOf(ctx)
+	return c != nil && c.delivers.Load()
+}
+
+// Err is ctx.Err for the work between the reads of a stream, so it is nil while a source delivers what it has buffered.
+func Err(ctx context.Context) error {
+	err := ctx.Err()
+	if err != nil && DeliversBuffered(ctx) && Of(ctx).OutcomeOfRead(err) == errs.ErrStop {
+		return nil
+	}
+	return err
+}
+
 // InExpansion returns the Signal for a source that one element expands into.
 func (h *Signal) InExpansion() *Signal {
 	if !h.CanEnd() {

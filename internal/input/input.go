@@ -14,6 +14,7 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/run"
 )
 
@@ -28,6 +29,8 @@ type Spec struct {
 	// OnDisk is set for a path, which can be opened many times at once. What
 	// OpenAt gives then has a Stat method.
 	OnDisk bool
+	// Once is set if no other run can read the bytes again.
+	Once bool
 
 	Decompress Decompressor // may be nil
 	Encoding   encoding.Encoding
@@ -76,11 +79,27 @@ func (s Spec) open(ctx context.Context, onlyText bool) (_ io.ReadCloser, err err
 	if s.Excerpt {
 		return text, nil
 	}
+	if f, ok := stored.(io.ReaderAt); ok {
+		snapshot, err := NewSnapshot(f)
+		if err != nil {
+			return nil, errs.WithClose(err, text.Close())
+		}
+		text.Reader = snapshot.Checked(f, text.Reader)
+	}
+	if s.Once || !text.sized {
+		halting.DeliverBuffered(ctx)
+	}
 	errs.CloseOnPanic(func() { err = s.decode(text, size, onlyText) }, text.Close)
 	if err != nil {
 		return nil, errs.WithClose(err, text.Close())
 	}
-	text.Reader = cancellable(ctx, text.Reader) // since a little gzip can hold much text
+	decoded := text.Reader
+	text.Reader = readFunc(func(p []byte) (int, error) {
+		if err := halting.Err(ctx); err != nil { // since a little gzip can hold much text
+			return 0, err
+		}
+		return decoded.Read(p)
+	})
 	return text, nil
 }
 

@@ -11,11 +11,7 @@ import (
 	"github.com/transduce/transduce/internal/sources"
 )
 
-var (
-	errReplaced = errors.New("the file was replaced while it was being read in parts")
-	// ErrTruncated is exported by mmapvec.
-	ErrTruncated = errors.New("the file was cut short while it was being read")
-)
+var errReplaced = errors.New("the file was replaced while it was being read in parts")
 
 // Plain is an uncompressed UTF-8 file as it was when it was split. It holds
 // nothing open.
@@ -24,9 +20,10 @@ type Plain struct {
 	// where it ends.
 	Start, Size int64
 
-	open  func() (RandomFile, int64, error)
-	info  fs.FileInfo
-	meter *meter
+	open     func() (RandomFile, int64, error)
+	info     fs.FileInfo
+	snapshot *Snapshot
+	meter    *meter
 }
 
 // Plain returns the input as a file that can be read in parts, or nil if it is
@@ -46,12 +43,11 @@ func (s Spec) Plain() (_ *Plain, err error) {
 	if err != nil {
 		return nil, err
 	}
-	// Files under /proc and /sys report a size that is not that of their
-	// content, so the last byte must be where the size says.
-	var head [SignatureBytes]byte
-	if n, _ := f.ReadAt(head[:1], size-1); n == 0 {
-		return nil, nil
+	snapshot, err := NewSnapshot(f)
+	if snapshot == nil || err != nil {
+		return nil, err
 	}
+	var head [SignatureBytes]byte
 	n, err := f.ReadAt(head[:], 0)
 	if err != nil && err != io.EOF {
 		return nil, err
@@ -60,7 +56,7 @@ func (s Spec) Plain() (_ *Plain, err error) {
 	if binary, _ := Recognise(head[:n]); utf16 || binary != nil {
 		return nil, nil
 	}
-	return &Plain{Start: int64(mark), Size: size, open: s.OpenAt, info: info, meter: newMeter(s.Progress, size)}, nil
+	return &Plain{Start: int64(mark), Size: size, open: s.OpenAt, info: info, snapshot: snapshot, meter: newMeter(s.Progress, size)}, nil
 }
 
 func stat(f RandomFile) (fs.FileInfo, error) {
@@ -69,8 +65,9 @@ func stat(f RandomFile) (fs.FileInfo, error) {
 
 // A File is a Plain, opened for one part.
 type File struct {
-	ctx  context.Context
-	file RandomFile
+	ctx      context.Context
+	file     RandomFile
+	snapshot *Snapshot
 }
 
 // Open opens the file again, for reads that fail once ctx is done. It fails if
@@ -90,7 +87,7 @@ func (p *Plain) Open(ctx context.Context) (*File, error) {
 	case size < p.Size:
 		err = ErrTruncated
 	default:
-		return &File{ctx, f}, nil
+		return &File{ctx, f, p.snapshot}, nil
 	}
 	return nil, errs.WithClose(err, f.Close())
 }
@@ -98,8 +95,7 @@ func (p *Plain) Open(ctx context.Context) (*File, error) {
 // Close closes the file.
 func (f *File) Close() error { return f.file.Close() }
 
-// Section returns a reader of f between two offsets. It fails if the file ends
-// before the second.
+// Section returns a reader of f between two offsets. It fails if the file has changed.
 func (f *File) Section(from, to int64) io.Reader {
 	return cancellable(f.ctx, readFunc(func(buf []byte) (int, error) {
 		if from >= to {
@@ -107,6 +103,9 @@ func (f *File) Section(from, to int64) io.Reader {
 		}
 		buf = buf[:min(int64(len(buf)), to-from)]
 		n, err := f.file.ReadAt(buf, from)
+		if changed := f.snapshot.Check(f.file); changed != nil {
+			return 0, changed
+		}
 		from += int64(n)
 		if err == io.EOF {
 			if err = nil; n < len(buf) {

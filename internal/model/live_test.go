@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -44,18 +45,21 @@ func sortBy(in input) input {
 	})
 }
 
+// bufferedChan names the leaf that no Until cuts short, since all its values have been sent.
+const bufferedChan = "Chan"
+
 // waitingLeaf draws a channel, a paged API or an iterator.
 func (d *drawer) waitingLeaf() input {
 	values := d.values()
 	return oneOf(d, func() input {
-		return leaf(fmt.Sprint("Chan", values), values, nil, func(*world) ints {
+		return input{fmt.Sprint(bufferedChan, values), func(*world) ints {
 			ch := make(chan int, len(values))
 			for _, v := range values {
 				ch <- v
 			}
 			close(ch)
 			return source.Chan(context.Background(), ch)
-		})
+		}, func(*choices) stream { return streamOf(values, nil) }}
 	}, func() input {
 		return leaf(fmt.Sprint("Pages", values), values, nil, func(*world) ints {
 			return source.Pages(context.Background(), func(_ context.Context, i int) ([]int, int, error) {
@@ -105,7 +109,7 @@ func (d *drawer) untilPartway() input {
 	around := func(tap func(int)) input {
 		in := input{inner.name, func(w *world) ints { return source.Through(inner.build(w), xf.Tap(tap)) }, func(c *choices) stream {
 			s := inner.model(c)
-			if i := slices.Index(s.values, value); i >= 0 {
+			if i := slices.Index(s.values, value); i >= 0 && !strings.HasPrefix(inner.name, bufferedChan) {
 				return s.cut(i+1, nil)
 			}
 			return s

@@ -139,19 +139,18 @@ func (r *Hooks) Close() error {
 	return errs.CloseAll(len(closes), func(i int) error { return closes[len(closes)-1-i]() })
 }
 
-// Loop runs stages for a range loop. It calls push, which binds and steps them, and sets broke if the loop
-// ends early. It then flushes and closes them, and panics with any failure, unless the loop has ended.
-func Loop(push func(r *Hooks, broke *bool) error) {
-	var broke bool
+// Loop runs stages for a range loop. It calls push, which binds and steps them. It then flushes and closes them, and
+// panics with any failure.
+func Loop(push func(r *Hooks) error) {
 	err := func() (err error) {
-		r := new(Hooks)
+		r := &Hooks{Halt: halting.New()}
 		defer errs.CloseInto(&err, r.Close)
-		if err = errs.Failure(push(r, &broke)); err == nil {
+		if err = errs.Failure(push(r)); err == nil {
 			err = r.Flush()
 		}
 		return err
 	}()
-	if err != nil && !broke {
+	if err != nil {
 		panic(err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/transduce/transduce/internal/csvlayout"
 	"github.com/transduce/transduce/internal/csvscan"
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/source"
 )
@@ -62,7 +63,7 @@ func (r *reader) fill() (ok bool, err error) {
 				break
 			}
 		}
-		if err := r.ctx.Err(); err != nil {
+		if err := halting.Err(r.ctx); err != nil {
 			return false, err
 		}
 		var rec csvscan.Record
