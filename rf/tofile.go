@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/outfile"
 	"github.com/transduce/transduce/internal/reducers"
 	"github.com/transduce/transduce/internal/run"
@@ -17,14 +18,15 @@ import (
 // result is that synced and renamed onto path, so path may also be the run's input.
 // After a failure, a panic or a cancellation, the old file is as it was and the hidden
 // one is gone. The end of a [Using] inside ToFile may still write, and any later write
-// fails. A run that names one file twice fails before it replaces any.
+// fails. A run that names one file twice fails before it replaces any. Where each group, chunk or window
+// commits its own file, the run fails rather than replace that of an earlier one.
 //
-// If the name ends in .gz, whatever is written is compressed with gzip, even if it is
-// compressed already. If it ends in .bz2, .lz4, .xz, .zip or .zst, the output must be in
+// If the name ends in .gz, the output is compressed with gzip, and is refused if it is gzip
+// already. If it ends in .bz2, .lz4, .xz, .zip or .zst, the output must be in
 // that format: see [ToCompressedFile].
 //
 // A read-only file is refused. A file that is replaced keeps its mode, its group and on Linux its access
-// control list, but not its owner or its hard links. If the group cannot be kept, the mode is narrowed so
+// control list. It keeps its owner if root replaces it. Its other hard links keep the old content. If the group cannot be kept, the mode is narrowed so
 // that nobody gains access. A symbolic link is followed. A pipe, a device, or a descriptor such as
 // /dev/stdout or /dev/fd/3 is written directly.
 func ToFile[T, R any](path string, write func(io.Writer) Reducer[T, R]) Reducer[T, R] {
@@ -43,8 +45,8 @@ func ToCompressedFile[T, R any](path string, compress func(io.Writer) (io.WriteC
 func toFile[T, R any](fn, path string, compress outfile.Compressor, write func(io.Writer) Reducer[T, R]) Reducer[T, R] {
 	arg.Func(write != nil, fn)
 	arg.Check(path != "", fn, "empty path")
-	return renamed(run.Call(fn, path), using(fn, func(held *reducers.Resource) (r Reducer[T, R], err error) {
-		if held.File, err = outfile.Create(path, compress); err != nil {
+	return renamed(run.Call(fn, path), using(fn, func(env reducers.Env, held *reducers.Resource) (r Reducer[T, R], err error) {
+		if held.File, err = outfile.Create(path, compress, halting.PerRun[outfile.Written](env.Halt)); err != nil {
 			return r, err
 		}
 		return write(held.File.Writer()), nil

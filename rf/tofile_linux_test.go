@@ -169,3 +169,15 @@ func TestAReplacedFileKeepsItsACLAndGainsNone(t *testing.T) {
 	testkit.Is(t, testkit.Err(syscall.Getxattr(without, access, got)), syscall.ENODATA)
 	testkit.Equal(t, strings.Fields(groupAndMode(without))[1], "640")
 }
+
+func TestRootLeavesAFileToItsOwner(t *testing.T) {
+	path := testkit.File(t, "out", "old")
+	if err := os.Chown(path, 1234, 5678); err != nil {
+		t.Skip(err)
+	}
+	testkit.NoError(t, runOn(jsonTo(path), 1))
+	info := testkit.Must(os.Stat(path))
+	owner := info.Sys().(*syscall.Stat_t)
+	testkit.Equal(t, []uint32{owner.Uid, owner.Gid, uint32(info.Mode())}, []uint32{1234, 5678, 0o600})
+	testkit.Equal(t, content(path), "1\n")
+}

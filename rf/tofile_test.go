@@ -2,16 +2,23 @@ package rf_test
 
 import (
 	"archive/zip"
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/merge/spill"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -69,9 +76,6 @@ func TestWritesThatLoseNothingMayShareAFile(t *testing.T) {
 	first, second := jsonTo(path).Start(), jsonTo(path).Start()
 	testkit.NoError(t, errors.Join(first.Step(1), second.Step(2), testkit.Err(first.Result()), testkit.Err(second.Result())))
 	testkit.Equal(t, content(path), "2\n")
-
-	testkit.Must(xf.Into(source.Of(1, 2, 3), xf.GroupAdjacent(odd, jsonTo(path))))
-	testkit.Equal(t, content(path), "3\n")
 
 	testkit.NoError(t, runOn(pair(jsonTo(os.DevNull), jsonTo(os.DevNull)), 1))
 
@@ -146,12 +150,72 @@ func TestAWriterThatAUsingClosesIsTheRemedy(t *testing.T) {
 	testkit.NoError(t, archive.Close())
 }
 
-func TestAGzipFileHoldsWhatWasWrittenEvenIfThatIsGzip(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "out.gz")
-	testkit.NoError(t, runOn(rf.ToFile(path, func(w io.Writer) counter {
+func TestOutputIsNotCompressedTwice(t *testing.T) {
+	path := testkit.File(t, "out.gz", "old")
+	gzipping := func(w io.Writer) counter {
 		z := gzip.NewWriter(w)
 		return ending(rf.WriteJSONLines[int](z), func(bool) error { return z.Close() })
-	}), 1, 2))
-	testkit.Equal(t, string(testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(strings.NewReader(content(path))))))), testkit.Gzip("1\n2\n"))
-	testkit.Says(t, testkit.Err(rf.Reduce(source.JSONLines[int](source.File(path)), rf.Count[int]())), "gzip data")
+	}
+	compress := func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriterLevel(w, gzip.BestSpeed) }
+	for _, r := range []counter{rf.ToFile(path, gzipping), rf.ToCompressedFile(path, compress, gzipping)} {
+		for _, n := range []int{0, 2, 100_000} {
+			testkit.Says(t, testkit.Err(rf.Reduce(source.Range(0, n), r)), path, "compressed twice", "plain bytes", "rf.ToCompressedFile")
+			testkit.Equal(t, content(path), "old")
+		}
+	}
+	for _, remedy := range []counter{jsonTo(path), rf.ToCompressedFile(path, compress, rf.WriteJSONLines[int])} {
+		testkit.NoError(t, runOn(remedy, 1, 2))
+		testkit.Equal(t, testkit.Must(source.Collect(source.JSONLines[int](source.File(path)))), []int{1, 2})
+	}
+}
+
+func TestAGroupDoesNotReplaceTheFileOfAnEarlierOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	values, tens := source.Of(1, 2, 11, 12), func(v int) int { return v / 10 }
+	at := func(v int) time.Time { return time.Unix(int64(v), 0) }
+	groups := func(r counter) xf.Pullable[int, lo.Entry[int, int]] { return xf.GroupAdjacent(tens, r) }
+	for name, run := range map[string]func(r counter) error{
+		"GroupAdjacent": func(r counter) error { return testkit.Err(xf.Into(values, groups(r))) },
+		"pulled":        func(r counter) error { return testkit.Err(testkit.Pull(source.Through(values, groups(r)).Pull())) },
+		"in a loop": func(r counter) error {
+			return testkit.Panic(func() { _ = slices.Collect(groups(r).MustSeq(values.MustSeq())) })
+		},
+		"by hand": func(r counter) error {
+			acc := rf.Chunked(2, r, rf.Sum[int]()).Start()
+			return cmp.Or(values.Reduce(acc.Step), testkit.Err(acc.Result()))
+		},
+		"Chunked": func(r counter) error { return testkit.Err(rf.Reduce(values, rf.Chunked(2, r, rf.Sum[int]()))) },
+		"folded": func(r counter) error {
+			return testkit.Err(xf.Fold(t.Context(), values, xf.Identity[int](), rf.Chunked(2, r, rf.Sum[int]()), xf.Parts(2), xf.Workers(1)))
+		},
+		"spill": func(r counter) error {
+			return testkit.Err(source.Collect(spill.GroupBy(values, func(v int) (int, error) { return tens(v), nil }, r)))
+		},
+		"Sessions": func(r counter) error { return testkit.Err(xf.Into(values, xf.Sessions(tens, at, time.Second*2, r))) },
+		"TimeWindows": func(r counter) error {
+			return testkit.Err(xf.Into(values, xf.TimeWindows(at, 10*time.Second, 10*time.Second, r)))
+		},
+		"and the run": func(r counter) error {
+			return testkit.Err(rf.Reduce(source.Of(1, 2), pair(r, rf.Chunked(2, r, rf.Sum[int]()))))
+		},
+	} {
+		t.Log(name)
+		for range 2 { // a later run may replace it
+			testkit.Says(t, run(jsonTo("out")), "writing out", "an earlier group", "rf.Route")
+			testkit.Equal(t, content("out"), "1\n2\n")
+			testkit.Equal(t, names(t, "."), []string{"out"})
+		}
+	}
+
+	byTens := rf.Route(tens, func(k int) counter { return jsonTo(strconv.Itoa(k)) })
+	testkit.Must(xf.Into(values, xf.GroupAdjacent(tens, byTens)))
+	testkit.Equal(t, []string{content("0"), content("1")}, []string{"1\n2\n", "11\n12\n"})
+
+	// A file that has been taken away is not lost.
+	taken := ""
+	testkit.Must(rf.Reduce(values, rf.Chunked(2, jsonTo("part"), rf.Each(func(int) error {
+		taken += content("part")
+		return os.Remove("part")
+	}))))
+	testkit.Equal(t, taken, "1\n2\n11\n12\n")
 }

@@ -27,7 +27,7 @@ import (
 // when that group ends. To commit all groups or none, use [Route].
 func Using[T, R any](open func() (r Reducer[T, R], end func(ok bool) error, err error)) Reducer[T, R] {
 	arg.Func(open != nil, "rf.Using")
-	return using("rf.Using", func(held *reducers.Resource) (Reducer[T, R], error) {
+	return using("rf.Using", func(_ reducers.Env, held *reducers.Resource) (Reducer[T, R], error) {
 		r, end, err := open()
 		if err == nil {
 			held.End = end
@@ -49,14 +49,14 @@ func Route[T any, K comparable, R any](key func(T) K, r func(K) Reducer[T, R]) R
 				latest = key(v)
 				return latest
 			},
-			using(fn, func(*reducers.Resource) (Reducer[T, R], error) { return r(latest), nil }),
+			using(fn, func(reducers.Env, *reducers.Resource) (Reducer[T, R], error) { return r(latest), nil }),
 		).valid(fn).States(env, at)
 	}))
 }
 
 // using returns the reducer whose runs each call open. What that puts in its argument is
 // ended with the run, even if it then panics.
-func using[T, R any](name string, open func(*reducers.Resource) (Reducer[T, R], error)) Reducer[T, R] {
+func using[T, R any](name string, open func(reducers.Env, *reducers.Resource) (Reducer[T, R], error)) Reducer[T, R] {
 	return asReducer(reducers.New(reducers.SharedTraits(name), func(env reducers.Env, at *int) reducers.States[T, R] {
 		return &uses[T, R]{name: name, open: open, env: env, at: at}
 	}))
@@ -66,7 +66,7 @@ func using[T, R any](name string, open func(*reducers.Resource) (Reducer[T, R], 
 type uses[T, R any] struct {
 	reducers.NoQueue[T]
 	name string
-	open func(*reducers.Resource) (Reducer[T, R], error)
+	open func(reducers.Env, *reducers.Resource) (Reducer[T, R], error)
 	env  reducers.Env
 	at   *int
 	all  []*use[T, R]
@@ -96,7 +96,7 @@ func (s *uses[T, R]) Add() (err error) {
 }
 
 func (s *uses[T, R]) openReducer(held *reducers.Resource) (inner reducers.Reducer[T, R], _ error) {
-	r, err := s.open(held)
+	r, err := s.open(s.env, held)
 	if err == ErrStop {
 		return inner, fmt.Errorf("%s: open cannot stop the run, since there would be no result: %v", s.name, err)
 	} else if err != nil {

@@ -11,12 +11,17 @@ import (
 	"github.com/transduce/transduce/internal/errs"
 )
 
-// Distinct fails if putting one of files in place would replace the output of another.
+// Distinct fails if putting one of files in place would replace the output of another, or one that its run has written already.
 //
 // Only a file system knows which names it takes for the same. So Distinct makes a hidden
 // folder beside the targets, which inherits the rules for names, and creates each name
 // in that. Hard links are distinct, since each is replaced on its own.
 func Distinct(files []*File) (err error) {
+	for _, f := range files {
+		if err := f.written.check(f); err != nil {
+			return err
+		}
+	}
 	if len(files) < 2 {
 		return nil
 	}
@@ -70,5 +75,5 @@ func replacing(files []*File, info fs.FileInfo) *File {
 
 func (f *File) sameAs(other string) error {
 	return f.named(fmt.Errorf("this run also writes %s, which is the same file, so one output would be lost; "+
-		"give each a file of its own, or give their elements one key", other))
+		"give each a file of its own, as with rf.Route, or give their elements one key", other))
 }

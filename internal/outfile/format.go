@@ -19,6 +19,7 @@ const (
 
 // signatures are the ways in which a file with each ending may begin. A ? is any byte.
 var signatures = map[string][]string{
+	".gz":  {"\x1f\x8b\x08"},
 	".bz2": {"BZh?1A", "BZh?\x17r"},
 	".lz4": {"\x04\x22\x4d\x18", "\x02\x21\x4c\x18", skippableFrame},
 	".xz":  {"\xfd7zXZ\x00"},
@@ -26,20 +27,21 @@ var signatures = map[string][]string{
 	".zst": {"\x28\xb5\x2f\xfd", skippableFrame},
 }
 
-// byName returns the compressor that path calls for, or else the check.
-func byName(path string) (Compressor, formatCheck) {
+// byName returns the compressor for path, which is the one given if there is one, and the check of what is written.
+func byName(path string, compress Compressor) (Compressor, formatCheck) {
 	ending := strings.ToLower(filepath.Ext(path))
-	if ending == ".gz" {
-		return func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }, formatCheck{}
+	if compress == nil && ending == ".gz" {
+		compress = func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }
 	}
-	return nil, formatCheck{ending: ending, signatures: signatures[ending]}
+	return compress, formatCheck{ending: ending, signatures: signatures[ending], compressed: compress != nil}
 }
 
-// A formatCheck refuses content that does not begin as the name of its file promises.
-// The zero value accepts anything.
+// A formatCheck refuses content that would not give the format that the name of its file promises. Content
+// that goes through a compressor must not be in that format already, and any other must be.
 type formatCheck struct {
 	ending     string
-	signatures []string
+	signatures []string // nil if the name promises nothing
+	compressed bool
 	head       []byte
 }
 
@@ -56,8 +58,12 @@ func (c *formatCheck) add(p []byte) error {
 
 // end judges the content by what it has seen.
 func (c *formatCheck) end() error {
-	if c.signatures == nil || slices.ContainsFunc(c.signatures, c.beginsWith) ||
-		c.ending == ".zst" && len(c.head) == 0 { // a zstd encoder may write nothing for no input
+	switch inFormat := slices.ContainsFunc(c.signatures, c.beginsWith); {
+	case c.compressed && inFormat:
+		return fmt.Errorf("the output is %s data already, and would be compressed twice; write plain bytes, "+
+			"and give a compressor of your own to rf.ToCompressedFile", c.ending)
+	case c.compressed || inFormat || c.signatures == nil ||
+		c.ending == ".zst" && len(c.head) == 0: // a zstd encoder may write nothing for no input
 		return nil
 	}
 	return fmt.Errorf("the name ends in %s, but the output is not in that format; end the name in .gz, "+

@@ -17,34 +17,33 @@ import (
 
 // A File is output on its way to a path. Its errors name that path.
 type File struct {
-	path string // as the user gave it
-	dest *destination
+	path    string // as the user gave it
+	dest    *destination
+	written *Written
+	format  formatCheck
 	// Writes go through buf, then through any compressor, and then through stored. A
 	// bufio.Writer keeps its first error, so a caller that ignores one cannot hide it.
 	buf        *bufio.Writer
 	compressor io.WriteCloser // nil if there is none, or it is closed
 	finished   bool
 
-	mu                   sync.Mutex // guards the rest, since a compressor may write at any time
-	stored               *bufio.Writer
-	format               formatCheck
-	written, writtenBack int64 // bytes that the system has got, and has been told to store
-	unsynced             bool
+	mu                sync.Mutex // guards the rest, since a compressor may write at any time
+	stored            *bufio.Writer
+	size, writtenBack int64 // bytes that the system has got, and has been told to store
+	unsynced          bool
 }
 
 // Create begins the output for path, which the caller must End. If compress is nil, the
 // name decides: a .gz file is compressed, and one named for another compressed format
-// takes only bytes in that format.
-func Create(path string, compress Compressor) (*File, error) {
-	f := &File{path: path, unsynced: true}
-	if compress == nil {
-		compress, f.format = byName(path)
-	}
+// takes only bytes in that format. The file will not replace one that is among written.
+func Create(path string, compress Compressor, written *Written) (*File, error) {
+	f := &File{path: path, written: written, unsynced: true}
+	compress, f.format = byName(path, compress)
 	var err error
 	if f.dest, err = open(path); err != nil {
 		return nil, f.named(err)
 	}
-	f.buf, f.stored = bufio.NewWriter(writerFunc(f.store)), bufio.NewWriter(writerFunc(f.write))
+	f.buf, f.stored = bufio.NewWriter(f.checked(writerFunc(f.store))), bufio.NewWriter(writerFunc(f.write))
 	if compress == nil {
 		return f, nil
 	}
@@ -53,8 +52,18 @@ func Create(path string, compress Compressor) (*File, error) {
 		f.compressor = nil
 		return nil, f.named(errors.Join(err, f.discard()))
 	}
-	f.buf.Reset(f.compressor)
+	f.buf.Reset(f.checked(f.compressor))
 	return f, nil
+}
+
+// checked returns w, which takes the content, behind the check of its format.
+func (f *File) checked(w io.Writer) io.Writer {
+	return writerFunc(func(p []byte) (int, error) {
+		if err := f.format.add(p); err != nil {
+			return 0, f.named(err)
+		}
+		return w.Write(p)
+	})
 }
 
 // Writer returns where the content goes. Once f has finished or ended, every write fails.
@@ -99,14 +108,14 @@ func (f *File) Finish() error {
 		return nil
 	}
 	err := f.buf.Flush()
+	if err == nil {
+		err = f.format.end()
+	}
 	if err == nil && f.compressor != nil {
 		err = f.closeCompressor()
 	}
 	if err == nil {
 		err = f.flushStored()
-	}
-	if err == nil {
-		err = f.format.end()
 	}
 	if err == nil {
 		err = cmp.Or(f.Sync(), f.dest.close())
@@ -130,8 +139,8 @@ func (f *File) End(ok bool) (err error) {
 	if err = f.Finish(); err != nil || f.dest.target == "" {
 		return err
 	}
-	if err = os.Rename(f.dest.file.Name(), f.dest.target); err != nil {
-		return f.named(err)
+	if err = f.written.rename(f); err != nil {
+		return err
 	}
 	committed = true
 	// The new name is not safe from a crash until its folder is synced. Windows and some

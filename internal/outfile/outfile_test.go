@@ -40,7 +40,7 @@ func TestOnlyACompressorThatClosesWellReplacesTheFile(t *testing.T) {
 	} {
 		t.Run(tc.reason, func(t *testing.T) {
 			path, c := testkit.File(t, "out.xz", "old"), &trailing{outcome: tc.outcome}
-			f := testkit.Must(outfile.Create(path, func(w io.Writer) (io.WriteCloser, error) { c.Writer = w; return c, nil }))
+			f := testkit.Must(outfile.Create(path, func(w io.Writer) (io.WriteCloser, error) { c.Writer = w; return c, nil }, new(outfile.Written)))
 			testkit.Must(io.WriteString(f.Writer(), "new"))
 			testkit.Is(t, testkit.Panic(func() { testkit.Must(0, f.End(tc.ok)) }), tc.err)
 			testkit.Equal(t, c.closes, 1)
@@ -56,7 +56,7 @@ func TestACompressorThatCannotStartLeavesNothing(t *testing.T) {
 		func(io.Writer) (io.WriteCloser, error) { return (*trailing)(nil), testkit.ErrBoom },
 		func(io.Writer) (io.WriteCloser, error) { panic(testkit.ErrBoom) },
 	} {
-		testkit.Is(t, testkit.Panic(func() { testkit.Must(outfile.Create(path, compress)) }), testkit.ErrBoom)
+		testkit.Is(t, testkit.Panic(func() { testkit.Must(outfile.Create(path, compress, new(outfile.Written))) }), testkit.ErrBoom)
 		holdsOnly(t, path, "old")
 	}
 }

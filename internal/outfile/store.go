@@ -17,7 +17,7 @@ func (w writerFunc) Write(p []byte) (int, error) { return w(p) }
 func (f *File) store(p []byte) (int, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.written >= largeBufferBytes && f.stored.Size() < largeBufferBytes && f.stored.Flush() == nil {
+	if f.size >= largeBufferBytes && f.stored.Size() < largeBufferBytes && f.stored.Flush() == nil {
 		f.stored = bufio.NewWriterSize(writerFunc(f.write), largeBufferBytes)
 	}
 	return f.stored.Write(p)
@@ -30,12 +30,9 @@ func (f *File) flushStored() error {
 }
 
 func (f *File) write(p []byte) (int, error) {
-	if err := f.format.add(p); err != nil {
-		return 0, f.named(err)
-	}
 	n, err := f.dest.file.Write(p)
-	f.unsynced, f.written = true, f.written+int64(n)
-	if waiting := (f.written - f.writtenBack) &^ (writeBackBytes - 1); waiting > 0 && f.dest.target != "" {
+	f.unsynced, f.size = true, f.size+int64(n)
+	if waiting := (f.size - f.writtenBack) &^ (writeBackBytes - 1); waiting > 0 && f.dest.target != "" {
 		startWriteBack(f.dest.file, f.writtenBack, waiting)
 		f.writtenBack += waiting
 	}

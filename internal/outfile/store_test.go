@@ -35,7 +35,7 @@ func (c background) Close() error {
 func TestACompressorMayWriteAtAnyTime(t *testing.T) {
 	for _, ok := range []bool{true, false} {
 		path := testkit.File(t, "out", "old")
-		f := testkit.Must(outfile.Create(path, inBackground))
+		f := testkit.Must(outfile.Create(path, inBackground, new(outfile.Written)))
 		var want strings.Builder
 		for i := range 300 { // which passes the sizes at which the buffer grows and the write-back begins
 			testkit.Must(io.WriteString(io.MultiWriter(f.Writer(), &want), strings.Repeat(string(rune('a'+i%26)), i*111)))

@@ -63,7 +63,7 @@ func mayWrite(path string) bool {
 		!errors.Is(syscall.Access(path, writable), fs.ErrPermission)
 }
 
-// copyPermissions gives file the group, ACL and mode of old, which is at path. What it
+// copyPermissions gives file the owner, group, ACL and mode of old, which is at path. What it
 // cannot copy, it makes up for by allowing less.
 func copyPermissions(file *os.File, path string, old fs.FileInfo) {
 	mode, group := old.Mode().Perm(), old.Sys().(*syscall.Stat_t).Gid
@@ -76,5 +76,6 @@ func copyPermissions(file *os.File, path string, old fs.FileInfo) {
 		common := mode >> 3 & mode & 0o7 // since people move between the group and the others
 		mode = mode&0o700 | common<<3 | common
 	}
-	_ = file.Chmod(mode) // some file systems have no modes
+	_ = file.Chmod(mode)                                     // some file systems have no modes
+	_ = file.Chown(int(old.Sys().(*syscall.Stat_t).Uid), -1) // which only root may do; last, since the rest takes an owner
 }
