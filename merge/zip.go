@@ -7,6 +7,8 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/public"
 	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
 )
@@ -17,7 +19,7 @@ var ErrLength = errors.New("the sources differ in length")
 // Zip pairs the elements of a and b, up to the end of the shorter. It reads a
 // first, so if b is the shorter, one more element of a is read.
 func Zip[A, B any](a source.Source[A], b source.Source[B]) source.Source[lo.Tuple2[A, B]] {
-	return ofTwo("merge.Zip", a, b, func(left *sources.Feed[A], right *sources.Feed[B]) func() (lo.Tuple2[A, B], bool, error) {
+	return zipped("merge.Zip", a, b, func(left *sources.Feed[A], right *sources.Feed[B]) func() (lo.Tuple2[A, B], bool, error) {
 		return func() (pair lo.Tuple2[A, B], ok bool, err error) {
 			if pair.A, ok, err = left.Next(); ok {
 				pair.B, ok, err = right.Next()
@@ -29,7 +31,7 @@ func Zip[A, B any](a source.Source[A], b source.Source[B]) source.Source[lo.Tupl
 
 // ZipStrict is [Zip] that fails with [ErrLength] if one source ends first.
 func ZipStrict[A, B any](a source.Source[A], b source.Source[B]) source.Source[lo.Tuple2[A, B]] {
-	return ofTwo("merge.ZipStrict", a, b, func(left *sources.Feed[A], right *sources.Feed[B]) func() (lo.Tuple2[A, B], bool, error) {
+	return zipped("merge.ZipStrict", a, b, func(left *sources.Feed[A], right *sources.Feed[B]) func() (lo.Tuple2[A, B], bool, error) {
 		pairs := 0
 		return func() (lo.Tuple2[A, B], bool, error) {
 			pair, ok, err := nextOfBoth(left, right)
@@ -45,9 +47,24 @@ func ZipStrict[A, B any](a source.Source[A], b source.Source[B]) source.Source[l
 
 // ZipLongest pairs the elements of a and b, up to the end of the longer.
 func ZipLongest[A, B any](a source.Source[A], b source.Source[B]) source.Source[Pair[A, B]] {
-	return ofTwo("merge.ZipLongest", a, b, func(left *sources.Feed[A], right *sources.Feed[B]) func() (Pair[A, B], bool, error) {
+	return zipped("merge.ZipLongest", a, b, func(left *sources.Feed[A], right *sources.Feed[B]) func() (Pair[A, B], bool, error) {
 		return func() (Pair[A, B], bool, error) { return nextOfBoth(left, right) }
 	})
+}
+
+// zipped is ofTwo for a zip.
+func zipped[A, B, T any](fn string, a source.Source[A], b source.Source[B],
+	start func(*sources.Feed[A], *sources.Feed[B]) func() (T, bool, error),
+) source.Source[T] {
+	return ofTwo(fn, byPosition(fn, a), byPosition(fn, b), start)
+}
+
+// byPosition returns src, telling the sources inside it that their elements are paired by position.
+func byPosition[T any](fn string, src source.Source[T]) source.Source[T] {
+	shape := public.Shape(fn, src)
+	open := shape.Open
+	shape.Open = func(halt *halting.Signal) (sources.Cursor[T], error) { return open(halt.PairByPosition()) }
+	return public.Source(shape.Name, shape)
 }
 
 func nextOfBoth[A, B any](left *sources.Feed[A], right *sources.Feed[B]) (pair Pair[A, B], ok bool, err error) {
@@ -62,6 +79,7 @@ func nextOfBoth[A, B any](left *sources.Feed[A], right *sources.Feed[B]) (pair P
 // that is alone is given as it is.
 func Lockstep[T any](f func(T, T) T, srcs ...source.Source[T]) source.Source[T] {
 	arg.Func(f != nil, "merge.Lockstep")
+	srcs = lo.Map(srcs, func(src source.Source[T], _ int) source.Source[T] { return byPosition("merge.Lockstep", src) })
 	return ofMany("merge.Lockstep", srcs, func(inputs []*sources.Feed[T]) func() (T, bool, error) {
 		for _, input := range inputs {
 			input.Paired = true

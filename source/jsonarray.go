@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/jsondec"
 	"github.com/transduce/transduce/internal/jsonscan"
 	"github.com/transduce/transduce/internal/lines"
@@ -67,7 +68,7 @@ func (c *arrayCursor[T]) Next() (v T, ok bool, err error) {
 			return v, false, c.place(err)
 		}
 		if err = c.Blame(c.config.onError(c.place(err))); err == nil {
-			err = c.ctx.Err()
+			err = halting.Err(c.ctx)
 		}
 	}
 	return v, false, err

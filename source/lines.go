@@ -29,8 +29,8 @@ func newLineConfig(fn string, in Input, opts []Option) lineConfig {
 	return config
 }
 
-// Separator makes lines end at exactly sep, and not at LF or CRLF. It panics
-// unless sep is 1 to 255 bytes long.
+// Separator makes lines end at exactly sep, and not at LF or CRLF. For [JSONLines], "}{" reads objects that follow each
+// other, wherever the lines end. It panics unless sep is 1 to 255 bytes long.
 func Separator(sep string) Option {
 	separator := lines.NewSeparator("source.Separator", sep)
 	return Option{func(c *lineConfig) { c.format.Separator = separator }}

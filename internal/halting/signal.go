@@ -21,6 +21,8 @@ type Signal struct {
 	ends     []context.Context // of Until, the outermost first
 	// outerEnds is how many of the ends lie outside the expansion that is being read.
 	outerEnds int
+	// byPosition is set for the inputs of a zip.
+	byPosition bool
 	// alert is set if Check may give an error. It stays set under a user's
 	// context, whose end nothing would tell us of in time for the next element.
 	alert atomic.Bool
@@ -48,7 +50,7 @@ func (h *Signal) derive() *Signal {
 	}
 	derived := &Signal{
 		contexts: slices.Clip(h.contexts), watched: slices.Clip(h.watched),
-		ends: slices.Clip(h.ends), outerEnds: h.outerEnds, notes: h.notes, run: h.run,
+		ends: slices.Clip(h.ends), outerEnds: h.outerEnds, byPosition: h.byPosition, notes: h.notes, run: h.run,
 	}
 	derived.alert.Store(h.CanFire())
 	return derived

@@ -25,3 +25,13 @@ func PerRun[V any](h *Signal) *V {
 	h.run.values = append(h.run.values, v)
 	return v
 }
+
+// PairByPosition returns the Signal for a source whose nth element is paired with the nth of another.
+func (h *Signal) PairByPosition() *Signal {
+	paired := h.derive()
+	paired.byPosition = true
+	return paired
+}
+
+// IsPairedByPosition reports whether to pass over a record would give all later ones the wrong partner.
+func (h *Signal) IsPairedByPosition() bool { return h != nil && h.byPosition }

@@ -17,6 +17,8 @@ const (
 	Comment         Kind = "Comment"
 	Delimiter       Kind = "Delimiter"
 	Header          Kind = "Header"
+	KeepEmptyRows   Kind = "KeepEmptyRows"
+	SkipEmptyRows   Kind = "SkipEmptyRows"
 	MaxRowBytes     Kind = "MaxRowBytes"
 	NoQuotes        Kind = "NoQuotes"
 	OnError         Kind = "OnError"

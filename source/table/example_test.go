@@ -144,6 +144,13 @@ func ExampleKeepEmptyRows() {
 	// Output: [{a: b:} {a:1 b:2}] <nil>
 }
 
+func ExampleSkipEmptyRows() {
+	names := table.Rows(source.Text("name,town\nAda,Oslo\n,\nBo,Lima\n"), table.SkipEmptyRows())
+	ages := table.Rows(source.Text("age\n36\n41\n"))
+	fmt.Println(source.Collect(merge.Lockstep(table.Merge, names, ages)))
+	// Output: [{name:Ada town:Oslo age:36} {name:Bo town:Lima age:41}] <nil>
+}
+
 func ExampleDecimalComma() {
 	rows := table.Rows(source.Text("item;price\ndesk;1.234,5\n"), table.DecimalComma())
 	fmt.Println(xf.Into(rows, xf.TryMap(func(row table.Row) (float64, error) { return row.Float("price") })))

@@ -9,6 +9,7 @@ import (
 	"github.com/transduce/transduce/internal/csvlayout"
 	"github.com/transduce/transduce/internal/csvscan"
 	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/input"
 	"github.com/transduce/transduce/internal/public"
 	"github.com/transduce/transduce/internal/run"
@@ -106,6 +107,7 @@ func (c *config) openWhole(ctx context.Context) (r *reader, err error) {
 		return nil, err
 	}
 	r = &reader{ctx: ctx, config: c, end: math.MaxInt64, release: stream.Close, mayBeLive: input.MayBeLive(stream)}
+	r.refusesEmpty = !c.skipEmptyRows && halting.Of(ctx).IsPairedByPosition()
 	r.scanner = csvscan.NewScanner(stream, c.dialect, csvscan.Position{Line: 1})
 	errs.CloseOnPanic(func() {
 		var layout *csvlayout.Layout

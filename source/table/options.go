@@ -27,6 +27,7 @@ type config struct {
 
 	skipFooter           int
 	padRows, shareBlocks bool
+	skipEmptyRows        bool
 	checkColumns         func(*columns) error // may be nil
 	onHeader             func([]string) error
 	onError              func(*source.Error) error
@@ -140,6 +141,10 @@ func PadRows() Option { return Option{func(c *config) { c.padRows = true }} }
 // KeepEmptyRows gives a row of empty fields for each blank line, and each row
 // of only delimiters, below the header.
 func KeepEmptyRows() Option { return Option{func(c *config) { c.layout.KeepEmptyRows = true }} }
+
+// SkipEmptyRows skips rows of only delimiters even in a zip or merge.Lockstep. Those otherwise refuse one with rows
+// below it: it may be a row of NULLs, and to skip that would give all later rows the wrong partner. [KeepEmptyRows] overrides it.
+func SkipEmptyRows() Option { return Option{func(c *config) { c.skipEmptyRows = true }} }
 
 // MaxRowBytes sets the length past which a row is refused. Finding that out takes little more than n bytes
 // of memory. The default is 64 MiB, and anything above 1 GiB means 1 GiB. It panics if n is less than 1.

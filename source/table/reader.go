@@ -10,6 +10,7 @@ import (
 	"github.com/transduce/transduce/internal/errs"
 	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/remedy"
 	"github.com/transduce/transduce/source"
 )
 
@@ -42,7 +43,14 @@ type reader struct {
 	// They are values only if another row follows, and blanksCount says one does.
 	blanks      []lineRange
 	blanksCount bool
+
+	// If refusesEmpty is set, firstEmpty is the failure of a row of only delimiters, in case another row follows.
+	refusesEmpty bool
+	firstEmpty   *source.Error
 }
+
+var errEmptyRow = remedy.Errorf("the row has only delimiters, and rows are paired by position, so to skip a row of NULLs would give all later ones the wrong partner; "+
+	"use %v if it is such a row, or %v if it is only a gap", remedy.KeepEmptyRows.Option(), remedy.SkipEmptyRows.Name())
 
 type lineRange struct{ from, to int }
 
@@ -54,7 +62,7 @@ func (r *reader) fill() (ok bool, err error) {
 			r.takeBlank()
 			break
 		}
-		if len(r.blanks) == 0 {
+		if len(r.blanks) == 0 && r.firstEmpty == nil {
 			end := r.end
 			if r.config.skipFooter > 0 {
 				end = min(end, r.beforeFooter)
@@ -113,6 +121,11 @@ func (r *reader) classify(rec *csvscan.Record) (err error) {
 			r.blanks = append(r.blanks, lineRange{line, line + 1})
 		}
 	case empty:
+		if r.refusesEmpty && r.firstEmpty == nil && len(r.ends) > 1 {
+			r.firstEmpty = r.config.locate(r.scanner.Fail(rec, errEmptyRow))
+		}
+	case r.firstEmpty != nil:
+		return r.firstEmpty
 	case len(r.blanks) > 0:
 		r.blanksCount = true
 		return nil // and rec is scanned again after them

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/cell"
+	"github.com/transduce/transduce/internal/halting"
 	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/source"
 )
@@ -142,7 +143,7 @@ func (c *structCursor[T]) nextSlowly() (zero T, _ bool, _ error) {
 		if fault == nil {
 			return *v, true, nil
 		}
-		if err := cmp.Or(c.reject(c.suggestFooter(c.failLast(fault))), c.ctx.Err()); err != nil {
+		if err := cmp.Or(c.reject(c.suggestFooter(c.failLast(fault))), halting.Err(c.ctx)); err != nil {
 			return zero, false, err
 		}
 	}
