@@ -29,6 +29,8 @@ var advice = map[remedy.Kind]struct{ words, placeholder string }{
 	remedy.Comment:         {"-comment", "TEXT"},
 	remedy.Delimiter:       {"-delimiter", "CHARACTER"},
 	remedy.Header:          {"-header", "NAMES"},
+	remedy.KeepEmptyRows:   {"-keep-empty", ""},
+	remedy.SkipEmptyRows:   {"-skip-empty", ""},
 	remedy.NoQuotes:        {"-no-quotes", ""},
 	remedy.OnError:         {"-rejects", "FILE"},
 	remedy.PadRows:         {"-pad", ""},

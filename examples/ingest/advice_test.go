@@ -56,6 +56,19 @@ func TestEachRemedyWorks(t *testing.T) {
 	}
 }
 
+func TestARowOfNullsDoesNotShiftFilesSideBySide(t *testing.T) {
+	for flag, want := range map[string][]string{
+		"-keep-empty": {"a=1, b=2, c=x", "a=, b=, c=y", "a=3, b=4, c=z"},
+		"-skip-empty": {"a=1, b=2, c=x", "a=3, b=4, c=y", "a NULL, b NULL, c=z"},
+	} {
+		s := sqliteSite(t)
+		a, b := s.file("a.csv", "a,b\n1,2\n,\n3,4\n"), s.file("b.csv", "c\nx\ny\nz\n")
+		checkWords(t, s.refuses(argv(a, b), "a.csv:3:", flag))
+		s.load(flag, a, b)
+		s.expect(all, want...)
+	}
+}
+
 func TestOtherAdviceNamesNoGo(t *testing.T) {
 	const limit = 64 << 20
 	for _, c := range []struct{ flags, content, says string }{

@@ -46,6 +46,8 @@ func dialectFlags(flags *flag.FlagSet) func() (dialect, error) {
 		skipFooter      = flags.Int("skip-footer", 0, "pass over the last `n` rows of each file, such as totals")
 		trim            = flags.Bool("trim", false, "drop the spaces and tabs around each field")
 		pad             = flags.Bool("pad", false, "fill a short row with empty fields, and drop empty ones from the end of a long row")
+		keepEmpty       = flags.Bool("keep-empty", false, "load each blank line, and each row of only delimiters, as a row of empty fields")
+		skipEmpty       = flags.Bool("skip-empty", false, "pass over rows of only delimiters also in two files side by side")
 		backslash       = flags.Bool("backslash", false, `read \ as an escape, as in the dumps of MySQL and PostgreSQL`)
 		quotedBackslash = flags.Bool("quoted-backslash", false, `read \ as an escape only inside quotes, as Spark writes it`)
 		noQuotes        = flags.Bool("no-quotes", false, `read " as an ordinary character`)
@@ -85,6 +87,12 @@ func dialectFlags(flags *flag.FlagSet) func() (dialect, error) {
 		}
 		if *pad {
 			d.options = append(d.options, table.PadRows())
+		}
+		if *keepEmpty {
+			d.options = append(d.options, table.KeepEmptyRows())
+		}
+		if *skipEmpty {
+			d.options = append(d.options, table.SkipEmptyRows())
 		}
 		if *quotedBackslash && (*backslash || *noQuotes) {
 			return d, errors.New("-quoted-backslash does not go with -backslash or -no-quotes")
