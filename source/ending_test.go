@@ -61,6 +61,20 @@ func TestUntilMakesNoPairWithAMissingSide(t *testing.T) {
 	shutDown(t, func() source.Source[int] {
 		return merge.Lockstep(func(a, b int) int { return 10*a + b }, source.Of(1, 2), idleAfter(3))
 	}, 13)
+	for _, kind := range []merge.Kind{merge.Left, merge.Full} {
+		shutDown(t, func() source.Source[merge.Pair[int, int]] {
+			return spill.Join(kind, source.Of(1, 5), idleAfter(1), itself, itself)
+		}, both)
+		shutDown(t, func() source.Source[merge.Pair[int, int]] {
+			return spill.Join(kind, idleAfter(1, 2), source.Of(1, 5), itself, itself)
+		}, both, merge.Pair[int, int]{Left: 2, HasLeft: true})
+		shutDown(t, func() source.Source[merge.Pair[int, int]] {
+			return spill.Join(kind, idleAfter(1), idleAfter(1), itself, itself)
+		})
+	}
+	shutDown(t, func() source.Source[merge.Pair[int, int]] {
+		return spill.Join(merge.Right, idleAfter(1), source.Of(1, 5), itself, itself)
+	}, both)
 	// The 5 has been read, so it comes out.
 	shutDown(t, func() source.Source[int] { return merge.Sorted(cmp.Compare[int], source.Of(5, 6), idleAfter(1)) }, 1, 5)
 }

@@ -90,6 +90,14 @@ func (in *input[T]) open(halt *halting.Signal) (_ *sorted[T], err error) {
 	return s, nil
 }
 
+// close closes s, unless that is nil.
+func (s *sorted[T]) close() error {
+	if s == nil {
+		return nil
+	}
+	return s.Close()
+}
+
 // element returns a new element, made from the value of a record.
 func (s *sorted[T]) element(value []byte) (zero T, _ error) {
 	s.value, s.reader.Bytes = zero, value

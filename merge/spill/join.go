@@ -21,6 +21,9 @@ import (
 //
 // Keys match as in [merge.HashJoin], so one that is or holds NULL matches nothing. If one side fits in
 // memory, HashJoin is faster, and keeps the order of the other.
+//
+// Under source.Until it pairs what it has read, and gives an element as unmatched only if it has read all of
+// the other side. So if only left is live, such as a channel, it reads right first.
 func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible[B],
 	leftKey func(A) (K, error), rightKey func(B) (K, error), opts ...Option,
 ) source.Source[merge.Pair[A, B]] {
@@ -32,12 +35,24 @@ func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible
 	first, second := newInput(ofLeft, left, leftKey), newInput(ofRight, right, rightKey)
 	return public.Source(run.Call(c.fn, first.src.Name, second.src.Name), sources.Opened(func(halt *halting.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
 		j := &joining[A, B]{keepLeft: kind == merge.Left || kind == merge.Full, keepRight: kind == merge.Right || kind == merge.Full}
-		if j.left, err = first.open(halt); err != nil {
-			return cursor, err
+		closeOpened := func() error { return errs.WithClose(j.left.close(), j.right.close()) }
+		// An element is known to have no match only if source.Until has not cut the other side short.
+		steps := []func() error{func() (err error) {
+			j.left, err = first.open(halt)
+			j.keepRight = j.keepRight && !halt.Ended()
+			return err
+		}, func() (err error) {
+			j.right, err = second.open(halt)
+			j.keepLeft = j.keepLeft && !halt.Ended()
+			return err
+		}}
+		if halt.CanEnd() && mayBeLive(first.src) && !mayBeLive(second.src) {
+			slices.Reverse(steps) // or the input would end before right was read
 		}
-		errs.CloseOnPanic(func() { j.right, err = second.open(halt) }, j.left.Close)
-		if err != nil {
-			return cursor, errs.WithClose(err, j.left.Close())
+		for _, step := range steps {
+			if errs.CloseOnPanic(func() { err = step() }, closeOpened); err != nil {
+				return cursor, errs.WithClose(err, closeOpened())
+			}
 		}
 		j.matches = matches{config: c, halt: j.right.halt}
 		closers := []func() error{j.left.Close, j.right.Close, j.matches.clear}
@@ -45,6 +60,9 @@ func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible
 		return cursor, nil
 	}, sources.Intersect(first.src.Contexts, second.src.Contexts)...))
 }
+
+// mayBeLive reports whether src is, or holds, something other than files and slices.
+func mayBeLive[T any](src sources.Source[T]) bool { return src.Split == nil || src.Exclusive }
 
 // joining is one run of a Join.
 type joining[A, B any] struct {
