@@ -5,9 +5,9 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/mem"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/keyed/keys"
+	"github.com/transduce/transduce/internal/value/mem"
 	"github.com/transduce/transduce/source"
 )
 

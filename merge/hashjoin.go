@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 	"github.com/transduce/transduce/internal/public"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -47,7 +47,7 @@ func HashJoin[A, B any, K comparable](kind Kind, left source.Source[A], right rf
 		kind: kind, left: public.Shape(fn, left), right: sources.Of[B](right), leftKey: leftKey, rightKey: rightKey,
 		keyKind: keys.KindOf[K](), canHoldLeft: isSelfContained(reflect.TypeFor[A]()),
 	}
-	name := run.Call(fn, j.left.Name, j.right.Name)
+	name := stages.Call(fn, j.left.Name, j.right.Name)
 	if kind.keepsRight() {
 		j.left = public.Shape(fn, source.Concat(left)) // so that a stop inside left ends only that
 	}
@@ -71,14 +71,14 @@ type hashJoin[A, B any, K comparable] struct {
 
 // load reads right, and indexes it. There are workers only under a fold. It returns
 // ErrStop if source.Until may have cut right short.
-func (j *hashJoin[A, B, K]) load(halt *halting.Signal, workers int) (*probing[A, B, K], error) {
+func (j *hashJoin[A, B, K]) load(halt *cancel.Signal, workers int) (*probing[A, B, K], error) {
 	rows, err := &keys.Multimap[K, B]{Kind: j.keyKind}, halt.Check()
 	if err != nil {
 		return nil, err
 	} else if workers > 0 {
 		rows, err = j.foldRight(halt, workers)
 	} else {
-		err = j.right.Push(halt, run.Inlet[B]{Step: func(b B) error {
+		err = j.right.Push(halt, stages.Inlet[B]{Step: func(b B) error {
 			rows.Add(j.rightKey(b), b)
 			return nil
 		}})
@@ -97,7 +97,7 @@ func (j *hashJoin[A, B, K]) load(halt *halting.Signal, workers int) (*probing[A,
 	return p, nil
 }
 
-func (j *hashJoin[A, B, K]) foldRight(halt *halting.Signal, workers int) (*keys.Multimap[K, B], error) {
+func (j *hashJoin[A, B, K]) foldRight(halt *cancel.Signal, workers int) (*keys.Multimap[K, B], error) {
 	type rows = keys.Multimap[K, B]
 	gather := rf.New(func() *rows { return &rows{Kind: j.keyKind} }, func(m *rows, b B) *rows {
 		m.Add(j.rightKey(b), b)
@@ -108,7 +108,7 @@ func (j *hashJoin[A, B, K]) foldRight(halt *halting.Signal, workers int) (*keys.
 	return xf.Fold(context.Background(), sources.NewHandle[B, rf.Reducible[B]](right), xf.Identity[B](), gather, xf.Workers(workers))
 }
 
-func (j *hashJoin[A, B, K]) push(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+func (j *hashJoin[A, B, K]) push(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
 	p, err := j.load(halt, 0)
 	if err != nil {
 		return err
@@ -116,7 +116,7 @@ func (j *hashJoin[A, B, K]) push(halt *halting.Signal, in run.Inlet[Pair[A, B]])
 	return p.pushAll(halt, in)
 }
 
-func (j *hashJoin[A, B, K]) open(halt *halting.Signal) (c sources.Cursor[Pair[A, B]], _ error) {
+func (j *hashJoin[A, B, K]) open(halt *cancel.Signal) (c sources.Cursor[Pair[A, B]], _ error) {
 	p, err := j.load(halt, 0)
 	if err != nil {
 		return c, err

@@ -15,7 +15,7 @@ import (
 	"github.com/samber/lo"
 	"pgregory.net/rapid"
 
-	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/keyed/keys"
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/rf"

@@ -5,11 +5,11 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/pool"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/pool"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 )
 
 // split reads right, once for all parts, and only then splits left.
@@ -90,7 +90,7 @@ func (p *probing[A, B, K]) partsThenUnmatched(left iter.Seq[sources.Part[A]]) it
 				close(leftEnded)
 				return false
 			},
-			Push: func(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+			Push: func(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
 				ctx, release := halt.Context()
 				defer release()
 				select {
@@ -110,7 +110,7 @@ const batchSize = 64
 // probeInBatches is probe, but faster if right is not in the cache. However left ends, the elements
 // before that are paired first, and a stop or a failure that they cause wins.
 func (p *probing[A, B, K]) probeInBatches(left sources.Pusher[A], seen *matches) sources.Pusher[Pair[A, B]] {
-	return func(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+	return func(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
 		held, lookups := make([]A, 0, batchSize), make([]keys.Lookup[K], batchSize)
 		flush := func() (err error) {
 			batch := held

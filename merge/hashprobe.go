@@ -3,11 +3,11 @@ package merge
 import (
 	"sync/atomic"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 )
 
 // probing is one run of a HashJoin, once right has been read.
@@ -19,7 +19,7 @@ type probing[A, B any, K comparable] struct {
 }
 
 // pushAll gives all the pairs of the join.
-func (p *probing[A, B, K]) pushAll(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+func (p *probing[A, B, K]) pushAll(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
 	if err := p.probe(p.left.Push, p.matched.certain())(halt, in); err != nil || !p.kind.keepsRight() {
 		return err
 	} else if halt.Ended() { // the rest of left might have matched more
@@ -30,15 +30,15 @@ func (p *probing[A, B, K]) pushAll(halt *halting.Signal, in run.Inlet[Pair[A, B]
 
 // probe returns the pairs of some of left, whose elements it looks up one at a time.
 func (p *probing[A, B, K]) probe(left sources.Pusher[A], seen *matches) sources.Pusher[Pair[A, B]] {
-	return func(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
+	return func(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
 		return pushUnplaced(halt, left, func(a A) error { return p.emit(halt, in.Step, &a, p.rows.Find(p.leftKey(a)), seen) })
 	}
 }
 
 // pushUnplaced pushes src, and keeps it from adding its position to a failure of step.
-func pushUnplaced[T any](halt *halting.Signal, src sources.Pusher[T], step func(T) error) error {
+func pushUnplaced[T any](halt *cancel.Signal, src sources.Pusher[T], step func(T) error) error {
 	noted := false
-	err := src(halt, run.Inlet[T]{Step: func(v T) error {
+	err := src(halt, stages.Inlet[T]{Step: func(v T) error {
 		err := step(v)
 		if err != nil && errs.Failed(err) && !halt.IsUnplaced() {
 			noted = true
@@ -53,7 +53,7 @@ func pushUnplaced[T any](halt *halting.Signal, src sources.Pusher[T], step func(
 }
 
 // emit steps with the pairs of *a, whose first match is given.
-func (p *probing[A, B, K]) emit(halt *halting.Signal, step func(Pair[A, B]) error, a *A, match keys.RowID, seen *matches) error {
+func (p *probing[A, B, K]) emit(halt *cancel.Signal, step func(Pair[A, B]) error, a *A, match keys.RowID, seen *matches) error {
 	if match == 0 {
 		if p.kind.keepsLeft() {
 			return step(Pair[A, B]{Left: *a, HasLeft: true})
@@ -88,8 +88,8 @@ func (p *probing[A, B, K]) unmatched() func() (Pair[A, B], bool, error) {
 	}
 }
 
-func (p *probing[A, B, K]) pushUnmatched(halt *halting.Signal, in run.Inlet[Pair[A, B]]) error {
-	return sources.Drain(func(halt *halting.Signal) (sources.Cursor[Pair[A, B]], error) {
+func (p *probing[A, B, K]) pushUnmatched(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
+	return sources.Drain(func(halt *cancel.Signal) (sources.Cursor[Pair[A, B]], error) {
 		return sources.Cursor[Pair[A, B]]{Next: p.unmatched()}, halt.Check()
 	})(halt, in)
 }

@@ -14,11 +14,11 @@ import (
 	"context"
 	"io"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/internal/public"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
 )
 
@@ -32,8 +32,8 @@ type Pair[A, B any] struct {
 
 // merged returns the merge whose runs each call start, for their Next and for the
 // feeds to close.
-func merged[T any](name string, contexts []context.Context, start func(*halting.Signal) (func() (T, bool, error), []io.Closer)) source.Source[T] {
-	return public.Source(name, sources.Opened(func(halt *halting.Signal) (sources.Cursor[T], error) {
+func merged[T any](name string, contexts []context.Context, start func(*cancel.Signal) (func() (T, bool, error), []io.Closer)) source.Source[T] {
+	return public.Source(name, sources.Opened(func(halt *cancel.Signal) (sources.Cursor[T], error) {
 		next, inputs := start(halt)
 		return sources.Cursor[T]{Next: next, OnClose: func() error {
 			return errs.CloseAll(len(inputs), func(i int) error { return inputs[i].Close() })
@@ -46,7 +46,7 @@ func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
 	start func(*sources.Feed[A], *sources.Feed[B]) func() (T, bool, error),
 ) source.Source[T] {
 	first, second := public.Shape(fn, a), public.Shape(fn, b)
-	return merged(run.Call(fn, first.Name, second.Name), sources.Intersect(first.Contexts, second.Contexts), func(halt *halting.Signal) (func() (T, bool, error), []io.Closer) {
+	return merged(stages.Call(fn, first.Name, second.Name), sources.Intersect(first.Contexts, second.Contexts), func(halt *cancel.Signal) (func() (T, bool, error), []io.Closer) {
 		left, right := sources.NewFeed(first, halt), sources.NewFeed(second, halt)
 		left.Paired, right.Paired = true, true
 		return start(left, right), []io.Closer{left, right}
@@ -59,7 +59,7 @@ func ofMany[T any](fn string, srcs []source.Source[T], start func([]*sources.Fee
 	for i, src := range srcs {
 		shapes[i] = public.Shape(fn, src)
 	}
-	return merged(run.Call(fn, sources.Names(shapes)...), sources.SharedContexts(shapes...), func(halt *halting.Signal) (func() (T, bool, error), []io.Closer) {
+	return merged(stages.Call(fn, sources.Names(shapes)...), sources.SharedContexts(shapes...), func(halt *cancel.Signal) (func() (T, bool, error), []io.Closer) {
 		feeds, inputs := make([]*sources.Feed[T], len(shapes)), make([]io.Closer, len(shapes))
 		for i, shape := range shapes {
 			feeds[i] = sources.NewFeed(shape, halt)

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/keyed/keys"
 )
 
 // ErrUnsorted is the failure of [Sorted], [Join], [JoinFunc] and [AsOf] on input that is

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/source"
 )
 

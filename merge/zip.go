@@ -7,9 +7,9 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/public"
-	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
 )
 
@@ -63,7 +63,7 @@ func zipped[A, B, T any](fn string, a source.Source[A], b source.Source[B],
 func byPosition[T any](fn string, src source.Source[T]) source.Source[T] {
 	shape := public.Shape(fn, src)
 	open := shape.Open
-	shape.Open = func(halt *halting.Signal) (sources.Cursor[T], error) { return open(halt.PairByPosition()) }
+	shape.Open = func(halt *cancel.Signal) (sources.Cursor[T], error) { return open(halt.PairByPosition()) }
 	return public.Source(shape.Name, shape)
 }
 

@@ -3,7 +3,7 @@ package mmapvec
 import (
 	"runtime"
 
-	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/source"
 )
 

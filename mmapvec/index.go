@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/file/lines"
 )
 
 const (
@@ -67,7 +67,7 @@ func newIndex(m *mapping, sep lines.Separator) (*index, error) {
 
 func divideUp(n, by int) int { return n/by + min(n%by, 1) }
 
-// countAll counts every group, on all cores. Tasks are taken one at a time, where internal/pool would
+// countAll counts every group, on all cores. Tasks are taken one at a time, where internal/engine/pool would
 // give each worker many, so a file that is not in memory is read from front to back.
 func (x *index) countAll(m *mapping, reach []uint8) error {
 	groups := len(x.groups) - 1

@@ -16,8 +16,8 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/file/input"
 )
 
 // A mapping is a text file in memory. It is the only code that talks to the

@@ -2,7 +2,7 @@ package mmapvec
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/source"
 )
 

@@ -3,10 +3,10 @@ package mmapvec
 import (
 	"io"
 
-	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/internal/public"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -27,7 +27,7 @@ func BorrowedLines(path string, opts ...Option) source.Source[[]byte] {
 // scanned returns the lines of the file at path as read gives them.
 func scanned[T any](fn, path string, opts []Option, read func(source.Input, ...source.Option) source.Source[T]) source.Source[T] {
 	c := newConfig(fn, opts)
-	return named(run.Call(fn, path), read(mapped(path), append(c.stream, source.SkipLines(c.skip))...))
+	return named(stages.Call(fn, path), read(mapped(path), append(c.stream, source.SkipLines(c.skip))...))
 }
 
 func named[T any](name string, src source.Source[T]) source.Source[T] {
@@ -36,7 +36,7 @@ func named[T any](name string, src source.Source[T]) source.Source[T] {
 
 // mapped returns the input that is read by copying out of a new mapping.
 func mapped(path string) source.Input {
-	return run.Pack[source.Input](input.Spec{
+	return stages.Pack[source.Input](input.Spec{
 		Name: path, Excerpt: true, OnDisk: true,
 		OpenAt: func() (input.RandomFile, int64, error) {
 			m, err := openMapping(path)
@@ -59,7 +59,7 @@ func mapped(path string) source.Input {
 // excerpt returns the lines of v as read gives them.
 func excerpt[T any](v *Vec, read func(source.Input, ...source.Option) source.Source[T]) source.Source[T] {
 	f, from, to := v.file, v.from, v.to
-	in := run.Pack[source.Input](input.Spec{
+	in := stages.Pack[source.Input](input.Spec{
 		Name: f.path, Excerpt: true, LinesBefore: from,
 		Stream: func() (io.ReadCloser, int64, error) {
 			start, size, err := f.span(from, to)

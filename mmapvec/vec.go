@@ -15,8 +15,8 @@ import (
 	"sort"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/source"
 )
 

@@ -2,8 +2,8 @@ package rf
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/reducers"
 )
 
 // An Accumulator is one run of a [Reducer], driven by hand. It is not for
@@ -17,7 +17,7 @@ type Accumulator[T, R any] struct {
 // before that.
 func (r Reducer[T, R]) Start() *Accumulator[T, R] {
 	reducer := r.valid("rf.Reducer.Start")
-	return &Accumulator[T, R]{reducer.Start(reducers.Env{Halt: halting.New()}), &reducer}
+	return &Accumulator[T, R]{reducer.Start(reducers.Env{Halt: cancel.New()}), &reducer}
 }
 
 // Step adds v. Once it has returned [ErrStop] or a failure, it adds nothing

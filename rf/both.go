@@ -8,9 +8,9 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // Both gives each element to a and then to b, and returns both results. It stops when both have stopped,
@@ -49,7 +49,7 @@ func Struct[T, S any](fields ...StructField[T, S]) Reducer[T, S] {
 
 // A StructField is one result of a [Struct]. Make one with [Field].
 type StructField[T, S any] struct {
-	traits run.Traits
+	traits stages.Traits
 	place  func(*S) any // the address of the field, to compare with those of others
 	start  func(env reducers.Env, at *int) branch[T, S]
 }
@@ -74,8 +74,8 @@ func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) Struct
 // A branch is the runs of one field's reducer, whatever the type of its result.
 type branch[T, S any] interface {
 	Add() error
-	Inlet() run.Inlet[T]
-	Queue() run.Inlet[T]
+	Inlet() stages.Inlet[T]
+	Queue() stages.Inlet[T]
 	Serialize(c reducers.StateCodec, slots int)
 	Close(held *reducers.Resources) error
 	stops() *reducers.Stops
@@ -111,12 +111,12 @@ func (f *fieldRuns[T, S, R]) store(slot int, s *S) (err error) {
 }
 
 func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
-	traits, spares := run.Traits{Batchable: true}, new(sync.Pool)
+	traits, spares := stages.Traits{Batchable: true}, new(sync.Pool)
 	names := make([]string, len(fields))
 	for i, field := range fields {
 		traits, names[i] = traits.Then(field.traits, name), field.traits.Name
 	}
-	traits.Name = run.Call(name, names...)
+	traits.Name = stages.Call(name, names...)
 	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
 		s := &fanned[T, S]{at: at, spares: spares, branches: make([]branch[T, S], len(fields))}
 		for i, field := range fields {
@@ -140,7 +140,7 @@ func (s *fanned[T, S]) Add() (err error) {
 	return err
 }
 
-func (s *fanned[T, S]) Inlet() run.Inlet[T] {
+func (s *fanned[T, S]) Inlet() stages.Inlet[T] {
 	type target struct {
 		step  func(T) error
 		stops *reducers.Stops
@@ -149,7 +149,7 @@ func (s *fanned[T, S]) Inlet() run.Inlet[T] {
 	for i, b := range s.branches {
 		targets[i] = target{b.Inlet().Step, b.stops()}
 	}
-	return run.Inlet[T]{Step: func(v T) error {
+	return stages.Inlet[T]{Step: func(v T) error {
 		slot, listening := *s.at, false
 		for _, t := range targets {
 			if t.stops.Stopped(slot) {
@@ -170,12 +170,12 @@ func (s *fanned[T, S]) Inlet() run.Inlet[T] {
 	}}
 }
 
-func (s *fanned[T, S]) Queue() run.Inlet[T] {
+func (s *fanned[T, S]) Queue() stages.Inlet[T] {
 	queues := make([]func(T) error, len(s.branches))
 	for i, b := range s.branches {
 		queues[i] = b.Queue().Step
 	}
-	return run.Inlet[T]{Step: func(v T) error {
+	return stages.Inlet[T]{Step: func(v T) error {
 		for _, queue := range queues {
 			_ = queue(v) // which cannot fail
 		}

@@ -5,10 +5,10 @@ import (
 	"reflect"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // Chunked cuts the elements into chunks of the given size, and uses two reducers. The first, each, reduces
@@ -24,7 +24,7 @@ import (
 func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
 	const fn = "rf.Chunked"
 	arg.AtLeast(1, size, fn, "size")
-	name, c := run.Call(fn, each.String(), then.String()), chunking[T, C]{size, each.valid(fn)}
+	name, c := stages.Call(fn, each.String(), then.String()), chunking[T, C]{size, each.valid(fn)}
 	if !mayBeBorrowed(reflect.TypeFor[T](), map[reflect.Type]bool{}) {
 		return asReducer(reducers.Named(name, reducers.InOrder(fn, reducers.Before(name, c.stage(nil), then.valid(fn)), 1)))
 	}
@@ -50,7 +50,7 @@ func ChunkedUpTo[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) 
 	const fn = "rf.ChunkedUpTo"
 	arg.AtLeast(1, size, fn, "size")
 	chunks := chunking[T, C]{size, each.valid(fn)}.stage(nil)
-	return asReducer(reducers.Before(run.Call(fn, each.String(), then.String()), chunks, reducers.InOrder(fn, then.valid(fn), size)))
+	return asReducer(reducers.Before(stages.Call(fn, each.String(), then.String()), chunks, reducers.InOrder(fn, then.valid(fn), size)))
 }
 
 // A chunking says to emit the result of each for every size elements.
@@ -60,22 +60,22 @@ type chunking[T, C any] struct {
 }
 
 // stage returns the stage that does so. It fills shared, or if that is nil a chunk of its own in each run.
-func (c chunking[T, C]) stage(shared *openChunk[T, C]) run.Stage[T, C] {
-	return run.Stage[T, C]{Traits: run.Traits{Err: c.each.Traits().Err}, Bind: func(hooks *run.Hooks, next run.Inlet[C]) run.Inlet[T] {
+func (c chunking[T, C]) stage(shared *openChunk[T, C]) stages.Stage[T, C] {
+	return stages.Stage[T, C]{Traits: stages.Traits{Err: c.each.Traits().Err}, Bind: func(hooks *stages.Hooks, next stages.Inlet[C]) stages.Inlet[T] {
 		open := shared
 		if open == nil {
 			open = &openChunk[T, C]{chunking: c, halt: hooks.Halt}
 		}
 		hooks.OnFlush(func() error { return open.emit(next) })
 		hooks.OnClose(func() error { return reducers.CloseIfStarted(open.acc) })
-		return run.Inlet[T]{Step: open.filler(hooks, next)}
+		return stages.Inlet[T]{Step: open.filler(hooks, next)}
 	}}
 }
 
 // An openChunk is the one that is being filled.
 type openChunk[T, C any] struct {
 	chunking[T, C]
-	halt  *halting.Signal
+	halt  *cancel.Signal
 	acc   *reducers.Accumulator[T, C] // nil between chunks
 	count int
 }
@@ -83,7 +83,7 @@ type openChunk[T, C any] struct {
 // filler returns the step that adds an element, and emits the chunk if that fills it.
 //
 //go:noinline
-func (c *openChunk[T, C]) filler(hooks *run.Hooks, next run.Inlet[C]) func(T) error {
+func (c *openChunk[T, C]) filler(hooks *stages.Hooks, next stages.Inlet[C]) func(T) error {
 	return func(v T) error {
 		if c.acc == nil {
 			c.acc = c.each.Start(reducers.Env{Halt: c.halt})
@@ -98,7 +98,7 @@ func (c *openChunk[T, C]) filler(hooks *run.Hooks, next run.Inlet[C]) func(T) er
 	}
 }
 
-func (c *openChunk[T, C]) emit(next run.Inlet[C]) error {
+func (c *openChunk[T, C]) emit(next stages.Inlet[C]) error {
 	if c.acc == nil {
 		return nil
 	}
@@ -111,10 +111,10 @@ func (c *openChunk[T, C]) emit(next run.Inlet[C]) error {
 
 // inTurn returns the stage of one part of a fold, which waits until all earlier parts have been merged, and
 // then goes on filling c. The total flushes and closes c.
-func (c *openChunk[T, C]) inTurn(part *reducers.Part) run.Stage[T, C] {
-	return run.Stage[T, C]{Bind: func(hooks *run.Hooks, next run.Inlet[C]) run.Inlet[T] {
+func (c *openChunk[T, C]) inTurn(part *reducers.Part) stages.Stage[T, C] {
+	return stages.Stage[T, C]{Bind: func(hooks *stages.Hooks, next stages.Inlet[C]) stages.Inlet[T] {
 		fill, waits := c.filler(hooks, next), part.HandOver != nil
-		return run.Inlet[T]{Step: func(v T) error {
+		return stages.Inlet[T]{Step: func(v T) error {
 			if waits && !part.HandOver(part.Take(), true) {
 				return errs.ErrAbandoned
 			}

@@ -2,9 +2,9 @@ package rf
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 )
 
 // Collect returns the elements in a slice, which is nil if there are none.
@@ -68,7 +68,7 @@ func CountDistinct[T comparable]() Reducer[T, int] {
 func distinct[T comparable, R any](name string, result func(*keys.Table[T]) R) Reducer[T, R] {
 	kind := keys.KindOf[T]()
 	return leaf(reducers.Leaf[T, keys.Table[T], R]{
-		Name: name, Keys: run.MergedKeys,
+		Name: name, Keys: stages.MergedKeys,
 		Init: func() keys.Table[T] { return keys.Table[T]{Kind: kind} },
 		Step: func(sets *reducers.Slots[keys.Table[T]]) func(T) error {
 			return func(v T) error {

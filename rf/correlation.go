@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
 )
 
 // Correlation returns Pearson's correlation coefficient of x(element) and y(element), from -1 to 1, or [ErrEmpty]

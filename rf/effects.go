@@ -6,9 +6,9 @@ import (
 	"reflect"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/jsonenc"
-	"github.com/transduce/transduce/internal/mem"
-	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/json/encode"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // Each calls f with every element, and returns how many f accepted: those for
@@ -60,9 +60,9 @@ func Send[T any](ctx context.Context, ch chan<- T) Reducer[T, int] {
 func WriteJSONLines[T any](w io.Writer) Reducer[T, int] {
 	const fn = "rf.WriteJSONLines"
 	arg.Check(w != nil, fn, "nil writer")
-	plan := jsonenc.PlanOf(reflect.TypeFor[T]())
+	plan := encode.PlanOf(reflect.TypeFor[T]())
 	format := reducers.Format[T]{NewEncoder: func() func([]byte, *T) ([]byte, error) {
-		var encoder jsonenc.Encoder
+		var encoder encode.Encoder
 		return func(buf []byte, v *T) ([]byte, error) { return encoder.AppendLine(buf, plan, mem.To(v)) }
 	}}
 	// The buffer is small, since each group has its own.

@@ -4,7 +4,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/groups"
+	"github.com/transduce/transduce/internal/keyed/groups"
 )
 
 // GroupBy runs r once for each key, over the elements with that key, and

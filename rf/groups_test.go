@@ -16,8 +16,8 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/transduce/transduce/internal/mem"
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/internal/value/mem"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"

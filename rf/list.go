@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/transduce/transduce/internal/mem"
-	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // A list holds elements in order. A short one is just a slice. A long one is in chunks, so that neither growing

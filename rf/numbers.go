@@ -3,8 +3,8 @@ package rf
 import (
 	"math"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
 )
 
 type number interface {

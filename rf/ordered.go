@@ -1,6 +1,6 @@
 package rf
 
-import "github.com/transduce/transduce/internal/reducers"
+import "github.com/transduce/transduce/internal/engine/reducers"
 
 // InOrder lets xf.Fold use any reducer. The workers read, parse and run the stages. Then r gets the
 // elements in source order, on the caller's goroutine, and gets all that precede a failure. Under any other

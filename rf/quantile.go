@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
 )
 
 // Quantile returns the value below which the fraction q of the elements lie, or [ErrEmpty]: Quantile(0.5)

@@ -2,11 +2,11 @@ package rf
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // ErrStop is returned by a step to say "enough". It is not a failure: the run
@@ -41,9 +41,11 @@ type Splitter[T any] interface {
 // is not usable.
 type Reducer[T, R any] struct{ reducer[T, R] }
 
-type reducer[T, R any] = run.Box[reducers.Reducer[T, R]]
+type reducer[T, R any] = stages.Box[reducers.Reducer[T, R]]
 
-func asReducer[T, R any](r reducers.Reducer[T, R]) Reducer[T, R] { return Reducer[T, R]{run.NewBox(r)} }
+func asReducer[T, R any](r reducers.Reducer[T, R]) Reducer[T, R] {
+	return Reducer[T, R]{stages.NewBox(r)}
+}
 
 func leaf[T, S, R any](l reducers.Leaf[T, S, R]) Reducer[T, R] { return asReducer(l.Reducer()) }
 
@@ -51,11 +53,11 @@ func leaf[T, S, R any](l reducers.Leaf[T, S, R]) Reducer[T, R] { return asReduce
 func itself[S any](s *S) (S, error) { return *s, nil }
 
 // String names the reducer and those inside it, as in "rf.GroupBy(rf.Count)".
-func (r Reducer[T, R]) String() string { return run.Unbox(r).Traits().Name }
+func (r Reducer[T, R]) String() string { return stages.Unbox(r).Traits().Name }
 
 // renamed returns r, which is made of other reducers, under the name of the function that users call.
 func renamed[T, R any](name string, r Reducer[T, R]) Reducer[T, R] {
-	return asReducer(reducers.Named(name, run.Unbox(r)))
+	return asReducer(reducers.Named(name, stages.Unbox(r)))
 }
 
 // valid returns the insides of r, which was passed to fn.
@@ -119,5 +121,5 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] 
 // failure the result is the zero value.
 func Reduce[T, R any](src Reducible[T], r Reducer[T, R]) (R, error) {
 	arg.Check(src != nil, "rf.Reduce", "nil source")
-	return reducers.Reduce(halting.New(), sources.Of[T](src), r.valid("rf.Reduce"))
+	return reducers.Reduce(cancel.New(), sources.Of[T](src), r.valid("rf.Reduce"))
 }

@@ -11,11 +11,11 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/transduce/transduce/internal/codec"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/mem"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
+	"github.com/transduce/transduce/internal/value/codec"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // The bytes of an accumulator are the magic, the format, the fingerprint of the reducer,
@@ -35,7 +35,7 @@ func inFunc(fn string, err error) error {
 }
 
 // save returns the bytes of the state that serialize passes.
-func save(traits run.Traits, describe, serialize func(reducers.StateCodec)) ([]byte, error) {
+func save(traits stages.Traits, describe, serialize func(reducers.StateCodec)) ([]byte, error) {
 	header, err := headerOf(traits, describe)
 	if err != nil {
 		return nil, err
@@ -48,7 +48,7 @@ func save(traits run.Traits, describe, serialize func(reducers.StateCodec)) ([]b
 }
 
 // load checks data, and then has serialize read the state in it.
-func load(traits run.Traits, describe func(reducers.StateCodec), data []byte, serialize func(reducers.StateCodec)) error {
+func load(traits stages.Traits, describe func(reducers.StateCodec), data []byte, serialize func(reducers.StateCodec)) error {
 	header, err := headerOf(traits, describe)
 	end := len(data) - crc32.Size
 	switch {
@@ -71,7 +71,7 @@ func load(traits run.Traits, describe func(reducers.StateCodec), data []byte, se
 }
 
 // headerOf returns what precedes the state of a reducer, or why that cannot be stored.
-func headerOf(traits run.Traits, describe func(reducers.StateCodec)) ([]byte, error) {
+func headerOf(traits stages.Traits, describe func(reducers.StateCodec)) ([]byte, error) {
 	if obstacle := traits.CannotCombine(); obstacle != nil {
 		return nil, &unstorable{obstacle}
 	} else if traits.Err != nil {
@@ -87,7 +87,7 @@ func headerOf(traits run.Traits, describe func(reducers.StateCodec)) ([]byte, er
 }
 
 // unstorable is an Obstacle in the words that suit a run which need not be parallel.
-type unstorable struct{ obstacle *run.Obstacle }
+type unstorable struct{ obstacle *stages.Obstacle }
 
 func (u *unstorable) Unwrap() error { return u.obstacle }
 

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/engine/reducers"
 )
 
 // Sum adds up integers or floats. The sum of no elements is 0. A sum of integers is exact, and fails if the

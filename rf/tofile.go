@@ -4,10 +4,10 @@ import (
 	"io"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/outfile"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/file/outfile"
 )
 
 // ToFile runs the reducer that write returns, such as table.Write, into the file at
@@ -45,8 +45,8 @@ func ToCompressedFile[T, R any](path string, compress func(io.Writer) (io.WriteC
 func toFile[T, R any](fn, path string, compress outfile.Compressor, write func(io.Writer) Reducer[T, R]) Reducer[T, R] {
 	arg.Func(write != nil, fn)
 	arg.Check(path != "", fn, "empty path")
-	return renamed(run.Call(fn, path), using(fn, func(env reducers.Env, held *reducers.Resource) (r Reducer[T, R], err error) {
-		if held.File, err = outfile.Create(path, compress, halting.PerRun[outfile.Written](env.Halt)); err != nil {
+	return renamed(stages.Call(fn, path), using(fn, func(env reducers.Env, held *reducers.Resource) (r Reducer[T, R], err error) {
+		if held.File, err = outfile.Create(path, compress, cancel.PerRun[outfile.Written](env.Halt)); err != nil {
 			return r, err
 		}
 		return write(held.File.Writer()), nil

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/reducers"
+	"github.com/transduce/transduce/internal/engine/reducers"
 )
 
 // TopK returns the k greatest elements by cmp, greatest first. Of equal

@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // Using returns a reducer that needs a resource, such as a transaction. Each run
@@ -42,7 +42,7 @@ func Using[T, R any](open func() (r Reducer[T, R], end func(ok bool) error, err 
 func Route[T any, K comparable, R any](key func(T) K, r func(K) Reducer[T, R]) Reducer[T, map[K]R] {
 	const fn = "rf.Route"
 	arg.Func(key != nil && r != nil, fn)
-	return asReducer(reducers.New(run.Traits{Name: fn, Serial: &run.Obstacle{Name: fn, Reducer: true}}, func(env reducers.Env, at *int) reducers.States[T, map[K]R] {
+	return asReducer(reducers.New(stages.Traits{Name: fn, Serial: &stages.Obstacle{Name: fn, Reducer: true}}, func(env reducers.Env, at *int) reducers.States[T, map[K]R] {
 		var latest K
 		return GroupBy(
 			func(v T) K {
@@ -111,8 +111,8 @@ func (s *uses[T, R]) openReducer(held *reducers.Resource) (inner reducers.Reduce
 	return inner, inner.Traits().Err
 }
 
-func (s *uses[T, R]) Inlet() run.Inlet[T] {
-	return run.Inlet[T]{Step: func(v T) error { return s.all[*s.at].step(v) }}
+func (s *uses[T, R]) Inlet() stages.Inlet[T] {
+	return stages.Inlet[T]{Step: func(v T) error { return s.all[*s.at].step(v) }}
 }
 
 // Merge is called only by a fold, in which there is one slot.

@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/pool"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/pool"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // background is what a source needs to read another on a goroutine of its own.
 type background[T any] struct {
 	src     sources.Source[T]
-	halt    *halting.Signal
+	halt    *cancel.Signal
 	ctx     context.Context // ends with the run
-	reading *halting.Signal
+	reading *cancel.Signal
 	// stopReading interrupts the reader, and makes its next read fail.
 	stopReading func()
 	// A failure that was only read ahead may be dropped, but one in closing src is always reported.
@@ -28,7 +28,7 @@ type background[T any] struct {
 // that waits until their goroutines have ended.
 func inBackground[A, B any](fn string, from Source[A], start func(*background[A]) (next[B], func())) Source[B] {
 	src := shapeOf(fn, from)
-	return wrap(run.Call(fn, src.Name), sources.Opened(func(halt *halting.Signal) (sources.Cursor[B], error) {
+	return wrap(stages.Call(fn, src.Name), sources.Opened(func(halt *cancel.Signal) (sources.Cursor[B], error) {
 		b := &background[A]{src: src, halt: halt.With(src.Contexts...)}
 		b.reading, b.stopReading = halt.Child()
 		ctx, release := b.halt.Context()
@@ -59,7 +59,7 @@ func (b *background[T]) read(yield func(T) bool) error {
 }
 
 // open opens the source, with the error of its Close kept in b.
-func (b *background[T]) open(halt *halting.Signal) (sources.Cursor[T], error) {
+func (b *background[T]) open(halt *cancel.Signal) (sources.Cursor[T], error) {
 	inner, err := b.src.Open(halt)
 	c := inner
 	c.OnClose = func() error {

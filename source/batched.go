@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/transduce/transduce/internal/pool"
+	"github.com/transduce/transduce/internal/engine/pool"
 )
 
 // Batched returns the elements of src in batches of at most size, each a new slice. A batch is given when it

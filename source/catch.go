@@ -5,10 +5,10 @@ import (
 	"iter"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -28,7 +28,7 @@ func Catch[T any](src Source[T], handle func(error) error) Source[T] {
 	inner := shapeOf(fn, src)
 	out := inner
 	out.Push = catchPush(inner.Push, handle, nil)
-	out.Open = func(halt *halting.Signal) (sources.Cursor[T], error) {
+	out.Open = func(halt *cancel.Signal) (sources.Cursor[T], error) {
 		feed := sources.NewFeed(inner, halt)
 		c := feed.Cursor()
 		c.Next = func() (v T, ok bool, err error) {
@@ -52,14 +52,14 @@ func Catch[T any](src Source[T], handle func(error) error) Source[T] {
 			return parts, nil
 		}
 	}
-	return wrap(run.Call(fn, inner.Name), out)
+	return wrap(stages.Call(fn, inner.Name), out)
 }
 
 // catchPush returns push, which ends with instead once handle has accepted its failure.
 func catchPush[T any](push sources.Pusher[T], handle func(error) error, instead error) sources.Pusher[T] {
-	return func(halt *halting.Signal, in run.Inlet[T]) error {
-		downstream := run.NewGate(nil, in.Step)
-		err := push(halt, run.Inlet[T]{Step: downstream.Step})
+	return func(halt *cancel.Signal, in stages.Inlet[T]) error {
+		downstream := stages.NewGate(nil, in.Step)
+		err := push(halt, stages.Inlet[T]{Step: downstream.Step})
 		if !errs.Failed(err) || errs.Failed(downstream.Err) {
 			return err
 		}
@@ -68,8 +68,8 @@ func catchPush[T any](push sources.Pusher[T], handle func(error) error, instead 
 }
 
 // catch returns what handle makes of the error that has ended a source.
-func catch(halt *halting.Signal, err error, handle func(error) error) error {
-	if !errs.Failed(err) || halting.IsInterruption(err) {
+func catch(halt *cancel.Signal, err error, handle func(error) error) error {
+	if !errs.Failed(err) || cancel.IsInterruption(err) {
 		return err
 	}
 	if cancelled := halt.Check(); cancelled != nil { // which may have caused err

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // Concat returns the elements of each source in turn, with one open at a time. A
@@ -22,12 +22,12 @@ func Concat[T any](srcs ...Source[T]) Source[T] {
 	for i, src := range srcs {
 		inputs[i] = shapeOf("source.Concat", src)
 	}
-	return wrap(run.Call("source.Concat", sources.Names(inputs)...), concat(inputs))
+	return wrap(stages.Call("source.Concat", sources.Names(inputs)...), concat(inputs))
 }
 
 func concat[T any](inputs []sources.Source[T]) sources.Source[T] {
 	whole := sources.Source[T]{
-		Open:     func(halt *halting.Signal) (sources.Cursor[T], error) { return pullInTurn(halt, inputs), nil },
+		Open:     func(halt *cancel.Signal) (sources.Cursor[T], error) { return pullInTurn(halt, inputs), nil },
 		Push:     pushInTurn(inputs),
 		Contexts: sources.SharedContexts(inputs...),
 	}
@@ -47,7 +47,7 @@ func concat[T any](inputs []sources.Source[T]) sources.Source[T] {
 	return whole
 }
 
-func pullInTurn[T any](halt *halting.Signal, rest []sources.Source[T]) sources.Cursor[T] {
+func pullInTurn[T any](halt *cancel.Signal, rest []sources.Source[T]) sources.Cursor[T] {
 	current := new(sources.Feed[T])
 	return sources.Cursor[T]{
 		OnBlame: func(err error) error { return current.Blame(err) },
@@ -65,7 +65,7 @@ func pullInTurn[T any](halt *halting.Signal, rest []sources.Source[T]) sources.C
 }
 
 func pushInTurn[T any](inputs []sources.Source[T]) sources.Pusher[T] {
-	return func(halt *halting.Signal, in run.Inlet[T]) (err error) {
+	return func(halt *cancel.Signal, in stages.Inlet[T]) (err error) {
 		for i := 0; i < len(inputs) && err == nil; i++ {
 			_, err = pushNested(inputs[i].Push, halt, in)
 		}
@@ -75,12 +75,12 @@ func pushInTurn[T any](inputs []sources.Source[T]) sources.Pusher[T] {
 
 // pushNested pushes a source whose own stop is no more than its end, and reports
 // whether it came to one.
-func pushNested[T any](push sources.Pusher[T], halt *halting.Signal, in run.Inlet[T]) (stopped bool, err error) {
+func pushNested[T any](push sources.Pusher[T], halt *cancel.Signal, in stages.Inlet[T]) (stopped bool, err error) {
 	if err := halt.Check(); err != nil {
 		return false, err
 	}
-	gate := run.NewGate(nil, in.Step)
-	if err = push(halt, run.Inlet[T]{Step: gate.Step}); errs.Failed(err) {
+	gate := stages.NewGate(nil, in.Step)
+	if err = push(halt, stages.Inlet[T]{Step: gate.Step}); errs.Failed(err) {
 		return false, err
 	}
 	return err != nil && gate.Err == nil, gate.Err
@@ -130,7 +130,7 @@ func confineStops[T any](parts iter.Seq[sources.Part[T]]) iter.Seq[sources.Part[
 		isFirst := true
 		for part := range parts {
 			stopped := false
-			confined := sources.Part[T]{MayWait: part.MayWait, Push: func(halt *halting.Signal, in run.Inlet[T]) (err error) {
+			confined := sources.Part[T]{MayWait: part.MayWait, Push: func(halt *cancel.Signal, in stages.Inlet[T]) (err error) {
 				stopped, err = pushNested(part.Push, halt, in)
 				return err
 			}}

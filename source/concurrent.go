@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/pool"
+	"github.com/transduce/transduce/internal/engine/pool"
 )
 
 // Concurrent returns f of each element of src, called on the given number of goroutines. Each result is

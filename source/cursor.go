@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/sources"
 )
 
 // A Cursor is one run of a [Source], pulled an element at a time. It is not for
@@ -31,7 +31,7 @@ type Blamer interface {
 }
 
 // adopt returns the cursor that a func passed to fn has opened, or its failure.
-func adopt[T any](fn string, halt *halting.Signal, c Cursor[T], err error) (sources.Cursor[T], error) {
+func adopt[T any](fn string, halt *cancel.Signal, c Cursor[T], err error) (sources.Cursor[T], error) {
 	if err != nil {
 		return sources.Cursor[T]{}, err
 	}
@@ -53,15 +53,15 @@ type next[T any] = func() (T, bool, error)
 
 // generate returns the source whose runs each call start for their Next.
 func generate[T any](start func() next[T]) sources.Source[T] {
-	return sources.Opened(sources.Leaf(func(*halting.Signal) (sources.Cursor[T], error) { return sources.Cursor[T]{Next: start()}, nil }))
+	return sources.Opened(sources.Leaf(func(*cancel.Signal) (sources.Cursor[T], error) { return sources.Cursor[T]{Next: start()}, nil }))
 }
 
 // withRunContext returns the opener that gives open a context, as NewContext
 // describes it.
 //
 //go:noinline
-func withRunContext[T any](open func(context.Context, *halting.Signal) (sources.Cursor[T], error)) sources.Opener[T] {
-	return func(halt *halting.Signal) (cursor sources.Cursor[T], err error) {
+func withRunContext[T any](open func(context.Context, *cancel.Signal) (sources.Cursor[T], error)) sources.Opener[T] {
+	return func(halt *cancel.Signal) (cursor sources.Cursor[T], err error) {
 		ctx, end := halt.ReadContext()
 		defer func() {
 			if cursor.Next == nil {
@@ -73,7 +73,7 @@ func withRunContext[T any](open func(context.Context, *halting.Signal) (sources.
 			return cursor, err
 		}
 		cursor = inner
-		cursor.SeesEnd = inner.SeesEnd || halting.DeliversBuffered(ctx)
+		cursor.SeesEnd = inner.SeesEnd || cancel.DeliversBuffered(ctx)
 		cursor.OnClose = func() error {
 			end()
 			if err := inner.Close(); !errors.Is(err, ctx.Err()) {

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/engine/errs"
 )
 
 // An Error is a failure at a place in a file. A file source reports its own failures this way, and also

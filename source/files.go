@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/glob"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/source/internal/glob"
 )
 
 // Files returns the elements of each file whose path matches pattern, in order of path. Each
@@ -31,7 +31,7 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	arg.Func(read != nil, fn)
 	_, err := filepath.Match(pattern, "")
 	arg.Check(err == nil, fn, fmt.Sprintf("the pattern %q is malformed", pattern))
-	return wrap(run.Call(fn, pattern), foundLate(func() (all sources.Source[T], err error) {
+	return wrap(stages.Call(fn, pattern), foundLate(func() (all sources.Source[T], err error) {
 		paths, err := glob.Files(pattern)
 		inputs := make([]sources.Source[T], len(paths))
 		for i, path := range paths {
@@ -46,14 +46,14 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 // foundLate returns the source that find gives, which is called as each run starts.
 func foundLate[T any](find func() (sources.Source[T], error)) sources.Source[T] {
 	return sources.Source[T]{
-		Open: func(halt *halting.Signal) (sources.Cursor[T], error) {
+		Open: func(halt *cancel.Signal) (sources.Cursor[T], error) {
 			all, err := find()
 			if err != nil {
 				return sources.Cursor[T]{}, err
 			}
 			return all.Open(halt)
 		},
-		Push: func(halt *halting.Signal, in run.Inlet[T]) error {
+		Push: func(halt *cancel.Signal, in stages.Inlet[T]) error {
 			all, err := find()
 			if err != nil {
 				return err

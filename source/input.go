@@ -10,18 +10,18 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/file/input"
 )
 
 // An Input is bytes that can be opened, for [Lines], table.Rows and the like to read. It is an immutable
 // value, and holds nothing open. The zero value is not usable.
 type Input struct{ box }
 
-type box = run.Box[input.Spec]
+type box = stages.Box[input.Spec]
 
-func newInput(spec input.Spec) Input       { return Input{run.NewBox(spec)} }
+func newInput(spec input.Spec) Input       { return Input{stages.NewBox(spec)} }
 func (in Input) spec(fn string) input.Spec { return input.SpecOf(fn, in) }
 
 // A RandomFile is bytes that can be read at any offset, also concurrently.
@@ -180,7 +180,7 @@ func sizeOf(r io.Reader) int64 {
 }
 
 // Name returns the name that errors give.
-func (in Input) Name() string { return run.Unbox(in).Name }
+func (in Input) Name() string { return stages.Unbox(in).Name }
 
 // Open returns the input as text: decompressed, decoded to UTF-8 if it has a
 // byte order mark or an [Input.Encoding], and without the mark. Other bytes are

@@ -5,10 +5,10 @@ import (
 	"iter"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -29,7 +29,7 @@ func FromPush[T any](r rf.Reducible[T]) Source[T] {
 // pullable gives src a way to be opened, if it has none.
 func pullable[T any](src sources.Source[T]) sources.Source[T] {
 	if src.Open == nil {
-		src.Open = func(halt *halting.Signal) (sources.Cursor[T], error) { return suspend(halt, src.Push), nil }
+		src.Open = func(halt *cancel.Signal) (sources.Cursor[T], error) { return suspend(halt, src.Push), nil }
 	}
 	return src
 }
@@ -50,7 +50,7 @@ func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 }
 
 func fromSeq2[T any](name string, seq iter.Seq2[T, error]) Source[T] {
-	return wrap(name, pullable(sources.Source[T]{Push: sources.PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error {
+	return wrap(name, pullable(sources.Source[T]{Push: sources.PushedLeaf(func(halt *cancel.Signal, in stages.Inlet[T]) error {
 		for v, err := range seq {
 			if err == nil {
 				err = in.Step(v)
@@ -67,11 +67,11 @@ func fromSeq2[T any](name string, seq iter.Seq2[T, error]) Source[T] {
 }
 
 // suspend returns a cursor over push, which waits inside its step for each call.
-func suspend[T any](halt *halting.Signal, push sources.Pusher[T]) sources.Cursor[T] {
+func suspend[T any](halt *cancel.Signal, push sources.Pusher[T]) sources.Cursor[T] {
 	reply := rf.ErrStop // what the waiting step returns when stop is called
 	var outcome error   // what the push returned, until that has been reported
 	resume, stop := iter.Pull(func(yield func(T) bool) {
-		outcome = push(halt, run.Inlet[T]{Step: func(v T) error {
+		outcome = push(halt, stages.Inlet[T]{Step: func(v T) error {
 			if !yield(v) {
 				return reply
 			}

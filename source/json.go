@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/jsondec"
-	"github.com/transduce/transduce/internal/jsonscan"
-	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/lines"
+	"github.com/transduce/transduce/internal/json/decode"
+	"github.com/transduce/transduce/internal/json/scan"
 )
 
 // JSONLines returns each line of in, decoded into a new T as by [json.Unmarshal]. Blank lines are skipped.
@@ -28,10 +28,10 @@ import (
 func JSONLines[T any](in Input, opts ...Option) Source[T] {
 	config := newLineConfig("source.JSONLines", in, opts)
 	if string(config.format.Bytes) == "}{" {
-		return scanned[T](config, jsonscan.NewStreamScanner)
+		return scanned[T](config, scan.NewStreamScanner)
 	}
 	config.onError = withLongLineHint(config.onError)
-	newDecoder := jsondec.For[T]()
+	newDecoder := decode.For[T]()
 	return lineSource(config, func() func([]byte) (T, error) {
 		decode := newDecoder()
 		return func(line []byte) (v T, err error) {
@@ -58,11 +58,11 @@ func withLineHint(err error, line []byte) error {
 		hint = input.ErrNULRun.Error()
 	case badSyntax && bytes.IndexByte(line, 0) >= 0:
 		hint = "if the text is UTF-16, say so with Encoding on its source.Input"
-	case badSyntax && jsonscan.NonFinite(line) != "":
+	case badSyntax && scan.NonFinite(line) != "":
 		return withValueHint(err, line)
 	case badSyntax && bytes.IndexByte(line, '\r') >= 0 && line[0] != '[':
 		hint = `if lines end in CR, use the option Separator("\r")`
-	case badSyntax && (string(line) == "{" || jsonscan.HasSecondValue(line)):
+	case badSyntax && (string(line) == "{" || scan.HasSecondValue(line)):
 		hint = streamHint
 	case line[0] == '[' && (badSyntax || mismatch != nil && mismatch.Value == "array" && mismatch.Field == ""):
 		hint = "if the input is one array, read it with source.JSONArray; each line must otherwise hold one whole JSON value"
@@ -76,7 +76,7 @@ func withLineHint(err error, line []byte) error {
 
 // withValueHint adds the cause to the failure to decode a text that has NaN or an infinity.
 func withValueHint(err error, text []byte) error {
-	word := jsonscan.NonFinite(text)
+	word := scan.NonFinite(text)
 	if word == "" {
 		return err
 	}

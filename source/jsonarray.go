@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/jsondec"
-	"github.com/transduce/transduce/internal/jsonscan"
-	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/file/lines"
+	"github.com/transduce/transduce/internal/json/decode"
+	"github.com/transduce/transduce/internal/json/scan"
 )
 
 // JSONArray returns the elements of in, which is one JSON array of any size. Each is decoded as a line of
@@ -17,12 +17,12 @@ import (
 // skips lines before the array, and [Separator] has no effect. An array that is cut short is a failure.
 // xf.Fold reads it on one core.
 func JSONArray[T any](in Input, opts ...Option) Source[T] {
-	return scanned[T](newLineConfig("source.JSONArray", in, opts), jsonscan.NewArrayScanner)
+	return scanned[T](newLineConfig("source.JSONArray", in, opts), scan.NewArrayScanner)
 }
 
 // scanned returns the values that a scanner finds in the input, decoded.
-func scanned[T any](config lineConfig, newScanner func(io.Reader, int) *jsonscan.ArrayScanner) Source[T] {
-	newDecoder := jsondec.For[T]()
+func scanned[T any](config lineConfig, newScanner func(io.Reader, int) *scan.ArrayScanner) Source[T] {
+	newDecoder := decode.For[T]()
 	return wrap(config.name, shapeOf("", NewContext(func(ctx context.Context) (Cursor[T], error) {
 		stream, err := config.input.OpenText(ctx)
 		if err != nil {
@@ -38,7 +38,7 @@ type arrayCursor[T any] struct {
 	decode  func([]byte) (T, error)
 	skip    int // how many lines are still to be skipped
 	stream  io.Closer
-	scanner *jsonscan.ArrayScanner
+	scanner *scan.ArrayScanner
 	element []byte // the last one read
 	line    int    // on which it begins
 }
@@ -68,7 +68,7 @@ func (c *arrayCursor[T]) Next() (v T, ok bool, err error) {
 			return v, false, c.place(err)
 		}
 		if err = c.Blame(c.config.onError(c.place(err))); err == nil {
-			err = halting.Err(c.ctx)
+			err = cancel.Err(c.ctx)
 		}
 	}
 	return v, false, err

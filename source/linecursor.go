@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/lines"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/lines"
 )
 
 // errNoElement is how a decoder passes over a line that is not at fault.
@@ -33,7 +33,7 @@ func lineSource[T any](config lineConfig, newDecoder func() func([]byte) (T, err
 
 // source returns the elements of the lines that open gives.
 func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) Source[T] {
-	return opened(r.config.name, withRunContext(func(ctx context.Context, halt *halting.Signal) (sources.Cursor[T], error) {
+	return opened(r.config.name, withRunContext(func(ctx context.Context, halt *cancel.Signal) (sources.Cursor[T], error) {
 		c, err := open(ctx)
 		if err != nil {
 			return sources.Cursor[T]{}, inFile(r.config.input.Name, err)

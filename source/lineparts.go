@@ -5,11 +5,11 @@ import (
 	"io"
 	"iter"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/lines"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/lines"
 )
 
 // split returns the parts of a file of lines.
@@ -33,7 +33,7 @@ func (r *lineReader[T]) split(req sources.Request) (iter.Seq[sources.Part[T]], e
 }
 
 // afterSkipped returns the offset of the first line of plain that is not skipped.
-func (c *lineConfig) afterSkipped(halt *halting.Signal, plain *input.Plain) (_ int64, err error) {
+func (c *lineConfig) afterSkipped(halt *cancel.Signal, plain *input.Plain) (_ int64, err error) {
 	if c.skip == 0 {
 		return plain.Start, nil
 	}

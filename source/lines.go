@@ -2,9 +2,9 @@ package source
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/lines"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/lines"
 )
 
 // An Option changes how [Lines], [BorrowedLines], [JSONLines] and [JSONArray]
@@ -21,7 +21,7 @@ type lineConfig struct {
 
 func newLineConfig(fn string, in Input, opts []Option) lineConfig {
 	config := lineConfig{input: in.spec(fn), format: lines.DefaultFormat}
-	config.name = run.Call(fn, config.input.Name)
+	config.name = stages.Call(fn, config.input.Name)
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(&config)

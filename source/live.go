@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/sources"
 )
 
 // Chan returns what is received from ch until that is closed. It fails with ctx's error once ctx is done;
@@ -55,7 +55,7 @@ func checkBatching(fn string, size int, maxWait time.Duration) {
 type waiter struct {
 	ctx  context.Context // ends when own or halt does, perhaps a little later
 	own  context.Context
-	halt *halting.Signal
+	halt *cancel.Signal
 	// sent is how many more elements a channel gives after the input has ended, or -1 before that.
 	sent int
 }
@@ -71,7 +71,7 @@ func (w *waiter) check() (more bool, err error) {
 
 // waiting returns the source whose runs each call start for their Next, which must check for the end of the input.
 func waiting[T any](own context.Context, name string, start func(*waiter) (next[T], error)) Source[T] {
-	return wrap(name, sources.Opened(func(halt *halting.Signal) (c sources.Cursor[T], err error) {
+	return wrap(name, sources.Opened(func(halt *cancel.Signal) (c sources.Cursor[T], err error) {
 		w, release := &waiter{own, own, halt, -1}, func() {}
 		if halt.HasContext() {
 			w.ctx, release = halt.ReadContext(own)

@@ -7,9 +7,9 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // Of returns its arguments. xf.Fold can read it in parallel.
@@ -20,9 +20,9 @@ func Of[T any](vs ...T) Source[T] { return slice("source.Of", vs) }
 func Slice[T any](s []T) Source[T] { return slice("source.Slice", s) }
 
 func slice[T any](name string, s []T) Source[T] {
-	open := func(*halting.Signal) (sources.Cursor[T], error) { return sources.Items(s), nil }
+	open := func(*cancel.Signal) (sources.Cursor[T], error) { return sources.Items(s), nil }
 	return inMemory(name, open, uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
-		return sources.PushedLeaf(func(halt *halting.Signal, in run.Inlet[T]) error { return in.StepAll(halt, s[from:to]) })
+		return sources.PushedLeaf(func(halt *cancel.Signal, in stages.Inlet[T]) error { return in.StepAll(halt, s[from:to]) })
 	})
 }
 
@@ -30,8 +30,8 @@ func slice[T any](name string, s []T) Source[T] {
 func inMemory[T any](name string, open sources.Opener[T], size uint64, part func(from, to uint64) sources.Pusher[T]) Source[T] {
 	push := part(0, size)
 	return wrap(name, sources.Source[T]{
-		Open: func(halt *halting.Signal) (sources.Cursor[T], error) { return sources.Leaf(open)(halt.InMemory()) },
-		Push: func(halt *halting.Signal, in run.Inlet[T]) error { return push(halt.InMemory(), in) },
+		Open: func(halt *cancel.Signal) (sources.Cursor[T], error) { return sources.Leaf(open)(halt.InMemory()) },
+		Push: func(halt *cancel.Signal, in stages.Inlet[T]) error { return push(halt.InMemory(), in) },
 		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 			// Elements may be slow, so even a few get a part each.
 			count := min(max(size>>16, 64), 4096)
@@ -79,7 +79,7 @@ func count[T integer](from, to T) sources.Source[T] {
 // Entries returns the keys and values of m, in no particular order. Each run
 // copies them as it starts.
 func Entries[K comparable, V any](m map[K]V) Source[lo.Entry[K, V]] {
-	return wrap("source.Entries", sources.Opened(func(halt *halting.Signal) (sources.Cursor[lo.Entry[K, V]], error) {
+	return wrap("source.Entries", sources.Opened(func(halt *cancel.Signal) (sources.Cursor[lo.Entry[K, V]], error) {
 		return shapeOf("source.Entries", Slice(lo.Entries(m))).Open(halt)
 	}))
 }

@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/sources"
 )
 
 // closeGrace is how long a driver may take to close a result, which some do by
@@ -34,7 +34,7 @@ func Query[T any](ctx context.Context, db interface {
 	arg.Check(ctx != nil && db != nil && scan != nil, "source.Query", "nil context, database or func")
 	_, isPool := db.(interface{ Stats() sql.DBStats })
 	mayCancel := isPool && !mayWrite(query)
-	return opened("source.Query", func(halt *halting.Signal) (c sources.Cursor[T], err error) {
+	return opened("source.Query", func(halt *cancel.Signal) (c sources.Cursor[T], err error) {
 		ctx, cancel := ctx, func() {}
 		if mayCancel {
 			ctx, cancel = halt.ReadContext(ctx)

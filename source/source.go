@@ -18,10 +18,10 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -59,7 +59,7 @@ type Source[T any] interface {
 // The cursor may be a [Blamer]. For one that can block, use [NewContext].
 func New[T any](open func() (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.New")
-	return opened("source.New", func(halt *halting.Signal) (sources.Cursor[T], error) {
+	return opened("source.New", func(halt *cancel.Signal) (sources.Cursor[T], error) {
 		c, err := open()
 		return adopt("source.New", halt, c, err)
 	})
@@ -71,7 +71,7 @@ func New[T any](open func() (Cursor[T], error)) Source[T] {
 // is called. A cursor that it interrupts should return its error.
 func NewContext[T any](open func(ctx context.Context) (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.NewContext")
-	return opened("source.NewContext", withRunContext(func(ctx context.Context, halt *halting.Signal) (sources.Cursor[T], error) {
+	return opened("source.NewContext", withRunContext(func(ctx context.Context, halt *cancel.Signal) (sources.Cursor[T], error) {
 		c, err := open(ctx)
 		return adopt("source.NewContext", halt, c, err)
 	}))
@@ -152,7 +152,7 @@ func (s *source[T]) Pull() Cursor[T] { return sources.Pull(s.shape()) }
 
 // loop yields the elements. It returns the failure of the run, and whether the loop ended early.
 func (s *source[T]) loop(yield func(T) bool) (broke bool, err error) {
-	err = s.shape().Push(halting.New(), run.Inlet[T]{Step: func(v T) error {
+	err = s.shape().Push(cancel.New(), stages.Inlet[T]{Step: func(v T) error {
 		if broke = !yield(v); broke {
 			return rf.ErrStop
 		}

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/xf"
 )
@@ -20,10 +20,10 @@ import (
 // An xf.Expanding stage does not compile here, nor does the result of xf.Comp.
 // Compose with xf.CompPull, or see [FromPush].
 func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
-	stage := run.StageOf("source.Through", t)
+	stage := stages.StageOf("source.Through", t)
 	upstream := shapeOf("source.Through", src)
 	out := sources.Through(upstream, stage)
-	out.Open = func(halt *halting.Signal) (sources.Cursor[B], error) {
+	out.Open = func(halt *cancel.Signal) (sources.Cursor[B], error) {
 		return pullThrough(halt.With(upstream.Contexts...), sources.NewFeed(upstream, halt), stage), nil
 	}
 	return wrap(out.Name, out)
@@ -31,32 +31,32 @@ func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 
 // pullThrough pulls by pushing: it steps the stage, bound just as a driver binds
 // it, until an element lands in its one slot.
-func pullThrough[A, B any](halt *halting.Signal, upstream *sources.Feed[A], stage run.Stage[A, B]) sources.Cursor[B] {
+func pullThrough[A, B any](halt *cancel.Signal, upstream *sources.Feed[A], stage stages.Stage[A, B]) sources.Cursor[B] {
 	var (
-		stages = run.Hooks{Halt: halt}
-		step   func(A) error
-		slot   run.Slot[B]
-		ended  bool // no more input is wanted or to be had
+		hooks = stages.Hooks{Halt: halt}
+		step  func(A) error
+		slot  stages.Slot[B]
+		ended bool // no more input is wanted or to be had
 	)
 	// Blame finds no position during a flush, because upstream is closed by then.
 	blame := func(err error) error {
-		if stages.HoldsBack {
+		if hooks.HoldsBack {
 			err = halt.Earlier(err)
 		}
 		return upstream.Blame(err)
 	}
 	c := sources.Cursor[B]{OnBlame: blame, OnClose: func() (err error) {
-		defer errs.CloseInto(&err, stages.Close)
+		defer errs.CloseInto(&err, hooks.Close)
 		return upstream.Close()
 	}}
-	errs.CloseOnPanic(func() { step = stage.Bind(&stages, slot.Inlet()).Step }, c.OnClose)
+	errs.CloseOnPanic(func() { step = stage.Bind(&hooks, slot.Inlet()).Step }, c.OnClose)
 	c.Next = func() (b B, ok bool, err error) {
 		for slot.Full = false; !slot.Full; {
 			if ended {
 				if err := upstream.Close(); errs.Failed(err) {
 					return b, false, err
 				}
-				if flushed, err := stages.FlushNext(); !flushed || err != nil {
+				if flushed, err := hooks.FlushNext(); !flushed || err != nil {
 					return b, false, err
 				}
 				continue
@@ -88,7 +88,7 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
 	inner := shapeOf("source.WithContext", src)
 	watch := func(push sources.Pusher[T]) sources.Pusher[T] {
-		return func(halt *halting.Signal, in run.Inlet[T]) error {
+		return func(halt *cancel.Signal, in stages.Inlet[T]) error {
 			halt = halt.With(ctx)
 			if err := halt.Check(); err != nil {
 				return err
@@ -105,7 +105,7 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	if inner.Split != nil {
 		out.Split = sources.MapParts(inner, watch)
 	}
-	out.Open = func(halt *halting.Signal) (sources.Cursor[T], error) {
+	out.Open = func(halt *cancel.Signal) (sources.Cursor[T], error) {
 		halt = halt.With(ctx)
 		feed := sources.NewFeed(inner, halt)
 		c := feed.Cursor()
@@ -117,5 +117,5 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 		}
 		return c, nil
 	}
-	return wrap(run.Call("source.WithContext", inner.Name), out)
+	return wrap(stages.Call("source.WithContext", inner.Name), out)
 }

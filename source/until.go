@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // Until returns src, ending with no error once ctx is done: a graceful shutdown. It then waits for
@@ -22,9 +22,9 @@ import (
 func Until[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil, "source.Until", "nil context")
 	inner := shapeOf("source.Until", src)
-	return wrap(run.Call("source.Until", inner.Name), sources.Source[T]{
-		Open:     func(halt *halting.Signal) (sources.Cursor[T], error) { return inner.Open(halt.Until(ctx)) },
-		Push:     func(halt *halting.Signal, in run.Inlet[T]) error { return inner.Push(halt.Until(ctx), in) },
+	return wrap(stages.Call("source.Until", inner.Name), sources.Source[T]{
+		Open:     func(halt *cancel.Signal) (sources.Cursor[T], error) { return inner.Open(halt.Until(ctx)) },
+		Push:     func(halt *cancel.Signal, in stages.Inlet[T]) error { return inner.Push(halt.Until(ctx), in) },
 		Contexts: inner.Contexts,
 	})
 }

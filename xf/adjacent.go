@@ -4,10 +4,10 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -24,10 +24,10 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 	each, traits := reducers.Of[T, R]("xf.GroupAdjacent", r), stateful("GroupAdjacent")
 	traits.Err = each.Traits().Err
 	kind := keys.KindOf[K]()
-	return asPullable(run.Stage[T, lo.Entry[K, R]]{Traits: traits, Bind: func(stages *run.Hooks, next run.Inlet[lo.Entry[K, R]]) run.Inlet[T] {
+	return asPullable(stages.Stage[T, lo.Entry[K, R]]{Traits: traits, Bind: func(hooks *stages.Hooks, next stages.Inlet[lo.Entry[K, R]]) stages.Inlet[T] {
 		var current K
 		var acc *reducers.Accumulator[T, R] // of the current key; nil if there is none to emit
-		stages.HoldsBack = true
+		hooks.HoldsBack = true
 		emit := func() error {
 			if acc == nil {
 				return nil
@@ -39,7 +39,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			return next.Step(lo.Entry[K, R]{Key: current, Value: result})
 		}
 		begin := func(k K, v T) error {
-			current, acc = k, each.Start(reducers.Env{Halt: stages.Halt})
+			current, acc = k, each.Start(reducers.Env{Halt: hooks.Halt})
 			return errs.Failure(acc.Step(v))
 		}
 		// If emitting a group fails, the element after it waits in case the failure is caught.
@@ -47,18 +47,18 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 		resume := func() error {
 			if first := waiting; first != nil {
 				waiting = nil
-				return stages.Halt.Earlier(begin(first.Key, first.Value))
+				return hooks.Halt.Earlier(begin(first.Key, first.Value))
 			}
 			return nil
 		}
-		stages.OnFlush(func() error {
+		hooks.OnFlush(func() error {
 			if err := resume(); err != nil {
 				return err
 			}
 			return emit()
 		})
-		stages.OnClose(func() error { return reducers.CloseIfStarted(acc) })
-		return run.Inlet[T]{Step: func(v T) error {
+		hooks.OnClose(func() error { return reducers.CloseIfStarted(acc) })
+		return stages.Inlet[T]{Step: func(v T) error {
 			if err := resume(); err != nil {
 				return err
 			}
@@ -66,10 +66,10 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			if acc != nil && keys.Equal(kind, k, current) {
 				return errs.Failure(acc.Step(v))
 			}
-			err := stages.Halt.Earlier(emit())
+			err := hooks.Halt.Earlier(emit())
 			if err == nil {
 				return begin(k, v)
-			} else if !stages.Stopped(err) {
+			} else if !hooks.Stopped(err) {
 				waiting = &lo.Entry[K, T]{Key: k, Value: v}
 			}
 			return err

@@ -1,8 +1,8 @@
 package xf
 
 import (
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -11,6 +11,6 @@ import (
 // stateless and Fold takes r. Otherwise put it inside rf.InOrder.
 func Before[A, B, R any](t Transducer[A, B], r rf.Reducer[B, R]) rf.Reducer[A, R] {
 	const fn = "xf.Before"
-	stage, reducer := run.StageOf(fn, t), reducers.Of[B, R](fn, r)
-	return run.Pack[rf.Reducer[A, R]](reducers.Before(run.Call(fn, stage.Name, reducer.Traits().Name), stage, reducer))
+	stage, reducer := stages.StageOf(fn, t), reducers.Of[B, R](fn, r)
+	return stages.Pack[rf.Reducer[A, R]](reducers.Before(stages.Call(fn, stage.Name, reducer.Traits().Name), stage, reducer))
 }

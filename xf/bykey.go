@@ -4,9 +4,9 @@ import (
 	"cmp"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 )
 
 // ByKey runs t separately for each key, and emits the outputs of all keys as they come. So ByKey(account, Scan(0, add))
@@ -17,16 +17,16 @@ import (
 // that it has seen, and the state of t for each that has not stopped. To forget keys that go quiet, use [Sessions].
 func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[A, B] {
 	arg.Func(key != nil, "xf.ByKey")
-	each := run.StageOf("xf.ByKey", t)
+	each := stages.StageOf("xf.ByKey", t)
 	traits := stateful("ByKey(" + each.Name + ")")
 	traits.Err = each.Err
 	kind := keys.KindOf[K]()
-	return expander(traits, func(outer *run.Hooks, emit func(B) error) Sink[A] {
+	return expander(traits, func(outer *stages.Hooks, emit func(B) error) Sink[A] {
 		seen := keys.Table[K]{Kind: kind}
 		var runs []*node[keyRun[A]] // by the number of the key; nil for one that has stopped
 		var open list[keyRun[A]]    // in order of first appearance
 		var downstream error        // which tells a stop of the whole run from that of one key
-		next := run.Inlet[B]{Step: func(b B) error {
+		next := stages.Inlet[B]{Step: func(b B) error {
 			downstream = emit(b)
 			return downstream
 		}}
@@ -39,7 +39,7 @@ func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[
 			Step: func(a A) error {
 				k, isNew := seen.Number(key(a))
 				if isNew {
-					runs = append(runs, open.add(keyRun[A]{hooks: run.Hooks{Halt: outer.Halt, OnMisuse: outer.OnMisuse}}))
+					runs = append(runs, open.add(keyRun[A]{hooks: stages.Hooks{Halt: outer.Halt, OnMisuse: outer.OnMisuse}}))
 					runs[k].value.step = each.Bind(&runs[k].value.hooks, next).Step
 				}
 				r := runs[k]
@@ -66,5 +66,5 @@ func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[
 // A keyRun is the stages of one key.
 type keyRun[A any] struct {
 	step  func(A) error
-	hooks run.Hooks
+	hooks stages.Hooks
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // A Machine is one run of a stage made by [New]. Its funcs return their output, so it emits at most one for
@@ -31,15 +31,15 @@ func New[A, B any](start func() Machine[A, B]) Pullable[A, B] {
 	return machine(stateful("New"), start)
 }
 
-func machine[A, B any](traits run.Traits, start func() Machine[A, B]) Pullable[A, B] {
-	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
+func machine[A, B any](traits stages.Traits, start func() Machine[A, B]) Pullable[A, B] {
+	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
 		m := start()
 		if m.Close != nil {
 			r.OnClose(m.Close)
 		}
 		arg.Check(m.Step != nil, "xf.New", "the Machine has no Step")
 		if m.Flush != nil {
-			next.Step = run.HeldBack(r, next.Step)
+			next.Step = stages.HeldBack(r, next.Step)
 		}
 		listening := true
 		deliver := func(out B, ok bool, err error) error {
@@ -61,7 +61,7 @@ func machine[A, B any](traits run.Traits, start func() Machine[A, B]) Pullable[A
 				return deliver(m.Flush())
 			})
 		}
-		return run.Inlet[A]{Step: func(a A) error { return deliver(m.Step(a)) }}
+		return stages.Inlet[A]{Step: func(a A) error { return deliver(m.Step(a)) }}
 	}})
 }
 
@@ -85,7 +85,7 @@ type Sink[A any] struct {
 // having state until it is marked [Expanding.Stateless].
 func NewExpanding[A, B any](start func(emit func(B) error) Sink[A]) Expanding[A, B] {
 	arg.Func(start != nil, "xf.NewExpanding")
-	return expander(stateful("NewExpanding"), func(r *run.Hooks, emit func(B) error) Sink[A] {
+	return expander(stateful("NewExpanding"), func(r *stages.Hooks, emit func(B) error) Sink[A] {
 		// Outside Step and Flush an output would break the order of a run.
 		active := false
 		sink := start(func(b B) error {
@@ -104,7 +104,7 @@ func NewExpanding[A, B any](start func(emit func(B) error) Sink[A]) Expanding[A,
 			}
 		}
 		if sink.Flush != nil {
-			emit = run.HeldBack(r, emit)
+			emit = stages.HeldBack(r, emit)
 			checked.Flush = func() error {
 				active = true
 				defer func() { active = false }()
@@ -119,9 +119,9 @@ var errIdleEmit = errors.New("xf.NewExpanding: emit was called outside Step and 
 
 // expander is the body of every Expanding stage. Its gate keeps the rules of a
 // run even if the sink does not, and sees a cancellation inside an expansion.
-func expander[A, B any](traits run.Traits, start func(r *run.Hooks, emit func(B) error) Sink[A]) Expanding[A, B] {
-	return asExpanding(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
-		gate := run.NewGate(r.Halt, next.Step)
+func expander[A, B any](traits stages.Traits, start func(r *stages.Hooks, emit func(B) error) Sink[A]) Expanding[A, B] {
+	return asExpanding(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
+		gate := stages.NewGate(r.Halt, next.Step)
 		sink := start(r, gate.Step)
 		if sink.Close != nil {
 			r.OnClose(sink.Close)
@@ -146,7 +146,7 @@ func expander[A, B any](traits run.Traits, start func(r *run.Hooks, emit func(B)
 				return outcome(sink.Flush())
 			})
 		}
-		return run.Inlet[A]{Step: func(a A) error { return outcome(sink.Step(a)) }}
+		return stages.Inlet[A]{Step: func(a A) error { return outcome(sink.Step(a)) }}
 	}})
 }
 
@@ -160,16 +160,16 @@ func expander[A, B any](traits run.Traits, start func(r *run.Hooks, emit func(B)
 // handle gets the newest input, and not the one at fault.
 func Catch[A, B any](t Pullable[A, B], handle func(A, error) error) Pullable[A, B] {
 	arg.Func(handle != nil, "xf.Catch")
-	inner := run.StageOf("xf.Catch", t)
+	inner := stages.StageOf("xf.Catch", t)
 	traits := inner.Traits
 	traits.Name = "Catch(" + inner.Name + ")"
-	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
+	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
 		var downstream error
-		in := inner.Bind(r, run.Inlet[B]{Step: func(b B) error {
+		in := inner.Bind(r, stages.Inlet[B]{Step: func(b B) error {
 			downstream = next.Step(b)
 			return downstream
 		}})
-		return run.Inlet[A]{Step: func(a A) error {
+		return stages.Inlet[A]{Step: func(a A) error {
 			downstream = nil
 			err := in.Step(a)
 			if !errs.Failed(err) || downstream != nil {

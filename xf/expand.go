@@ -5,9 +5,9 @@ import (
 	"iter"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -15,7 +15,7 @@ import (
 // be of any length. It holds nothing and is stateless.
 func Mapcat[A, B any](f func(A) iter.Seq[B]) Expanding[A, B] {
 	arg.Func(f != nil, "xf.Mapcat")
-	return expander(stateless("Mapcat"), func(_ *run.Hooks, emit func(B) error) Sink[A] {
+	return expander(stateless("Mapcat"), func(_ *stages.Hooks, emit func(B) error) Sink[A] {
 		// A range loop would allocate its body for each input.
 		var err error
 		yield := func(b B) bool {
@@ -32,8 +32,8 @@ func Mapcat[A, B any](f func(A) iter.Seq[B]) Expanding[A, B] {
 // MapcatSlice emits the elements of the slice f(element). It is stateless.
 func MapcatSlice[A, B any](f func(A) []B) Expanding[A, B] {
 	arg.Func(f != nil, "xf.MapcatSlice")
-	return expander(stateless("MapcatSlice"), func(_ *run.Hooks, emit func(B) error) Sink[A] {
-		in := run.Inlet[B]{Step: emit}
+	return expander(stateless("MapcatSlice"), func(_ *stages.Hooks, emit func(B) error) Sink[A] {
+		in := stages.Inlet[B]{Step: emit}
 		return Sink[A]{Step: func(a A) error { return in.StepAll(nil, f(a)) }}
 	})
 }
@@ -48,10 +48,10 @@ func Cat[T any]() Expanding[[]T, T] {
 // that begins inside it ends only that source. It is stateless.
 func MapcatSource[A, B any, S rf.Reducible[B]](f func(A) S) Expanding[A, B] {
 	arg.Func(f != nil, "xf.MapcatSource")
-	return expander(stateless("MapcatSource"), func(r *run.Hooks, emit func(B) error) Sink[A] {
+	return expander(stateless("MapcatSource"), func(r *stages.Hooks, emit func(B) error) Sink[A] {
 		var downstream error
 		halt := r.Halt.InExpansion()
-		in := run.Inlet[B]{Step: func(b B) error {
+		in := stages.Inlet[B]{Step: func(b B) error {
 			downstream = emit(b)
 			return downstream
 		}}
@@ -69,7 +69,7 @@ func MapcatSource[A, B any, S rf.Reducible[B]](f func(A) S) Expanding[A, B] {
 // that it cannot be pulled: the resource would be closed before the caller got it.
 func WithOpen[A any, R io.Closer](open func(A) (R, error)) Expanding[A, R] {
 	arg.Func(open != nil, "xf.WithOpen")
-	return expander(stateless("WithOpen"), func(_ *run.Hooks, emit func(R) error) Sink[A] {
+	return expander(stateless("WithOpen"), func(_ *stages.Hooks, emit func(R) error) Sink[A] {
 		return Sink[A]{Step: func(a A) (err error) {
 			resource, err := open(a)
 			if err != nil {
@@ -84,7 +84,7 @@ func WithOpen[A any, R io.Closer](open func(A) (R, error)) Expanding[A, R] {
 // Interpose emits the elements with sep between them. It has state, since it treats the first element
 // differently.
 func Interpose[T any](sep T) Expanding[T, T] {
-	return expander(stateful("Interpose"), func(_ *run.Hooks, emit func(T) error) Sink[T] {
+	return expander(stateful("Interpose"), func(_ *stages.Hooks, emit func(T) error) Sink[T] {
 		started := false
 		return Sink[T]{Step: func(v T) error {
 			if started {

@@ -5,16 +5,16 @@ import (
 	"math/rand/v2"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 )
 
 // sieve returns a stage that emits the elements that pass a test. Each run
 // calls newTest, so that the test can keep state.
-func sieve[T any](traits run.Traits, newTest func() func(T) bool) Pullable[T, T] {
-	return asPullable(run.Stage[T, T]{
+func sieve[T any](traits stages.Traits, newTest func() func(T) bool) Pullable[T, T] {
+	return asPullable(stages.Stage[T, T]{
 		Traits: traits,
-		Bind:   func(_ *run.Hooks, next run.Inlet[T]) run.Inlet[T] { return run.Filter(newTest(), next) },
+		Bind:   func(_ *stages.Hooks, next stages.Inlet[T]) stages.Inlet[T] { return stages.Filter(newTest(), next) },
 	})
 }
 

@@ -6,11 +6,11 @@ import (
 	"runtime"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -54,7 +54,7 @@ func Parts(n int) FoldOption {
 func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R], opts ...FoldOption) (result R, err error) {
 	const fn = "xf.Fold"
 	arg.Check(ctx != nil && src != nil, fn, "nil context or source")
-	stage, reducer := run.StageOf(fn, t), reducers.Of[B, R](fn, r)
+	stage, reducer := stages.StageOf(fn, t), reducers.Of[B, R](fn, r)
 	config := foldConfig{workers: runtime.GOMAXPROCS(0)}
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
@@ -64,7 +64,7 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 		return result, fmt.Errorf("%s: %w", fn, serial)
 	}
 	from := sources.Of[A](src)
-	halt := halting.Watch(ctx).With(from.Contexts...)
+	halt := cancel.Watch(ctx).With(from.Contexts...)
 	if err := halt.Check(); err != nil {
 		return result, err
 	}

@@ -4,19 +4,19 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/pool"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/pool"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // folding is one run of Fold. Workers fill an accumulator for each part, and
 // the caller merges those in order.
 type folding[T, R any] struct {
 	reducer reducers.Reducer[T, R]
-	halt    *halting.Signal
+	halt    *cancel.Signal
 	shared  reducers.Fold
 	pool    *pool.Pool[*foldPart[T, R]]
 	// total is the accumulator of the first part, unless the reducer is Shared.
@@ -25,7 +25,7 @@ type folding[T, R any] struct {
 
 type foldPart[T, R any] struct {
 	sources.Part[T]
-	halt    *halting.Signal
+	halt    *cancel.Signal
 	abandon func() // fires halt
 	state   reducers.Part
 	acc     *reducers.Accumulator[T, R]
@@ -43,9 +43,9 @@ func (f *folding[T, R]) fold(src sources.Source[T], config foldConfig) (result R
 	case config.parts > 0:
 	case f.shared.Ordered:
 		config.parts = sources.SmallParts
-	case f.shared.Keys == run.QueuedKeys:
+	case f.shared.Keys == stages.QueuedKeys:
 		config.parts = sources.MediumParts
-	case f.shared.Keys == run.MergedKeys:
+	case f.shared.Keys == stages.MergedKeys:
 		config.parts = sources.LargeParts
 	}
 	if err = f.mergeAll(src, config); f.total == nil {

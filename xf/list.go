@@ -1,6 +1,6 @@
 package xf
 
-import "github.com/transduce/transduce/internal/errs"
+import "github.com/transduce/transduce/internal/engine/errs"
 
 // A list is a doubly linked list of the runs that a stage has open. Unlike container/list, it boxes nothing.
 type list[T any] struct{ first, last *node[T] }

@@ -4,24 +4,24 @@ import (
 	"maps"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 )
 
 // Identity emits every element as it is. It is stateless.
 func Identity[T any]() Pullable[T, T] {
-	return asPullable(run.Stage[T, T]{
+	return asPullable(stages.Stage[T, T]{
 		Traits: stateless("Identity"),
-		Bind:   func(_ *run.Hooks, next run.Inlet[T]) run.Inlet[T] { return next },
+		Bind:   func(_ *stages.Hooks, next stages.Inlet[T]) stages.Inlet[T] { return next },
 	})
 }
 
 // Map emits f(element). It is stateless.
 func Map[A, B any](f func(A) B) Pullable[A, B] {
 	arg.Func(f != nil, "xf.Map")
-	return asPullable(run.Stage[A, B]{
+	return asPullable(stages.Stage[A, B]{
 		Traits: stateless("Map"),
-		Bind:   func(_ *run.Hooks, next run.Inlet[B]) run.Inlet[A] { return run.Map(f, next) },
+		Bind:   func(_ *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] { return stages.Map(f, next) },
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // Measure returns t with the counts and the time of each of its stages recorded in m. It works under every
@@ -76,13 +76,13 @@ type totals struct {
 	in, out, time atomic.Int64
 }
 
-// add is the run.Watcher of m.
-func (m *Meter) add(stage string) func(*run.Hooks) *run.Probe {
+// add is the stages.Watcher of m.
+func (m *Meter) add(stage string) func(*stages.Hooks) *stages.Probe {
 	sum := &totals{name: stage}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.stages = append(m.stages, sum)
-	return func(r *run.Hooks) *run.Probe {
+	return func(r *stages.Hooks) *stages.Probe {
 		s := &sampler{sum: sum, bound: time.Now(), clockCost: clockCost(), weight: 1}
 		s.Countdown, s.Begin, s.End, s.AroundHook = 1, s.begin, s.end, s.timeHook
 		r.OnClose(s.publish) // after the stage's own close
@@ -102,7 +102,7 @@ const (
 
 // A sampler is one binding of one stage under Measure.
 type sampler struct {
-	run.Probe
+	stages.Probe
 	sum       *totals
 	bound     time.Time
 	clockCost time.Duration

@@ -6,14 +6,14 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // SortFunc emits all of its input when that ends, in the order of cmp. Equal elements keep their order. It holds
 // the whole input as its state; spill.SortBy sorts more than fits in memory.
 func SortFunc[T any](cmp func(a, b T) int) Expanding[T, T] {
 	arg.Func(cmp != nil, "xf.SortFunc")
-	return expander(stateful("SortFunc"), func(_ *run.Hooks, emit func(T) error) Sink[T] {
+	return expander(stateful("SortFunc"), func(_ *stages.Hooks, emit func(T) error) Sink[T] {
 		var all []T
 		return Sink[T]{
 			Step: func(v T) error {
@@ -22,7 +22,7 @@ func SortFunc[T any](cmp func(a, b T) int) Expanding[T, T] {
 			},
 			Flush: func() error {
 				slices.SortStableFunc(all, cmp)
-				return run.Inlet[T]{Step: emit}.StepAll(nil, all)
+				return stages.Inlet[T]{Step: emit}.StepAll(nil, all)
 			},
 		}
 	})
@@ -38,7 +38,7 @@ func Reorder[T any](at func(T) time.Time, lag time.Duration, late func(T) error)
 	const fn = "xf.Reorder"
 	arg.Func(at != nil, fn)
 	arg.Check(lag >= 0, fn, "lag must not be negative")
-	return expander(stateful(fmt.Sprintf("Reorder(%v)", lag)), func(hooks *run.Hooks, emit func(T) error) Sink[T] {
+	return expander(stateful(fmt.Sprintf("Reorder(%v)", lag)), func(hooks *stages.Hooks, emit func(T) error) Sink[T] {
 		now := clock{fn: fn}
 		var held timeHeap[T]
 		emitUpTo := func(limit time.Time) (err error) {

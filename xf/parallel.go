@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/pool"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/pool"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // How many elements may be read ahead for each worker. Between the two, that is about aheadTime of
@@ -34,30 +34,30 @@ const (
 // read. Parallel panics if workers is less than 1.
 func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 	arg.AtLeast(1, workers, "xf.Parallel", "workers")
-	inner := run.StageOf("xf.Parallel", t)
+	inner := stages.StageOf("xf.Parallel", t)
 	traits := stateful(fmt.Sprintf("Parallel(%d, %s)", workers, inner.Name))
 	traits.Serial.Advice = "xf.Fold already uses all cores, so give it the stage without Parallel around it"
 	if inner.Serial != nil {
 		traits.Err = fmt.Errorf("xf.Parallel: %w", inner.Serial)
 	}
-	return asExpanding(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
-		p := &parallel[A, B]{stage: inner, outer: r, next: run.NewGate(r.Halt, next.Step), workers: workers, ahead: leastAhead}
+	return asExpanding(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
+		p := &parallel[A, B]{stage: inner, outer: r, next: stages.NewGate(r.Halt, next.Step), workers: workers, ahead: leastAhead}
 		r.OnFlush(p.flush)
 		r.OnUpstreamFailure(p.emitAll)
 		r.OnClose(p.close)
-		return run.Inlet[A]{Step: p.step}
+		return stages.Inlet[A]{Step: p.step}
 	}})
 }
 
 // parallel is one run of Parallel.
 type parallel[A, B any] struct {
-	stage   run.Stage[A, B]
-	outer   *run.Hooks
-	next    *run.Gate[B]
+	stage   stages.Stage[A, B]
+	outer   *stages.Hooks
+	next    *stages.Gate[B]
 	workers int
 
 	pool  *pool.Pool[parallelJob[A, B]] // nil before the first element
-	hooks []*run.Hooks                  // of the stage that each worker has bound
+	hooks []*stages.Hooks               // of the stage that each worker has bound
 	ahead int                           // the limit on the jobs in the pool, for each worker
 	ended bool                          // by a stop or a failure, here or downstream
 }
@@ -65,7 +65,7 @@ type parallel[A, B any] struct {
 // A parallelJob is one element, and what the stage has made of it.
 type parallelJob[A, B any] struct {
 	in  A
-	out run.Slot[B]
+	out stages.Slot[B]
 }
 
 func (p *parallel[A, B]) capacity() int { return max(leastAhead*p.workers, 2*mostAhead) }
@@ -90,8 +90,8 @@ func (p *parallel[A, B]) step(a A) error {
 // newWorker binds the stage for one more worker.
 func (p *parallel[A, B]) newWorker() func(*pool.Job[parallelJob[A, B]]) error {
 	w := new(struct {
-		hooks run.Hooks
-		out   run.Slot[B]
+		hooks stages.Hooks
+		out   stages.Slot[B]
 		_     [64]byte // keeps the next worker off this cache line
 	})
 	p.hooks = append(p.hooks, &w.hooks)

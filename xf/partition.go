@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/keyed/keys"
 )
 
 // Each stage here has a twin that is generic in its slice type too. The methods of a chain call those,

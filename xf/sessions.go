@@ -7,10 +7,10 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -32,7 +32,7 @@ func Sessions[T any, K comparable, R any](key func(T) K, at func(T) time.Time, g
 	each, traits := reducers.Of[T, R](fn, r), stateful(fmt.Sprintf("Sessions(%v)", gap))
 	traits.Err = each.Traits().Err
 	kind := keys.KindOf[K]()
-	return expander(traits, func(hooks *run.Hooks, emit func(lo.Entry[K, Span[R]]) error) Sink[T] {
+	return expander(traits, func(hooks *stages.Hooks, emit func(lo.Entry[K, Span[R]]) error) Sink[T] {
 		now := clock{fn: fn}
 		var open list[session[T, K, R]] // in the order of their last elements, and so of their ends
 		byKey := keys.NewMap[K, *node[session[T, K, R]]](kind)

@@ -2,7 +2,7 @@ package xf
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -13,7 +13,7 @@ type Run[A any] struct{ acc *rf.Accumulator[A, int] }
 // [Run.Finish], and defer [Run.Close] in case you return before that.
 func Start[A, B any](t Transducer[A, B], emit func(B) error) *Run[A] {
 	arg.Func(emit != nil, "xf.Start")
-	run.StageOf("xf.Start", t)
+	stages.StageOf("xf.Start", t)
 	return &Run[A]{Before(t, rf.Each(emit)).Start()}
 }
 

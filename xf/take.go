@@ -2,8 +2,8 @@ package xf
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // Take emits the first n elements and stops with the nth, so that no more are read. Take(0) stops when the
@@ -66,14 +66,14 @@ func TakeNth[T any](n int) Pullable[T, T] {
 // as its state, and panics if n is negative.
 func TakeLast[T any](n int) Expanding[T, T] {
 	arg.AtLeast(0, n, "xf.TakeLast", "n")
-	return expander(stateful(withCount("TakeLast", n)), func(_ *run.Hooks, emit func(T) error) Sink[T] {
+	return expander(stateful(withCount("TakeLast", n)), func(_ *stages.Hooks, emit func(T) error) Sink[T] {
 		last := ring[T]{size: n}
 		return Sink[T]{
 			Step: func(v T) error {
 				last.push(v)
 				return nil
 			},
-			Flush: func() error { return run.Inlet[T]{Step: emit}.StepAll(nil, last.snapshot()) },
+			Flush: func() error { return stages.Inlet[T]{Step: emit}.StepAll(nil, last.snapshot()) },
 		}
 	})
 }

@@ -7,9 +7,9 @@ import (
 	"runtime/debug"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/pool"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/pool"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // Trace returns t with each failure or panic of its stages turned into a [*StageError], which names the stage and
@@ -23,8 +23,8 @@ import (
 // [Parallel] each count as one stage: to see inside them, trace the stage that you give them. The result is of the same
 // kind as t, so a [Pullable] stays one.
 func Trace[A, B any, S Transducer[A, B]](t S) S {
-	return watch[A, B]("xf.Trace", t, func(stage string) func(*run.Hooks) *run.Probe {
-		return func(r *run.Hooks) *run.Probe {
+	return watch[A, B]("xf.Trace", t, func(stage string) func(*stages.Hooks) *stages.Probe {
+		return func(r *stages.Hooks) *stages.Probe {
 			t := &tracer{stage: stage, hooks: r}
 			t.AroundStep = func(step func() error) error { return t.call(step, t.Input) }
 			t.AroundHook = func(hook func() error) error { return t.call(hook, func() any { return nil }) }
@@ -34,8 +34,8 @@ func Trace[A, B any, S Transducer[A, B]](t S) S {
 }
 
 // watch returns t, which was passed to fn, with its stages watched by w.
-func watch[A, B any, S Transducer[A, B]](fn string, t S, w run.Watcher) S {
-	stage := run.Watch(run.StageOf[A, B](fn, t), w)
+func watch[A, B any, S Transducer[A, B]](fn string, t S, w stages.Watcher) S {
+	stage := stages.Watch(stages.StageOf[A, B](fn, t), w)
 	var watched Transducer[A, B] = asExpanding(stage)
 	if _, ok := Transducer[A, B](t).(Pullable[A, B]); ok {
 		watched = asPullable(stage)
@@ -74,9 +74,9 @@ func (e *StageError) Unwrap() error { return e.Err }
 
 // A tracer is one binding of one stage under Trace.
 type tracer struct {
-	run.Probe
+	stages.Probe
 	stage string
-	hooks *run.Hooks
+	hooks *stages.Hooks
 }
 
 // call makes one step, flush or close of the stage.

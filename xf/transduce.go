@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -16,7 +16,7 @@ import (
 // zero value. Everything that the run opened is closed when Transduce returns
 // or panics.
 func Transduce[A, B, R any](src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
-	return transduce("xf.Transduce", halting.New(), src, t, r)
+	return transduce("xf.Transduce", cancel.New(), src, t, r)
 }
 
 // TransduceContext is [Transduce] that fails with ctx's error once ctx is done. It checks ctx between
@@ -24,18 +24,18 @@ func Transduce[A, B, R any](src rf.Reducible[A], t Transducer[A, B], r rf.Reduce
 // context, as source.Chan does. It cannot interrupt a Read or a step that blocks.
 func TransduceContext[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(ctx != nil, "xf.TransduceContext", "nil context")
-	return transduce("xf.TransduceContext", halting.Watch(ctx), src, t, r)
+	return transduce("xf.TransduceContext", cancel.Watch(ctx), src, t, r)
 }
 
 // Into is [Transduce] into a slice.
 func Into[A, B any](src rf.Reducible[A], t Transducer[A, B]) ([]B, error) {
-	return transduce("xf.Into", halting.New(), src, t, rf.Collect[B]())
+	return transduce("xf.Into", cancel.New(), src, t, rf.Collect[B]())
 }
 
-func transduce[A, B, R any](fn string, halt *halting.Signal, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
+func transduce[A, B, R any](fn string, halt *cancel.Signal, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(src != nil, fn, "nil source")
 	from := sources.Of[A](src)
-	push := sources.PushThrough(from.Push, run.StageOf(fn, t), from.Contexts)
+	push := sources.PushThrough(from.Push, stages.StageOf(fn, t), from.Contexts)
 	return reducers.Reduce(halt, sources.Source[B]{Push: push, Contexts: from.Contexts}, reducers.Of[B, R](fn, r))
 }
 
@@ -43,5 +43,5 @@ func transduce[A, B, R any](fn string, halt *halting.Signal, src rf.Reducible[A]
 // is, and each run starts afresh. [Fold] can read it in parallel if it can read src so, and t is stateless.
 func Eduction[A, B any](src rf.Reducible[A], t Transducer[A, B]) rf.Reducible[B] {
 	arg.Check(src != nil, "xf.Eduction", "nil source")
-	return sources.NewHandle[B, rf.Reducible[B]](sources.Through(sources.Of[A](src), run.StageOf("xf.Eduction", t)))
+	return sources.NewHandle[B, rf.Reducible[B]](sources.Through(sources.Of[A](src), stages.StageOf("xf.Eduction", t)))
 }

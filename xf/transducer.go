@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/stages"
 )
 
 // A Transducer is any stage, or chain of stages, from elements of type A to
@@ -16,7 +16,7 @@ type Transducer[A, B any] interface {
 	sealed[A, B]
 }
 
-type sealed[A, B any] = run.Boxed[run.Stage[A, B]]
+type sealed[A, B any] = stages.Boxed[stages.Stage[A, B]]
 
 // A Pullable is a [Transducer] with at most one output for each input, and one
 // more at the end. It can be pushed or pulled. The zero value is not usable.
@@ -28,35 +28,39 @@ type Expanding[A, B any] struct{ expanding[A, B] }
 
 // The two embedded fields differ in name, so neither kind converts to the other.
 type (
-	pullable[A, B any]  = run.Box[run.Stage[A, B]]
-	expanding[A, B any] = run.Box[run.Stage[A, B]]
+	pullable[A, B any]  = stages.Box[stages.Stage[A, B]]
+	expanding[A, B any] = stages.Box[stages.Stage[A, B]]
 )
 
-func asPullable[A, B any](s run.Stage[A, B]) Pullable[A, B]   { return Pullable[A, B]{run.NewBox(s)} }
-func asExpanding[A, B any](s run.Stage[A, B]) Expanding[A, B] { return Expanding[A, B]{run.NewBox(s)} }
+func asPullable[A, B any](s stages.Stage[A, B]) Pullable[A, B] {
+	return Pullable[A, B]{stages.NewBox(s)}
+}
+func asExpanding[A, B any](s stages.Stage[A, B]) Expanding[A, B] {
+	return Expanding[A, B]{stages.NewBox(s)}
+}
 
 // String names the stages, as in "Map > Filter > Take(3)".
-func (p Pullable[A, B]) String() string { return run.Unbox(p).Name }
+func (p Pullable[A, B]) String() string { return stages.Unbox(p).Name }
 
 // String names the stages, as in "Mapcat".
-func (e Expanding[A, B]) String() string { return run.Unbox(e).Name }
+func (e Expanding[A, B]) String() string { return stages.Unbox(e).Name }
 
 // Named returns p under another name, for String, [Trace], [Measure] and [ErrNotParallel].
 // A composition with a name counts as one stage.
 func (p Pullable[A, B]) Named(name string) Pullable[A, B] {
-	return asPullable(named(run.StageOf("xf.Pullable.Named", p), name))
+	return asPullable(named(stages.StageOf("xf.Pullable.Named", p), name))
 }
 
 // Named returns e under another name, for String, [Trace], [Measure] and [ErrNotParallel].
 // A composition with a name counts as one stage.
 func (e Expanding[A, B]) Named(name string) Expanding[A, B] {
-	return asExpanding(named(run.StageOf("xf.Expanding.Named", e), name))
+	return asExpanding(named(stages.StageOf("xf.Expanding.Named", e), name))
 }
 
 // Stateless returns p marked as having no state, so that [Fold] and [Parallel] accept it. It is the
 // author's promise that outputs depend on the current input alone, and that Flush emits nothing.
 func (p Pullable[A, B]) Stateless() Pullable[A, B] {
-	s := run.StageOf("xf.Pullable.Stateless", p)
+	s := stages.StageOf("xf.Pullable.Stateless", p)
 	s.Serial = nil
 	return asPullable(s)
 }
@@ -64,7 +68,7 @@ func (p Pullable[A, B]) Stateless() Pullable[A, B] {
 // Stateless returns e marked as having no state, so that [Fold] accepts it. It is the author's promise that
 // outputs depend on the current input alone, and that Flush emits nothing.
 func (e Expanding[A, B]) Stateless() Expanding[A, B] {
-	s := run.StageOf("xf.Expanding.Stateless", e)
+	s := stages.StageOf("xf.Expanding.Stateless", e)
 	s.Serial = nil
 	return asExpanding(s)
 }
@@ -73,10 +77,10 @@ func (e Expanding[A, B]) Stateless() Expanding[A, B] {
 // the error, use source.Through.
 func (p Pullable[A, B]) MustSeq(in iter.Seq[A]) iter.Seq[B] {
 	// This is compiled for every Pullable that a program has, so it uses little that is generic.
-	bind := run.StageOf("xf.Pullable.MustSeq", p).Bind
+	bind := stages.StageOf("xf.Pullable.MustSeq", p).Bind
 	return func(yield func(B) bool) {
-		run.Loop(func(r *run.Hooks) (err error) {
-			step := bind(r, run.Inlet[B]{Step: func(b B) error {
+		stages.Loop(func(r *stages.Hooks) (err error) {
+			step := bind(r, stages.Inlet[B]{Step: func(b B) error {
 				if !yield(b) {
 					return errs.ErrStop
 				}
@@ -91,17 +95,17 @@ func (p Pullable[A, B]) MustSeq(in iter.Seq[A]) iter.Seq[B] {
 	}
 }
 
-func named[A, B any](s run.Stage[A, B], name string) run.Stage[A, B] {
+func named[A, B any](s stages.Stage[A, B], name string) stages.Stage[A, B] {
 	s.Name, s.Watched = name, nil // Trace and Measure see one stage
 	if s.Serial != nil {
-		s.Serial = &run.Obstacle{Name: name}
+		s.Serial = &stages.Obstacle{Name: name}
 	}
 	return s
 }
 
-func stateless(name string) run.Traits { return run.Traits{Name: name} }
-func stateful(name string) run.Traits {
-	return run.Traits{Name: name, Serial: &run.Obstacle{Name: name}}
+func stateless(name string) stages.Traits { return stages.Traits{Name: name} }
+func stateful(name string) stages.Traits {
+	return stages.Traits{Name: name, Serial: &stages.Obstacle{Name: name}}
 }
 
 // withCount names a stage with its number, as in "Take(3)".
@@ -109,15 +113,15 @@ func withCount(name string, n int) string { return fmt.Sprintf("%s(%d)", name, n
 
 // stepper returns a Pullable that has nothing to flush or close. Each run calls
 // bind, and the step that it returns must call next at most once.
-func stepper[A, B any](traits run.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
-	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(_ *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
-		return run.Inlet[A]{Step: bind(next.Step)}
+func stepper[A, B any](traits stages.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
+	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(_ *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
+		return stages.Inlet[A]{Step: bind(next.Step)}
 	}})
 }
 
 // holder is stepper for a stage that holds elements back.
-func holder[A, B any](traits run.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
-	return asPullable(run.Stage[A, B]{Traits: traits, Bind: func(r *run.Hooks, next run.Inlet[B]) run.Inlet[A] {
-		return run.Inlet[A]{Step: bind(run.HeldBack(r, next.Step))}
+func holder[A, B any](traits stages.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
+	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
+		return stages.Inlet[A]{Step: bind(stages.HeldBack(r, next.Step))}
 	}})
 }

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -40,7 +40,7 @@ func TimeWindows[T, R any](at func(T) time.Time, size, step time.Duration, r rf.
 	arg.Check((size-1)/step < maxOpenWindows, fn, "size may be at most 100,000 times step; use a longer step")
 	each, traits := reducers.Of[T, R](fn, r), stateful(fmt.Sprintf("TimeWindows(%v, %v)", size, step))
 	traits.Err = each.Traits().Err
-	return expander(traits, func(hooks *run.Hooks, emit func(Span[R]) error) Sink[T] {
+	return expander(traits, func(hooks *stages.Hooks, emit func(Span[R]) error) Sink[T] {
 		now := clock{fn: fn}
 		var open list[openSpan[T, R]] // the oldest first
 		var nextStart time.Time       // of the window after the last that is open

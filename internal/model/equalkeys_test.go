@@ -13,8 +13,8 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/transduce/transduce/internal/groups"
-	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/keyed/groups"
+	"github.com/transduce/transduce/internal/keyed/keys"
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/merge/spill"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
-	"github.com/transduce/transduce/internal/keys"
+	"github.com/transduce/transduce/internal/keyed/keys"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"

@@ -10,7 +10,7 @@ import (
 	"github.com/samber/lo"
 	"pgregory.net/rapid"
 
-	"github.com/transduce/transduce/internal/groups"
+	"github.com/transduce/transduce/internal/keyed/groups"
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/xf"

@@ -2,7 +2,7 @@
 package public
 
 import (
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/engine/errs"
 )
 
 // A Ledger counts the resources that are open. It is safe for concurrent use.

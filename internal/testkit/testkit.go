@@ -18,8 +18,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"go.uber.org/goleak"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
 )
 
 // ErrBoom is the failure that tests inject.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/engine/cancel"
 )
 
 // A record is an element as the sorter sees it.
@@ -133,13 +133,13 @@ func (a *arena) reset() {
 }
 
 // sort puts the entries in the order of their keys, and keeps that of equal ones.
-func (a *arena) sort(halt *halting.Signal) error {
+func (a *arena) sort(halt *cancel.Signal) error {
 	a.scratch = slices.Grow(a.scratch[:0], len(a.entries))
 	return a.sortFrom(halt, a.entries, 0)
 }
 
 // sortFrom sorts entries whose keys agree before an offset, and whose words are those from there.
-func (a *arena) sortFrom(halt *halting.Signal, entries []entry, from int) error {
+func (a *arena) sortFrom(halt *cancel.Signal, entries []entry, from int) error {
 	for len(entries) > 1 {
 		if len(entries) <= 40 {
 			insertionSort(entries)
@@ -194,7 +194,7 @@ func insertionSort(entries []entry) {
 }
 
 // radixSort sorts by each byte in which the words differ, from the least significant.
-func radixSort(halt *halting.Signal, entries, scratch []entry) error {
+func radixSort(halt *cancel.Signal, entries, scratch []entry) error {
 	var differing uint64
 	for _, e := range entries {
 		differing |= e.word ^ entries[0].word

@@ -5,14 +5,14 @@ import (
 	"reflect"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/codec"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/keyed/keys"
 	"github.com/transduce/transduce/internal/public"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
+	"github.com/transduce/transduce/internal/value/codec"
+	"github.com/transduce/transduce/internal/value/mem"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )
@@ -61,7 +61,7 @@ type sorted[T any] struct {
 }
 
 // open reads and sorts the whole input.
-func (in *input[T]) open(halt *halting.Signal) (_ *sorted[T], err error) {
+func (in *input[T]) open(halt *cancel.Signal) (_ *sorted[T], err error) {
 	s := &sorted[T]{sorter: newSorter(in.config, halt.With(in.src.Contexts...)), codec: in.codec}
 	s.reader.Locals = &codec.Locals{Limit: in.config.memory / 32}
 	w, appendKey := &codec.Writer{Locals: s.reader.Locals}, in.keyer()
@@ -80,7 +80,7 @@ func (in *input[T]) open(halt *halting.Signal) (_ *sorted[T], err error) {
 		}
 		return halt.Unplaced(s.add(r))
 	}
-	errs.CloseOnPanic(func() { err = errs.Failure(in.src.Push(halt, run.Inlet[T]{Step: step})) }, s.Close)
+	errs.CloseOnPanic(func() { err = errs.Failure(in.src.Push(halt, stages.Inlet[T]{Step: step})) }, s.Close)
 	if err == nil {
 		err = s.finish()
 	}
@@ -109,7 +109,7 @@ func (s *sorted[T]) element(value []byte) (zero T, _ error) {
 
 // over returns the source whose runs each sort in, and then call start for their Next.
 func over[T, E any](in *input[T], start func(*sorted[T]) func() (E, bool, error)) source.Source[E] {
-	return public.Source(run.Call(in.config.fn, in.src.Name), sources.Opened(func(halt *halting.Signal) (sources.Cursor[E], error) {
+	return public.Source(stages.Call(in.config.fn, in.src.Name), sources.Opened(func(halt *cancel.Signal) (sources.Cursor[E], error) {
 		s, err := in.open(halt)
 		if err != nil {
 			return sources.Cursor[E]{}, err

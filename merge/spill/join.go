@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/internal/public"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
@@ -33,7 +33,7 @@ func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible
 	ofLeft, ofRight := c, c
 	ofLeft.nullMark, ofRight.nullMark = 1, 2
 	first, second := newInput(ofLeft, left, leftKey), newInput(ofRight, right, rightKey)
-	return public.Source(run.Call(c.fn, first.src.Name, second.src.Name), sources.Opened(func(halt *halting.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
+	return public.Source(stages.Call(c.fn, first.src.Name, second.src.Name), sources.Opened(func(halt *cancel.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
 		j := &joining[A, B]{keepLeft: kind == merge.Left || kind == merge.Full, keepRight: kind == merge.Right || kind == merge.Full}
 		closeOpened := func() error { return errs.WithClose(j.left.close(), j.right.close()) }
 		// An element is known to have no match only if source.Until has not cut the other side short.
@@ -122,7 +122,7 @@ func take[T any](s *sorted[T], wanted bool) (v T, ok bool, err error) {
 // matches holds the right records of one key, to be read once for each left one.
 type matches struct {
 	config config
-	halt   *halting.Signal
+	halt   *cancel.Signal
 	key    []byte        // nil before the first
 	held   []byte        // the records, if they are few
 	file   *tempFile     // or else all of them

@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/transduce/transduce/internal/keys"
-	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/keyed/keys"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // Descending is a key that sorts in the reverse order of Key. Make one with [Desc].

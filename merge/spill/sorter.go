@@ -3,8 +3,8 @@ package spill
 import (
 	"slices"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
 )
 
 // A sorter takes records, and then gives them in order.
@@ -18,7 +18,7 @@ import (
 // remains is for the time zones, headers and columns that elements share: a thirty-second for each.
 type sorter struct {
 	config  config
-	halt    *halting.Signal
+	halt    *cancel.Signal
 	abandon func() // fires halt, to end the worker
 
 	filling, spare *arena
@@ -40,7 +40,7 @@ type sorter struct {
 // A segment is a stretch of a file whose records are in order.
 type segment struct{ from, to int64 }
 
-func newSorter(c config, halt *halting.Signal) *sorter {
+func newSorter(c config, halt *cancel.Signal) *sorter {
 	s := &sorter{config: c, filling: &arena{limit: c.memory / 5}, spare: &arena{limit: c.memory / 5}}
 	s.halt, s.abandon = halt.Child()
 	return s

@@ -6,7 +6,7 @@ import (
 	"math"
 	"os"
 
-	"github.com/transduce/transduce/internal/halting"
+	"github.com/transduce/transduce/internal/engine/cancel"
 	"github.com/transduce/transduce/internal/remedy"
 )
 
@@ -14,7 +14,7 @@ import (
 // read and write looks for a cancellation.
 type tempFile struct {
 	config  config
-	halt    *halting.Signal
+	halt    *cancel.Signal
 	file    *os.File
 	written int64
 	buf     []byte // that is yet to be written
@@ -23,7 +23,7 @@ type tempFile struct {
 
 const writeBuffer = 128 << 10
 
-func newTempFile(c config, halt *halting.Signal) (*tempFile, error) {
+func newTempFile(c config, halt *cancel.Signal) (*tempFile, error) {
 	c.dir = cmp.Or(c.dir, os.TempDir())
 	f := &tempFile{config: c, halt: halt}
 	var err error

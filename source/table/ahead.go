@@ -5,10 +5,10 @@ import (
 	"io"
 	"iter"
 
-	"github.com/transduce/transduce/internal/csvscan"
-	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/internal/remedy"
 	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
 // This file has what a reader learns by looking past the record in hand.

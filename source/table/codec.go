@@ -3,10 +3,10 @@ package table
 import (
 	"fmt"
 
-	"github.com/transduce/transduce/internal/codec"
-	"github.com/transduce/transduce/internal/csvlayout"
-	"github.com/transduce/transduce/internal/csvscan"
-	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/value/codec"
+	"github.com/transduce/transduce/internal/value/mem"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
+	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
 // A row is written in one way for spill and for an accumulator, except for its fields. Spill keeps

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/transduce/transduce/internal/csvlayout"
-	"github.com/transduce/transduce/internal/csvscan"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
+	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
 // columns is what the rows of one run, or of one kind of Merge, share.

@@ -3,9 +3,9 @@ package table
 import (
 	"reflect"
 
-	"github.com/transduce/transduce/internal/cell"
-	"github.com/transduce/transduce/internal/mem"
-	"github.com/transduce/transduce/internal/memo"
+	"github.com/transduce/transduce/internal/value/mem"
+	"github.com/transduce/transduce/internal/value/memo"
+	"github.com/transduce/transduce/source/table/internal/cell"
 )
 
 // Decode returns r as the struct type T, as [Structs] would have read it. It is for rows

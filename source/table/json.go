@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/transduce/transduce/internal/jsonenc"
+	"github.com/transduce/transduce/internal/json/encode"
 )
 
 // UnmarshalJSON sets r to a flat JSON object, as [NewRow] would, with a column for each
@@ -87,7 +87,7 @@ func (c *columns) isJSONString(data string, i int) bool {
 // that is not UTF-8, and for a column that [Merge] has left ambiguous.
 func (r Row) MarshalJSON() ([]byte, error) { return appendJSON(nil, &r) }
 
-func init() { jsonenc.Register(appendJSON) }
+func init() { encode.Register(appendJSON) }
 
 func appendJSON(buf []byte, row *Row) ([]byte, error) {
 	cols := row.cols()
@@ -100,15 +100,15 @@ func appendJSON(buf []byte, row *Row) ([]byte, error) {
 	}
 	before := byte('{')
 	for i, name := range cols.names.List {
-		buf, before = append(jsonenc.AppendString(append(buf, before), name), ':'), ','
+		buf, before = append(encode.AppendString(append(buf, before), name), ':'), ','
 		read, at := row.origin(i)
 		switch field := read.shape.cols.field(read.data, at); {
 		case read.line > 0: // so it is from a table, whose reader has checked it
-			buf = jsonenc.AppendString(buf, field)
+			buf = encode.AppendString(buf, field)
 		case isNotUTF8(field):
 			return nil, row.notUTF8("field", i)
 		case read.shape.cols.isJSONString(read.data, at):
-			buf = jsonenc.AppendString(buf, field)
+			buf = encode.AppendString(buf, field)
 		case field == "":
 			buf = append(buf, "null"...)
 		default:

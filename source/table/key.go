@@ -1,6 +1,6 @@
 package table
 
-import "github.com/transduce/transduce/internal/keys"
+import "github.com/transduce/transduce/internal/keyed/keys"
 
 func init() { keys.Register(keyLength, keyText) }
 

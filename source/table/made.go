@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/csvlayout"
-	"github.com/transduce/transduce/internal/csvscan"
-	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/file/lines"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
+	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
 // NewRow returns a row with the given names and fields, which are copied. Names are

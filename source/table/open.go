@@ -6,15 +6,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/transduce/transduce/internal/csvlayout"
-	"github.com/transduce/transduce/internal/csvscan"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/internal/public"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
+	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
 // newSource returns the source that reads a table through the cursors of adapt.
@@ -28,7 +28,7 @@ func newSource[T any](fn string, c *config, adapt func(*reader) source.Cursor[T]
 			return adapt(r), nil
 		})
 	}
-	name, whole := run.Call(fn, c.input.Name), public.Shape(fn, sourceOf(c.openWhole))
+	name, whole := stages.Call(fn, c.input.Name), public.Shape(fn, sourceOf(c.openWhole))
 	if !c.input.OnDisk {
 		return public.Source(name, whole)
 	}
@@ -107,7 +107,7 @@ func (c *config) openWhole(ctx context.Context) (r *reader, err error) {
 		return nil, err
 	}
 	r = &reader{ctx: ctx, config: c, end: math.MaxInt64, release: stream.Close, mayBeLive: input.MayBeLive(stream)}
-	r.refusesEmpty = !c.skipEmptyRows && halting.Of(ctx).IsPairedByPosition()
+	r.refusesEmpty = !c.skipEmptyRows && cancel.Of(ctx).IsPairedByPosition()
 	r.scanner = csvscan.NewScanner(stream, c.dialect, csvscan.Position{Line: 1})
 	errs.CloseOnPanic(func() {
 		var layout *csvlayout.Layout

@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/cell"
-	"github.com/transduce/transduce/internal/csvlayout"
-	"github.com/transduce/transduce/internal/csvscan"
-	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/table/internal/cell"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
+	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
 // An Option changes how [Rows] and [Structs] read.

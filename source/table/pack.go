@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // The data of a row says where each field ends, and then has the raw text, which

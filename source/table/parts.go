@@ -6,11 +6,11 @@ import (
 	"io"
 	"math"
 
-	"github.com/transduce/transduce/internal/csvlayout"
-	"github.com/transduce/transduce/internal/csvscan"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/input"
-	"github.com/transduce/transduce/internal/lines"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/lines"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
+	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
 // A splitFile is a table that is read in parts.

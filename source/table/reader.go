@@ -5,13 +5,13 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"github.com/transduce/transduce/internal/csvlayout"
-	"github.com/transduce/transduce/internal/csvscan"
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/input"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/internal/remedy"
 	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
+	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
 // A reader finds the rows below a header, all of them or those of one part, and
@@ -71,7 +71,7 @@ func (r *reader) fill() (ok bool, err error) {
 				break
 			}
 		}
-		if err := halting.Err(r.ctx); err != nil {
+		if err := cancel.Err(r.ctx); err != nil {
 			return false, err
 		}
 		var rec csvscan.Record

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/transduce/transduce/internal/cell"
 	"github.com/transduce/transduce/internal/remedy"
 	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/table/internal/cell"
 )
 
 // A Row is one row of a table. It is immutable, safe to keep, and cheap to

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/transduce/transduce/internal/csvlayout"
 	"github.com/transduce/transduce/internal/remedy"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
 )
 
 var errZeroRow = errors.New("table.Write: a zero Row has no columns to write; merge it with another, or filter it out")

@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/transduce/transduce/internal/cell"
-	"github.com/transduce/transduce/internal/halting"
-	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/value/mem"
 	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/table/internal/cell"
 )
 
 // Structs is [Rows] with each row decoded into the struct type T. It is the
@@ -143,7 +143,7 @@ func (c *structCursor[T]) nextSlowly() (zero T, _ bool, _ error) {
 		if fault == nil {
 			return *v, true, nil
 		}
-		if err := cmp.Or(c.reject(c.suggestFooter(c.failLast(fault))), halting.Err(c.ctx)); err != nil {
+		if err := cmp.Or(c.reject(c.suggestFooter(c.failLast(fault))), cancel.Err(c.ctx)); err != nil {
 			return zero, false, err
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/cell"
-	"github.com/transduce/transduce/internal/csvlayout"
-	"github.com/transduce/transduce/internal/mem"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/value/mem"
 	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source/table/internal/cell"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
 )
 
 // A WriteOption changes how [Write] and [WriteStructs] write.
@@ -137,5 +137,5 @@ func planStructs(fn string, t reflect.Type, c *writeConfig) (encoder *cell.Encod
 }
 
 func writing[T any](name string, w io.Writer, begin func(first *T) reducers.Format[T]) rf.Reducer[T, int] {
-	return run.Pack[rf.Reducer[T, int]](reducers.Writer[T]{Name: name, To: w, BufferBytes: 64 << 10, Begin: begin}.Reducer())
+	return stages.Pack[rf.Reducer[T, int]](reducers.Writer[T]{Name: name, To: w, BufferBytes: 64 << 10, Begin: begin}.Reducer())
 }

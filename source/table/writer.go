@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/transduce/transduce/internal/cell"
-	"github.com/transduce/transduce/internal/csvlayout"
-	"github.com/transduce/transduce/internal/mem"
+	"github.com/transduce/transduce/internal/value/mem"
+	"github.com/transduce/transduce/source/table/internal/cell"
+	"github.com/transduce/transduce/source/table/internal/csvlayout"
 )
 
 // A sheet is what all the records of one output have in common. It never changes, so workers share it.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/reducers"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 )
 
@@ -58,7 +58,7 @@ func (c *reducerCheck[T, R]) fill(input []T) *rf.Accumulator[T, R] {
 }
 
 func stepAll[T, R any](acc *rf.Accumulator[T, R], input []T) *rf.Accumulator[T, R] {
-	errs.CloseOnPanic(func() { _ = run.Inlet[T]{Step: acc.Step}.StepAll(nil, input) }, acc.Close)
+	errs.CloseOnPanic(func() { _ = stages.Inlet[T]{Step: acc.Step}.StepAll(nil, input) }, acc.Close)
 	return acc
 }
 

@@ -9,10 +9,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/errs"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/internal/public"
-	"github.com/transduce/transduce/internal/run"
-	"github.com/transduce/transduce/internal/sources"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )
@@ -143,7 +143,7 @@ func (c *sourceCheck[T]) split() error {
 		}
 		out := c.whole()
 		for i := 0; i < len(parts) && out.err == nil; i++ {
-			out.err = parts[i].Push(nil, run.Inlet[T]{Step: out.step})
+			out.err = parts[i].Push(nil, stages.Inlet[T]{Step: out.step})
 		}
 		if err := c.gives(out, fmt.Sprintf("the parts of Split(%d) differ from a serial run; they must be consecutive and cover it all", n)); err != nil {
 			return err

@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/transduce/transduce/internal/errs"
-	"github.com/transduce/transduce/internal/run"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -23,14 +23,14 @@ import (
 // ignoring emit's error, and an emitted buffer that is later overwritten. It
 // does not know which outputs are right: test those with xf.Into.
 func CheckStage[A, B any](t xf.Transducer[A, B], input []A, opts ...cmp.Option) error {
-	c := &stageCheck[A, B]{judge: newJudge(opts), t: t, stage: run.StageOf("xftest.CheckStage", t), input: input}
+	c := &stageCheck[A, B]{judge: newJudge(opts), t: t, stage: stages.StageOf("xftest.CheckStage", t), input: input}
 	return firstFailure("stage "+t.String(), c.twice, c.interleaved, c.cutDownstream, c.cutUpstream, c.pulled, c.split)
 }
 
 type stageCheck[A, B any] struct {
 	judge
 	t     xf.Transducer[A, B]
-	stage run.Stage[A, B]
+	stage stages.Stage[A, B]
 	input []A
 	want  []B
 }
@@ -38,8 +38,8 @@ type stageCheck[A, B any] struct {
 // A stageRun is one run of the stage, with everything that it does recorded.
 type stageRun[A, B any] struct {
 	*tape[B]
-	stages  run.Hooks
-	inlet   run.Inlet[A]
+	stages  stages.Hooks
+	inlet   stages.Inlet[A]
 	misuse  error
 	flushed int // how many outputs came from the flush
 }
@@ -47,7 +47,7 @@ type stageRun[A, B any] struct {
 func (c *stageCheck[A, B]) start(out *tape[B]) *stageRun[A, B] {
 	r := &stageRun[A, B]{tape: out}
 	r.stages.OnMisuse = func(problem string) { r.misuse = stdcmp.Or(r.misuse, errors.New(problem)) }
-	errs.CloseOnPanic(func() { r.inlet = c.stage.Bind(&r.stages, run.Inlet[B]{Step: out.step}) }, r.stages.Close)
+	errs.CloseOnPanic(func() { r.inlet = c.stage.Bind(&r.stages, stages.Inlet[B]{Step: out.step}) }, r.stages.Close)
 	r.err = c.stage.Err
 	return r
 }

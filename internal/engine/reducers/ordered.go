@@ -1,0 +1,96 @@
+package reducers
+
+import (
+	"reflect"
+	"sync/atomic"
+
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/stages"
+)
+
+// leastBytes is what an element that waits is taken to hold, with all that it points to.
+const leastBytes = 64
+
+// InOrder returns r as a reducer that a fold feeds in source order. Each of its elements stands for
+// so many of the source's.
+func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R] {
+	traits := SharedTraits(name)
+	traits.Name, traits.Err = stages.Call(name, r.traits.Name), r.traits.Err
+	bytes := max(int(reflect.TypeFor[T]().Size()), min(elements, mostBytes/leastBytes)*leastBytes)
+	return New(traits, func(env Env, at *int) States[T, R] {
+		if env.Fold == nil {
+			return r.start(env, at)
+		}
+		total := Share(env, func() *ordered[T, R] {
+			env.Fold.Ordered = true
+			return &ordered[T, R]{States: r.start(Env{Halt: env.Halt}, at), halt: env.Halt, branch: env.branch}
+		})
+		if env.Part == nil {
+			return total
+		} else if env.Part.HandOver == nil {
+			return feeding[T, R]{step: unlessStopped(total.branch, total.step)}
+		}
+		return feeding[T, R]{step: total.gather(env.Part, bytes)}
+	})
+}
+
+// ordered is the one state that a fold has of an InOrder.
+type ordered[T, R any] struct {
+	States[T, R]
+	halt    *cancel.Signal
+	branch  *branch
+	next    func(T) error
+	stopped atomic.Bool
+	spares  spares[T]
+}
+
+func (o *ordered[T, R]) Inlet() stages.Inlet[T] {
+	o.next = o.States.Inlet().Step
+	return stages.Inlet[T]{Step: o.step}
+}
+
+func (o *ordered[T, R]) step(v T) error {
+	if o.stopped.Load() {
+		return errs.ErrStop
+	}
+	err := o.next(v)
+	if err != nil && err == errs.ErrStop {
+		o.stopped.Store(true)
+	}
+	return err
+}
+
+// gather returns the step of a part, for elements of the given size.
+func (o *ordered[T, R]) gather(part *Part, bytes int) func(T) error {
+	var items []T
+	queue := part.newQueue(o.branch, func() func(int) error {
+		all, next := items, 0
+		items = nil
+		return func(n int) error {
+			err := stages.Inlet[T]{Step: o.step}.StepAll(o.halt, all[next:next+n])
+			if next += n; next == len(all) {
+				clear(all)
+				o.spares.put(all)
+			}
+			return errs.Failure(err)
+		}
+	})
+	return func(v T) error {
+		if o.stopped.Load() {
+			return errs.ErrStop
+		} else if items == nil {
+			items = o.spares.get()
+		}
+		items = append(Grow(items), v)
+		return part.added(queue, bytes)
+	}
+}
+
+// Merge has nothing to absorb, since the part's elements have been delivered.
+func (o *ordered[T, R]) Merge(_ States[T, R], _ Targets, stop func(int)) error {
+	if o.stopped.Load() {
+		stop(0)
+	}
+	return nil
+}

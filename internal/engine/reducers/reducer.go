@@ -1,0 +1,184 @@
+// Package reducers is how a reducer and its running state are represented.
+package reducers
+
+import (
+	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
+)
+
+// A Reducer is the recipe for States.
+type Reducer[T, R any] struct {
+	traits      stages.Traits
+	start       func(env Env, at *int) States[T, R]
+	withCombine func(func(left, right R) R) Reducer[T, R]
+}
+
+// States holds any number of runs of one reducer, in slots that are numbered from
+// 0. An ordinary run has one slot, and GroupBy has one for each key. A reducer that
+// wraps others gives them the same slots, so a group costs only one more element
+// in a flat slice for each innermost reducer.
+//
+// Its owner steps no slot that has stopped, takes each result at most once, and
+// after a failure calls only Close.
+type States[T, R any] interface {
+	// Add starts a run in the next slot.
+	Add() error
+	// Inlet is called once. It steps the slot whose number is then in the variable
+	// that start was given.
+	Inlet() stages.Inlet[T]
+	// Queue is Inlet for elements whose slot is not known yet. It calls users' funcs at once, and keeps what they
+	// return for a Merge, in the tray whose number is in the variable for the slot. So it holds no element that a Step would not. Each call forgets what was kept
+	// before. Only a reducer that is Batchable has it.
+	Queue() stages.Inlet[T]
+	// Merge absorbs the states of the same reducer whose elements came later. It
+	// calls stop for a slot that the two together have stopped.
+	Merge(right States[T, R], targets Targets, stop func(slot int)) error
+	// Serialize passes all that the slots hold through c, which copies it to or from bytes.
+	// In the second case there are no slots yet, and it makes the given number.
+	Serialize(c StateCodec, slots int)
+	Result(slot int) (R, error)
+	// Close releases every slot. It is called once. What must commit or roll back is
+	// added to held, for the owner of the whole run to end.
+	Close(held *Resources) error
+}
+
+// Targets says what a Merge absorbs: slot From[i] of the right goes into slot Into[i] of the left. That is the
+// next free one for a new group.
+type Targets struct {
+	From, Into []int32
+	// If Queued is set, the elements that the right has queued in a Tray take the place of From, and every slot of Into exists.
+	Queued bool
+	Tray   int
+}
+
+// New returns the reducer whose runs begin with start.
+func New[T, R any](traits stages.Traits, start func(env Env, at *int) States[T, R]) Reducer[T, R] {
+	return Reducer[T, R]{traits: traits, start: start}
+}
+
+// Of returns the reducer in b, which was passed to fn. It panics if there
+// is none.
+func Of[T, R any, B stages.Boxed[Reducer[T, R]]](fn string, b B) Reducer[T, R] {
+	r := stages.Unbox[Reducer[T, R]](b)
+	arg.Check(r.start != nil, fn, "zero-value reducer; make one with a function of package rf")
+	return r
+}
+
+// Traits returns what is known of r before it runs.
+func (r Reducer[T, R]) Traits() stages.Traits { return r.traits }
+
+// Named returns r under another name. What its stored bytes hold is not changed.
+func Named[T, R any](name string, r Reducer[T, R]) Reducer[T, R] {
+	r.traits.Name = name
+	return r
+}
+
+// Combinable returns r with the implementation of its WithCombine.
+func Combinable[T, R any](r Reducer[T, R], with func(func(left, right R) R) Reducer[T, R]) Reducer[T, R] {
+	r.withCombine = with
+	return r
+}
+
+// WithCombine returns r with a way to combine, and false if r takes none.
+func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) (Reducer[T, R], bool) {
+	if r.withCombine == nil {
+		return r, false
+	}
+	return r.withCombine(combine), true
+}
+
+// States returns states of r with no slot yet, for a reducer that wraps r and
+// passes on all its stops.
+func (r Reducer[T, R]) States(env Env, at *int) States[T, R] { return r.start(env, at) }
+
+// NewStoppable is r.States for a reducer that goes on after r has stopped.
+func NewStoppable[T, R any](r Reducer[T, R], env Env, at *int) Stoppable[T, R] {
+	if env.Fold != nil && env.Part == nil {
+		env.branch = &branch{outer: env.branch}
+	}
+	return Stoppable[T, R]{States: r.start(env, at), neverStops: r.traits.NeverStops, branch: env.branch}
+}
+
+// Reduce runs r over all of src. It is the body of every serial driver.
+func Reduce[T, R any](halt *cancel.Signal, src sources.Source[T], r Reducer[T, R]) (R, error) {
+	acc := r.Start(Env{Halt: halt.With(src.Contexts...)})
+	defer func() { _ = acc.Close() }() // for a panic; Result closes otherwise
+	acc.Fill(halt, src.Push)
+	return acc.Result()
+}
+
+// Stoppable is States with a note of the slots that have stopped.
+type Stoppable[T, R any] struct {
+	States[T, R]
+	Stops
+	neverStops bool
+	branch     *branch // nil except in the total of a fold
+}
+
+// Absorb merges right into r, passing over the slots of r that have stopped.
+func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], targets Targets) error {
+	if len(r.stopped) > 0 && !targets.Queued {
+		var wanted Targets
+		for i, slot := range targets.Into {
+			if !r.Stopped(int(slot)) {
+				wanted.From, wanted.Into = append(wanted.From, targets.From[i]), append(wanted.Into, slot)
+			}
+		}
+		targets = wanted
+	}
+	if err := r.Merge(right.States, targets, r.Stop); err != nil {
+		return err
+	}
+	for i := 0; i < len(targets.From) && right.stopped != nil; i++ {
+		if right.Stopped(int(targets.From[i])) {
+			r.Stop(int(targets.Into[i]))
+		}
+	}
+	if r.branch != nil {
+		r.branch.stopped = r.Stopped(0) // a reducer that is Shared has no other slot
+	}
+	return nil
+}
+
+// Serialize is that of the States, and carries the stops too.
+func (r *Stoppable[T, R]) Serialize(c StateCodec, slots int) {
+	r.States.Serialize(c, slots)
+	r.serialize(c, slots)
+	// The fingerprint does not say on which side of a GroupBy a Before is, so these may be another's stops.
+	c.Check(!r.neverStops || r.stopped == nil)
+}
+
+// Stops is a set of slots. It takes no memory while it is empty, as it usually is.
+type Stops struct{ stopped []bool }
+
+// Stopped reports whether a slot is in the set.
+func (s *Stops) Stopped(slot int) bool { return slot < len(s.stopped) && s.stopped[slot] }
+
+// Stop adds a slot to the set.
+func (s *Stops) Stop(slot int) {
+	for len(s.stopped) <= slot {
+		s.stopped = append(s.stopped, false)
+	}
+	s.stopped[slot] = true
+}
+
+// SameType returns right, the argument of a Merge, as the type S of the receiver.
+func SameType[S States[T, R], T, R any](right States[T, R]) S {
+	other, ok := right.(S)
+	CheckSame(ok)
+	return other
+}
+
+// CheckSame panics unless ok, which tells whether the two sides of a Merge are
+// runs of the same reducer.
+func CheckSame(ok bool) {
+	arg.Check(ok, "rf.Accumulator.Merge", "the accumulators come from different reducers")
+}
+
+// NoQueue gives its Queue to the states of a reducer that is not Batchable.
+type NoQueue[T any] struct{}
+
+// Queue is never called.
+func (NoQueue[T]) Queue() stages.Inlet[T] { panic("the reducer is not Batchable") }

@@ -1,0 +1,114 @@
+package sources
+
+import (
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/stages"
+)
+
+// A Cursor is an open source. It is a struct of funcs, and not an interface,
+// because a method of a generic type behind an interface costs two calls.
+//
+// It need not keep the promises of a source.Cursor. Its reader calls Close once,
+// and nothing after that, and calls Next no more once that has given no element.
+type Cursor[T any] struct {
+	Next func() (v T, ok bool, err error)
+	// Items, if set, is all that Next would give, for a Feed to take with no call.
+	Items []T
+	// OnBlame, if set, adds the position of the last element to a failure that
+	// the element caused further on. Only Close is called afterwards.
+	OnBlame func(err error) error
+	// OnClose may be nil.
+	OnClose func() error
+	// SeesEnd is set by a leaf that may hold elements, and so looks for the end of the input itself.
+	SeesEnd bool
+}
+
+// blame lets c add its position to err, if that is a failure which belongs to a line.
+func (c *Cursor[T]) blame(halt *cancel.Signal, err error) error {
+	if c.OnBlame == nil || !errs.Failed(err) || halt.IsUnplaced() {
+		return err
+	}
+	placed := c.OnBlame(err)
+	if halt.IsEarlier() {
+		errs.MarkEarlier(placed, err)
+	}
+	return placed
+}
+
+// Close releases c.
+func (c *Cursor[T]) Close() error {
+	if c.OnClose == nil {
+		return nil
+	}
+	return c.OnClose()
+}
+
+// Items returns a cursor over a slice.
+func Items[T any](items []T) Cursor[T] {
+	return Cursor[T]{Items: items, Next: func() (v T, ok bool, err error) {
+		if ok = len(items) > 0; ok {
+			v, items = items[0], items[1:]
+		}
+		return v, ok, nil
+	}}
+}
+
+// UserCursor is source.Cursor, which this package cannot import.
+type UserCursor[T any] interface {
+	Next() (v T, ok bool, err error)
+	Close() error
+}
+
+// Adopt returns a cursor that reads c for a run under halt.
+func Adopt[T any](halt *cancel.Signal, c UserCursor[T]) Cursor[T] {
+	// Without any(), Go 1.26 and 1.27 fail these assertions for a c that generic
+	// code has converted from a source.Cursor.
+	if own, ok := any(c).(*Pulled[T]); ok {
+		cursor := own.feed.Cursor()
+		cursor.SeesEnd = own.feed.watch(halt)
+		return cursor
+	}
+	adopted := Cursor[T]{Next: c.Next, OnClose: c.Close}
+	if blamer, ok := any(c).(interface{ Blame(error) error }); ok {
+		adopted.OnBlame = func(err error) error {
+			if placed := blamer.Blame(err); errs.Failed(placed) {
+				return placed
+			}
+			return err
+		}
+	}
+	return adopted
+}
+
+// Drain returns the Pusher that opens a cursor, steps with each of its elements
+// and closes it.
+//
+//go:noinline
+func Drain[T any](open Opener[T]) Pusher[T] {
+	return func(halt *cancel.Signal, in stages.Inlet[T]) (err error) {
+		c, err := open(halt)
+		if err != nil {
+			return halt.CauseOf(err)
+		}
+		defer errs.CloseInto(&err, c.Close)
+		return c.drain(halt, in.Step)
+	}
+}
+
+func (c *Cursor[T]) drain(halt *cancel.Signal, step func(T) error) error {
+	for next := c.Next; ; {
+		v, ok, err := next()
+		if !ok || err != nil {
+			return halt.CauseOf(err)
+		}
+		if err := step(v); err != nil {
+			return c.blame(halt, err)
+		}
+		if !halt.Quiet() {
+			if err := halt.Check(); err != nil {
+				return err
+			}
+		}
+	}
+}

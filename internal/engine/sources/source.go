@@ -1,0 +1,104 @@
+// Package sources is how a source, its cursors and its parts are represented.
+package sources
+
+import (
+	"context"
+	"slices"
+
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/stages"
+)
+
+// A Source is the one shape of every source: the ways in which it can be read.
+type Source[T any] struct {
+	// Name is what the source prints as.
+	Name string
+	// Open is nil for a source that can only be pushed.
+	Open Opener[T]
+	Push Pusher[T]
+	// Split is nil for a source that is never split.
+	Split Splitter[T]
+	// Exclusive is set if some of the parts come from such a source. That may
+	// share a connection with another, so two are never read at the same time.
+	Exclusive bool
+	// Contexts cancel the whole of a run that reads the source, and not only the
+	// reading. A driver adds them to the Signal of the stages and the reducer.
+	Contexts []context.Context
+}
+
+// An Opener opens a source for one run. The cursor checks halt wherever it may
+// pass over input, or block, without giving an element.
+type Opener[T any] func(halt *cancel.Signal) (Cursor[T], error)
+
+// A Pusher steps with each element of a source, and nothing after an error. It
+// checks halt between elements, even those that a stage inside it drops. It
+// returns ErrStop for a stop of its own too.
+type Pusher[T any] func(halt *cancel.Signal, in stages.Inlet[T]) error
+
+// Names returns the name of each of srcs.
+func Names[T any](srcs []Source[T]) []string {
+	names := make([]string, len(srcs))
+	for i := range srcs {
+		names[i] = srcs[i].Name
+	}
+	return names
+}
+
+// Opened returns the source that is pushed by draining what open gives.
+func Opened[T any](open Opener[T], contexts ...context.Context) Source[T] {
+	return Source[T]{Open: open, Push: Drain(open), Contexts: contexts}
+}
+
+// Through returns the source that pushes the elements of src through s. It
+// splits if src does and s is stateless.
+func Through[A, B any](src Source[A], s stages.Stage[A, B]) Source[B] {
+	out := Source[B]{Name: stages.Piped(src.Name, s.Name), Push: PushThrough(src.Push, s, src.Contexts), Exclusive: src.Exclusive, Contexts: src.Contexts}
+	if src.Split != nil && s.Serial == nil {
+		out.Split = MapParts(src, func(part Pusher[A]) Pusher[B] { return PushThrough(part, s, src.Contexts) })
+	}
+	return out
+}
+
+// PushThrough returns the Pusher that sends the elements of push through s, with
+// the Contexts of their source. This is the one place where a pushed run is
+// bound, flushed and closed.
+func PushThrough[A, B any](push Pusher[A], s stages.Stage[A, B], contexts []context.Context) Pusher[B] {
+	return func(halt *cancel.Signal, in stages.Inlet[B]) (err error) {
+		if s.Err != nil {
+			return s.Err
+		}
+		r := &stages.Hooks{Halt: halt.With(contexts...)}
+		if err := r.Halt.Check(); err != nil {
+			return err
+		}
+		defer errs.CloseInto(&err, r.Close)
+		if err = r.DrainReadAhead(push(halt, s.Bind(r, in))); errs.Failed(err) {
+			return err
+		}
+		if flushErr := r.Flush(); flushErr != nil {
+			return flushErr
+		}
+		if r.FlushStopped {
+			return errs.ErrStop
+		}
+		return err
+	}
+}
+
+// SharedContexts returns the Contexts that all of srcs have. Any other belongs to
+// an input that may end long before the run does.
+func SharedContexts[T any](srcs ...Source[T]) (shared []context.Context) {
+	for i, src := range srcs {
+		if i == 0 {
+			shared = src.Contexts
+		}
+		shared = Intersect(shared, src.Contexts)
+	}
+	return shared
+}
+
+// Intersect returns the contexts of a that end together with one of b.
+func Intersect(a, b []context.Context) []context.Context {
+	return slices.DeleteFunc(slices.Clone(a), func(ctx context.Context) bool { return !cancel.EndsWith(b, ctx) })
+}

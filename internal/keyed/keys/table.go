@@ -1,0 +1,96 @@
+package keys
+
+import (
+	"slices"
+
+	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/value/mem"
+)
+
+// A Table numbers distinct keys from 0, in the order in which they first appear. It holds copies of their strings.
+type Table[K comparable] struct {
+	Kind *Kind
+	index
+	first   []K // by number, if the Kind is kept
+	scratch []byte
+	touched uint64
+}
+
+// Number returns the number of key, and whether it is new.
+func (t *Table[K]) Number(key K) (n int, isNew bool) {
+	p, long := t.Kind.probe(mem.To(&key), &t.scratch)
+	hash := p.hash()
+	if n = t.find(p, hash, long); n >= 0 {
+		return n, false
+	} else if t.Kind.kept {
+		t.Kind.cloneStrings(mem.To(&key))
+		t.first = append(reducers.Grow(t.first), key)
+	}
+	return t.add(p, hash, long), true
+}
+
+// Key sets the zero value *key to the first key that had number n.
+func (t *Table[K]) Key(n int, key *K) {
+	if t.Kind.kept {
+		*key = t.first[n]
+	} else {
+		t.Kind.unpack(mem.To(key), t.packed.at(n))
+	}
+}
+
+// Seal frees what only finding keys needs. Only Len and Key may be called afterwards.
+func (t *Table[K]) Seal() { t.small, t.short, t.long = nil, nil, nil }
+
+// NumberAll is Number for some rows of b. It appends their numbers to into.
+func (t *Table[K]) NumberAll(b *Batch[K], rows, into []int32) []int32 {
+	const together = 32
+	for some := range slices.Chunk(rows, together) {
+		touched := t.touched
+		for _, row := range some {
+			touched += t.touch(b.items[row].probe, b.items[row].hash)
+		}
+		t.touched = touched
+		for _, row := range some {
+			var n int
+			item := &b.items[row]
+			if item.isSmall() && t.small != nil { // which spares the usual key two calls
+				if n = numberIn(*t.findSmall(item.a, item.hash)); n < 0 {
+					n = t.add(item.probe, item.hash, "")
+				}
+			} else if n = t.find(item.probe, item.hash, b.long(int(row))); n < 0 {
+				n = t.add(item.probe, item.hash, b.long(int(row)))
+			}
+			if t.Kind.kept && n == len(t.first) {
+				t.first = append(reducers.Grow(t.first), b.kept[row])
+			}
+			into = append(into, int32(n))
+		}
+	}
+	return into
+}
+
+// Each calls f with each key, in order.
+func (t *Table[K]) Each(f func(K)) {
+	for n := range t.Len() {
+		var key K
+		t.Key(n, &key)
+		f(key)
+	}
+}
+
+// Serialize passes the keys through c, in order. If it reads any, it returns the number that each has got. Those
+// can repeat, since the format allows keys that are equal but not ==.
+func (t *Table[K]) Serialize(c reducers.StateCodec) (numbers []int32) {
+	key := new(K)
+	for n := range c.Count(t.Len()) {
+		if *key = *new(K); !c.Reading() {
+			t.Key(n, key)
+		}
+		if c.Key(key); c.Reading() && c.Check(true) {
+			number, isNew := t.Number(*key)
+			c.Check(isNew || t.Kind.loose)
+			numbers = append(numbers, int32(number))
+		}
+	}
+	return numbers
+}
