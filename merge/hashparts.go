@@ -14,7 +14,7 @@ import (
 
 // split reads right, once for all parts, and only then splits left.
 func (j *hashJoin[A, B, K]) split(req sources.Request) (iter.Seq[sources.Part[Pair[A, B]]], error) {
-	if req.Halt == nil {
+	if req.Standalone {
 		if j.kind.keepsRight() { // a part that stands alone cannot know what the others have matched
 			return sources.OnePart(j.push), nil
 		}
@@ -29,10 +29,10 @@ func (j *hashJoin[A, B, K]) loadAndSplit(req sources.Request) (iter.Seq[sources.
 		return nil, err
 	}
 	if j.kind.keepsRight() {
-		if req.N == 1 {
+		if req.MaxParts == 1 {
 			return sources.OnePart(p.pushAll), nil
-		} else if req.N > 1 {
-			req.N-- // for the rows with no match
+		} else if req.MaxParts > 1 {
+			req.MaxParts-- // for the rows with no match
 		}
 	}
 	left, err := sources.PartsOf(j.left, req)
@@ -40,7 +40,7 @@ func (j *hashJoin[A, B, K]) loadAndSplit(req sources.Request) (iter.Seq[sources.
 		return p.partsThenUnmatched(left), err
 	}
 	return func(yield func(sources.Part[Pair[A, B]]) bool) {
-		left(func(part sources.Part[A]) bool { return yield(p.part(part, nil, req.Halt != nil)) })
+		left(func(part sources.Part[A]) bool { return yield(p.part(part, nil, !req.Standalone)) })
 	}, err
 }
 

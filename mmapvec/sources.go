@@ -2,6 +2,7 @@ package mmapvec
 
 import (
 	"io"
+	"iter"
 
 	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/engine/stages"
@@ -78,18 +79,17 @@ func (v *Vec) Split(n int) ([]rf.Reducible[string], error) {
 
 // splitting returns the source read(v), which splits into read of views.
 func splitting[T any](v *Vec, read func(*Vec) source.Source[T]) source.Source[T] {
-	return source.WithSplit(read(v), func(n int) ([]source.Source[T], error) {
+	whole := public.Shape("", read(v))
+	whole.Exclusive, whole.Split = false, func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 		_, size, err := v.file.span(v.from, v.to)
 		if err != nil {
 			return nil, &source.Error{Name: v.file.path, Err: err}
 		}
-		parts := make([]source.Source[T], min(input.PartCount(size, n), v.Len()))
-		cut := func(i int) int { return v.from + int(sources.Cut(uint64(v.Len()), len(parts), i)) }
-		for i := range parts {
-			parts[i] = read(v.file.vec(cut(i), cut(i+1), true))
-		}
-		return parts, nil
-	})
+		n := max(min(input.PartCount(size, req), v.Len()), 1)
+		cut := func(i int) int { return v.from + int(sources.Cut(uint64(v.Len()), n, i)) }
+		return sources.NumberedParts(n, func(i int) sources.Pusher[T] { return public.Shape("", read(v.file.vec(cut(i), cut(i+1), true))).Push }), nil
+	}
+	return public.Source(whole.Name, whole)
 }
 
 // BorrowedLines returns the lines with no allocation for each, which is valid only until the next element,

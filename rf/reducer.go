@@ -3,6 +3,7 @@ package rf
 import (
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/drive"
 	"github.com/transduce/transduce/internal/engine/errs"
 	"github.com/transduce/transduce/internal/engine/reducers"
 	"github.com/transduce/transduce/internal/engine/sources"
@@ -121,5 +122,5 @@ func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] 
 // failure the result is the zero value.
 func Reduce[T, R any](src Reducible[T], r Reducer[T, R]) (R, error) {
 	arg.Check(src != nil, "rf.Reduce", "nil source")
-	return reducers.Reduce(cancel.New(), sources.Of[T](src), r.valid("rf.Reduce"))
+	return drive.Reduce(cancel.New(), sources.Of[T](src), r.valid("rf.Reduce"))
 }

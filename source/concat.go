@@ -91,10 +91,10 @@ const enoughInputs = 64
 
 // splitInputs returns the parts of a Concat. It splits each input when its turn comes.
 func splitInputs[T any](inputs []sources.Source[T], req sources.Request) iter.Seq[sources.Part[T]] {
-	count, n := uint64(len(inputs)), req.N
+	count, n := uint64(len(inputs)), req.MaxParts
 	// Only a fold can drop the rest of one input, so a user gets no part smaller than that.
-	if n <= 0 && n != sources.SmallParts && count >= enoughInputs || req.Halt == nil && (n <= 0 || n > len(inputs)) {
-		n = min(len(inputs), sources.MaxParts)
+	if n == 0 && req.Size != sources.SmallParts && count >= enoughInputs || req.Standalone && (n == 0 || n > len(inputs)) {
+		n = min(len(inputs), sources.PartLimit)
 	}
 	if 0 < n && n <= len(inputs) {
 		return func(yield func(sources.Part[T]) bool) {
@@ -105,11 +105,11 @@ func splitInputs[T any](inputs []sources.Source[T], req sources.Request) iter.Se
 			}
 		}
 	}
-	req.Several = req.Several || count > 1 && n != sources.SmallParts
+	req.AmongOthers = req.AmongOthers || count > 1 && req.Size != sources.SmallParts
 	return func(yield func(sources.Part[T]) bool) {
 		for i, input := range inputs {
 			if n > 0 {
-				req.N = int(sources.Cut(uint64(n), len(inputs), i+1) - sources.Cut(uint64(n), len(inputs), i))
+				req.MaxParts = int(sources.Cut(uint64(n), len(inputs), i+1) - sources.Cut(uint64(n), len(inputs), i))
 			}
 			parts := sources.PartsOrFailure(func() (iter.Seq[sources.Part[T]], error) { return sources.PartsOf(input, req) })
 			for part := range confineStops(parts) {

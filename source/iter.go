@@ -1,12 +1,11 @@
 package source
 
 import (
-	"cmp"
 	"iter"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/cancel"
-	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/drive"
 	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
@@ -29,7 +28,7 @@ func FromPush[T any](r rf.Reducible[T]) Source[T] {
 // pullable gives src a way to be opened, if it has none.
 func pullable[T any](src sources.Source[T]) sources.Source[T] {
 	if src.Open == nil {
-		src.Open = func(halt *cancel.Signal) (sources.Cursor[T], error) { return suspend(halt, src.Push), nil }
+		src.Open = func(halt *cancel.Signal) (sources.Cursor[T], error) { return drive.Suspend(halt, src.Push), nil }
 	}
 	return src
 }
@@ -64,38 +63,4 @@ func fromSeq2[T any](name string, seq iter.Seq2[T, error]) Source[T] {
 		}
 		return nil
 	})}))
-}
-
-// suspend returns a cursor over push, which waits inside its step for each call.
-func suspend[T any](halt *cancel.Signal, push sources.Pusher[T]) sources.Cursor[T] {
-	reply := rf.ErrStop // what the waiting step returns when stop is called
-	var outcome error   // what the push returned, until that has been reported
-	resume, stop := iter.Pull(func(yield func(T) bool) {
-		outcome = push(halt, stages.Inlet[T]{Step: func(v T) error {
-			if !yield(v) {
-				return reply
-			}
-			return nil
-		}})
-	})
-	finish := func() (err error) {
-		stop()
-		err, outcome = outcome, nil
-		return errs.Failure(err)
-	}
-	return sources.Cursor[T]{
-		OnClose: finish,
-		Next: func() (T, bool, error) {
-			v, ok := resume()
-			if !ok {
-				return v, false, finish()
-			}
-			return v, true, nil
-		},
-		// The failure goes back through the push, where a file source adds its position.
-		OnBlame: func(err error) error {
-			reply = err
-			return cmp.Or(finish(), err)
-		},
-	}
 }

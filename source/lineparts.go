@@ -25,7 +25,7 @@ func (r *lineReader[T]) split(req sources.Request) (iter.Seq[sources.Part[T]], e
 		if err != nil {
 			return nil, req.Halt.CauseOf(place(err))
 		}
-		return r.splitPlain(plain, start, req.N), nil
+		return r.splitPlain(plain, start, req), nil
 	case in.CanCut(req):
 		return input.Cut(in, req, place, r.cut), nil
 	}
@@ -53,9 +53,9 @@ func (r *lineReader[T]) pusher(open func(context.Context) (*lineCursor, error)) 
 	return shapeOf("", r.source(open)).Push
 }
 
-func (r *lineReader[T]) splitPlain(plain *input.Plain, start int64, n int) iter.Seq[sources.Part[T]] {
+func (r *lineReader[T]) splitPlain(plain *input.Plain, start int64, req sources.Request) iter.Seq[sources.Part[T]] {
 	plain.Advance(start)
-	layout := lines.NewParts(r.config.format, plain.Cuts(start, n))
+	layout := lines.NewParts(r.config.format, plain.Cuts(start, req))
 	return sources.NumberedParts(layout.Len(), func(i int) sources.Pusher[T] {
 		return r.pusher(func(ctx context.Context) (*lineCursor, error) {
 			file, err := plain.Open(ctx)

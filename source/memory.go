@@ -35,11 +35,11 @@ func inMemory[T any](name string, open sources.Opener[T], size uint64, part func
 		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 			// Elements may be slow, so even a few get a part each.
 			count := min(max(size>>16, 64), 4096)
-			if req.N > 0 {
-				count = min(uint64(req.N), sources.MaxParts)
-			} else if req.N == sources.MediumParts {
+			if req.MaxParts > 0 {
+				count = min(uint64(req.MaxParts), sources.PartLimit)
+			} else if req.Size == sources.MediumParts {
 				count = min(max(size>>15, 64), math.MaxInt32)
-			} else if req.N == sources.SmallParts {
+			} else if req.Size == sources.SmallParts {
 				count = min(max(size>>13, 64), math.MaxInt32)
 			}
 			n := int(max(min(count, size), 1))

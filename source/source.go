@@ -90,7 +90,7 @@ func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Sou
 	whole := shapeOf(fn, src)
 	whole.Exclusive = false
 	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
-		parts, err := split(req.N)
+		parts, err := split(req.MaxParts)
 		if len(parts) == 0 {
 			return sources.OnePart(whole.Push), err
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/cancel"
-	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/drive"
 	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/rf"
@@ -22,62 +22,11 @@ import (
 func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 	stage := stages.StageOf("source.Through", t)
 	upstream := shapeOf("source.Through", src)
-	out := sources.Through(upstream, stage)
+	out := drive.Through(upstream, stage)
 	out.Open = func(halt *cancel.Signal) (sources.Cursor[B], error) {
-		return pullThrough(halt.With(upstream.Contexts...), sources.NewFeed(upstream, halt), stage), nil
+		return drive.Pull(halt.With(upstream.Contexts...), sources.NewFeed(upstream, halt), stage), nil
 	}
 	return wrap(out.Name, out)
-}
-
-// pullThrough pulls by pushing: it steps the stage, bound just as a driver binds
-// it, until an element lands in its one slot.
-func pullThrough[A, B any](halt *cancel.Signal, upstream *sources.Feed[A], stage stages.Stage[A, B]) sources.Cursor[B] {
-	var (
-		hooks = stages.Hooks{Halt: halt}
-		step  func(A) error
-		slot  stages.Slot[B]
-		ended bool // no more input is wanted or to be had
-	)
-	// Blame finds no position during a flush, because upstream is closed by then.
-	blame := func(err error) error {
-		if hooks.HoldsBack {
-			err = halt.Earlier(err)
-		}
-		return upstream.Blame(err)
-	}
-	c := sources.Cursor[B]{OnBlame: blame, OnClose: func() (err error) {
-		defer errs.CloseInto(&err, hooks.Close)
-		return upstream.Close()
-	}}
-	errs.CloseOnPanic(func() { step = stage.Bind(&hooks, slot.Inlet()).Step }, c.OnClose)
-	c.Next = func() (b B, ok bool, err error) {
-		for slot.Full = false; !slot.Full; {
-			if ended {
-				if err := upstream.Close(); errs.Failed(err) {
-					return b, false, err
-				}
-				if flushed, err := hooks.FlushNext(); !flushed || err != nil {
-					return b, false, err
-				}
-				continue
-			}
-			a, ok := upstream.Ready()
-			if !ok {
-				a, ok, err = upstream.Next()
-			}
-			if ok {
-				err = step(a)
-			}
-			if !ok || err != nil {
-				if errs.Failed(err) {
-					return b, false, upstream.Blame(err)
-				}
-				ended = true
-			}
-		}
-		return slot.Value, true, nil
-	}
-	return c
 }
 
 // WithContext returns src, failing with ctx's error once ctx is done. It cancels the whole run, later

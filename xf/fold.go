@@ -7,6 +7,7 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/drive"
 	"github.com/transduce/transduce/internal/engine/errs"
 	"github.com/transduce/transduce/internal/engine/reducers"
 	"github.com/transduce/transduce/internal/engine/sources"
@@ -68,6 +69,5 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 	if err := halt.Check(); err != nil {
 		return result, err
 	}
-	f := &folding[B, R]{reducer: reducer, halt: halt, shared: reducers.Fold{Workers: min(config.workers, sources.MaxParts), Keys: reducer.Traits().Keys}}
-	return f.fold(sources.Through(from, stage), config)
+	return drive.Fold(halt, drive.Through(from, stage), reducer, config.workers, config.parts)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/drive"
 	"github.com/transduce/transduce/internal/engine/reducers"
 	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/engine/stages"
@@ -35,13 +36,13 @@ func Into[A, B any](src rf.Reducible[A], t Transducer[A, B]) ([]B, error) {
 func transduce[A, B, R any](fn string, halt *cancel.Signal, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(src != nil, fn, "nil source")
 	from := sources.Of[A](src)
-	push := sources.PushThrough(from.Push, stages.StageOf(fn, t), from.Contexts)
-	return reducers.Reduce(halt, sources.Source[B]{Push: push, Contexts: from.Contexts}, reducers.Of[B, R](fn, r))
+	push := drive.Push(from.Push, stages.StageOf(fn, t), from.Contexts)
+	return drive.Reduce(halt, sources.Source[B]{Push: push, Contexts: from.Contexts}, reducers.Of[B, R](fn, r))
 }
 
 // Eduction returns the outputs of t over src as a source that can only be pushed. Nothing is read until it
 // is, and each run starts afresh. [Fold] can read it in parallel if it can read src so, and t is stateless.
 func Eduction[A, B any](src rf.Reducible[A], t Transducer[A, B]) rf.Reducible[B] {
 	arg.Check(src != nil, "xf.Eduction", "nil source")
-	return sources.NewHandle[B, rf.Reducible[B]](sources.Through(sources.Of[A](src), stages.StageOf("xf.Eduction", t)))
+	return sources.NewHandle[B, rf.Reducible[B]](drive.Through(sources.Of[A](src), stages.StageOf("xf.Eduction", t)))
 }

@@ -34,7 +34,7 @@ func newSource[T any](fn string, c *config, adapt func(*reader) source.Cursor[T]
 	}
 	pusher := func(open opener) sources.Pusher[T] { return public.Shape("", sourceOf(open)).Push }
 	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
-		switch file, err := c.split(req.N); {
+		switch file, err := c.split(req); {
 		case err != nil:
 			return nil, c.inFile(err)
 		case file != nil:

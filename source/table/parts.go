@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/source/table/internal/csvlayout"
@@ -29,7 +30,7 @@ var errFarHeader = errors.New("the header is too far down to split the file")
 
 // split reads the header, and returns at most n parts. It returns nil if the
 // input cannot be split or has no header.
-func (c *config) split(n int) (_ *splitFile, err error) {
+func (c *config) split(req sources.Request) (_ *splitFile, err error) {
 	plain, err := c.input.Plain()
 	if plain == nil || err != nil {
 		return nil, err
@@ -56,7 +57,7 @@ func (c *config) split(n int) (_ *splitFile, err error) {
 	}
 	first := s.Position()
 	plain.Advance(first.Offset)
-	return &splitFile{c, header, plain, csvscan.NewParts(layout.Dialect, plain.Cuts(first.Offset, n), first.Line)}, nil
+	return &splitFile{c, header, plain, csvscan.NewParts(layout.Dialect, plain.Cuts(first.Offset, req), first.Line)}, nil
 }
 
 type failingReader struct{ err error }

@@ -133,7 +133,7 @@ func (c *sourceCheck[T]) cut() error {
 
 func (c *sourceCheck[T]) split() error {
 	for _, n := range []int{0, 1, 2, 3, 7, 2*len(c.want) + 1} {
-		split, err := sources.PartsOf(sources.Of[T](rf.Reducible[T](c.src)), sources.Request{N: n})
+		split, err := sources.PartsOf(sources.Of[T](rf.Reducible[T](c.src)), sources.UserRequest(n))
 		if err != nil {
 			return fmt.Errorf("its Split(%d) fails: %w", n, err)
 		}

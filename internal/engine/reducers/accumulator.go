@@ -5,7 +5,6 @@ import (
 
 	"github.com/transduce/transduce/internal/engine/cancel"
 	"github.com/transduce/transduce/internal/engine/errs"
-	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/engine/stages"
 )
 
@@ -63,7 +62,7 @@ func (a *Accumulator[T, R]) Step(v T) error {
 }
 
 // Fill adds everything that push has, and keeps its outcome as Step would.
-func (a *Accumulator[T, R]) Fill(halt *cancel.Signal, push sources.Pusher[T]) {
+func (a *Accumulator[T, R]) Fill(halt *cancel.Signal, push func(*cancel.Signal, stages.Inlet[T]) error) {
 	if a.err == nil {
 		a.err = push(halt, a.inlet)
 	}

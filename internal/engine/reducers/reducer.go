@@ -3,8 +3,6 @@ package reducers
 
 import (
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/engine/cancel"
-	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/engine/stages"
 )
 
@@ -99,14 +97,6 @@ func NewStoppable[T, R any](r Reducer[T, R], env Env, at *int) Stoppable[T, R] {
 		env.branch = &branch{outer: env.branch}
 	}
 	return Stoppable[T, R]{States: r.start(env, at), neverStops: r.traits.NeverStops, branch: env.branch}
-}
-
-// Reduce runs r over all of src. It is the body of every serial driver.
-func Reduce[T, R any](halt *cancel.Signal, src sources.Source[T], r Reducer[T, R]) (R, error) {
-	acc := r.Start(Env{Halt: halt.With(src.Contexts...)})
-	defer func() { _ = acc.Close() }() // for a panic; Result closes otherwise
-	acc.Fill(halt, src.Push)
-	return acc.Result()
 }
 
 // Stoppable is States with a note of the slots that have stopped.

@@ -44,7 +44,7 @@ func (h *Handle[T, P]) Reduce(step func(T) error) error {
 
 // Split returns at most n parts.
 func (h *Handle[T, P]) Split(n int) (handles []P, _ error) {
-	parts, err := PartsOf(h.src, Request{N: n})
+	parts, err := PartsOf(h.src, UserRequest(n))
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func Of[T any, P Reducible[T]](src P) Source[T] {
 	})}
 	if splitter, ok := any(src).(interface{ Split(int) ([]P, error) }); ok {
 		foreign.Split = func(req Request) (iter.Seq[Part[T]], error) {
-			parts, err := splitter.Split(max(req.N, 0))
+			parts, err := splitter.Split(req.MaxParts)
 			return NumberedParts(len(parts), func(i int) Pusher[T] { return Of[T](parts[i]).Push }), err
 		}
 	}

@@ -24,26 +24,35 @@ type Splitter[T any] func(Request) (iter.Seq[Part[T]], error)
 
 // A Request says how to split a source.
 type Request struct {
-	// N is the most parts that there may be. If it is not positive, the source chooses.
-	N int
-	// Halt is that of the fold which reads the parts. Without one they go to a user,
-	// and each must stand alone, so none has Dropped.
+	// MaxParts is the most parts that there may be. If it is 0, the source chooses, by Size and by its own size.
+	MaxParts int
+	Size     PartSize
+	// Halt is that of the fold which reads the parts.
 	Halt *cancel.Signal
-	// Workers is how many that fold has, for a source that must read another before it can give any part.
+	// Standalone is set if the parts go to a user, and not to a fold. Each must then be a run of its own, so none has Dropped.
+	Standalone bool
+	// Workers is how many the fold has, for a source that must read another before it can give any part.
 	Workers int
-	// Several is set if other sources are read beside this one, so that it need not keep all cores busy.
-	Several bool
+	// AmongOthers is set if other sources are read beside this one, so that it need not keep all cores busy.
+	AmongOthers bool
 }
 
-// MaxParts bounds the parts of any source, whatever is asked for.
-const MaxParts = 1 << 16
+// UserRequest returns the Request for a user's call of Split(n).
+func UserRequest(n int) Request {
+	return Request{MaxParts: max(n, 0), Halt: cancel.New(), Standalone: true}
+}
 
-// These, in place of a number of parts, let the source choose as 0 does. LargeParts asks for few,
-// as there is much to merge for each. MediumParts and SmallParts ask for more, as their keys, or their elements, wait in memory.
+// PartLimit bounds the parts of any source, whatever is asked for.
+const PartLimit = 1 << 16
+
+// A PartSize is the size of part that suits a reducer.
+type PartSize int
+
 const (
-	LargeParts  = -1
-	MediumParts = -2
-	SmallParts  = -3
+	AnyParts    PartSize = iota
+	LargeParts           // since there is much to merge for each
+	MediumParts          // since their keys wait in memory
+	SmallParts           // since their elements wait in memory
 )
 
 // PartsOf returns the parts of s, which is its own only part if it does not split.
@@ -51,9 +60,7 @@ func PartsOf[T any](s Source[T], req Request) (iter.Seq[Part[T]], error) {
 	if s.Split == nil {
 		return OnePart(s.Push), nil
 	}
-	if req.Halt != nil {
-		req.Halt = req.Halt.With(s.Contexts...) // which a fold lacks if s is one input of several
-	}
+	req.Halt = req.Halt.With(s.Contexts...) // which a fold lacks if s is one input of several
 	parts, err := s.Split(req)
 	if err == errs.ErrStop { // as a handler of a file's header may return
 		return OnePart(Failing[T](err).Push), nil

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/engine/cancel"
-	"github.com/transduce/transduce/internal/engine/errs"
 	"github.com/transduce/transduce/internal/engine/stages"
 )
 
@@ -48,42 +47,6 @@ func Names[T any](srcs []Source[T]) []string {
 // Opened returns the source that is pushed by draining what open gives.
 func Opened[T any](open Opener[T], contexts ...context.Context) Source[T] {
 	return Source[T]{Open: open, Push: Drain(open), Contexts: contexts}
-}
-
-// Through returns the source that pushes the elements of src through s. It
-// splits if src does and s is stateless.
-func Through[A, B any](src Source[A], s stages.Stage[A, B]) Source[B] {
-	out := Source[B]{Name: stages.Piped(src.Name, s.Name), Push: PushThrough(src.Push, s, src.Contexts), Exclusive: src.Exclusive, Contexts: src.Contexts}
-	if src.Split != nil && s.Serial == nil {
-		out.Split = MapParts(src, func(part Pusher[A]) Pusher[B] { return PushThrough(part, s, src.Contexts) })
-	}
-	return out
-}
-
-// PushThrough returns the Pusher that sends the elements of push through s, with
-// the Contexts of their source. This is the one place where a pushed run is
-// bound, flushed and closed.
-func PushThrough[A, B any](push Pusher[A], s stages.Stage[A, B], contexts []context.Context) Pusher[B] {
-	return func(halt *cancel.Signal, in stages.Inlet[B]) (err error) {
-		if s.Err != nil {
-			return s.Err
-		}
-		r := &stages.Hooks{Halt: halt.With(contexts...)}
-		if err := r.Halt.Check(); err != nil {
-			return err
-		}
-		defer errs.CloseInto(&err, r.Close)
-		if err = r.DrainReadAhead(push(halt, s.Bind(r, in))); errs.Failed(err) {
-			return err
-		}
-		if flushErr := r.Flush(); flushErr != nil {
-			return flushErr
-		}
-		if r.FlushStopped {
-			return errs.ErrStop
-		}
-		return err
-	}
 }
 
 // SharedContexts returns the Contexts that all of srcs have. Any other belongs to

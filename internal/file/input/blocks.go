@@ -161,7 +161,7 @@ func (r *blockReader) close() error {
 // CanCut reports whether a request should be met by [Cut]. That takes a regular file, since a read of
 // anything else may wait for ever, which would keep a fold from ending.
 func (s Spec) CanCut(req sources.Request) bool {
-	if !s.OnDisk || req.Halt == nil || req.N > 0 || req.Several {
+	if !s.OnDisk || req.Standalone || req.MaxParts > 0 || req.AmongOthers {
 		return false
 	}
 	f, size, err := s.OpenAt()
@@ -204,7 +204,7 @@ func (s Spec) readBlocks(req sources.Request, read func(*Reader) error) (err err
 	ctx, release := req.Halt.Context()
 	defer release()
 	r := &blockReader{size: blockBytes}
-	if req.N == sources.SmallParts {
+	if req.Size == sources.SmallParts {
 		r.size = smallPartBytes
 	}
 	if r.text, err = s.OpenText(ctx); err != nil {

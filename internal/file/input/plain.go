@@ -127,12 +127,13 @@ const smallPartBytes = 512 << 10
 
 // PartCount returns into how many parts to cut a text of the given size, when
 // asked for at most n, or to choose if n <= 0.
-func PartCount(size int64, n int) int {
-	if n <= 0 {
+func PartCount(size int64, req sources.Request) int {
+	n := req.MaxParts
+	if n == 0 {
 		// Enough parts to keep many cores busy to the end, none so small that
 		// opening it is felt, and none so large that it delays the others.
 		each := min(max(size/64, 64<<10), 16<<20)
-		switch n {
+		switch req.Size {
 		case sources.LargeParts:
 			each = min(max(size/16, 64<<10), 64<<20)
 		case sources.MediumParts:
@@ -140,15 +141,15 @@ func PartCount(size int64, n int) int {
 		case sources.SmallParts:
 			each = min(each, smallPartBytes)
 		}
-		return int(max(min(size/each, sources.MaxParts), 1))
+		return int(max(min(size/each, sources.PartLimit), 1))
 	}
-	return int(max(min(int64(n), size, sources.MaxParts), 1))
+	return int(max(min(int64(n), size, sources.PartLimit), 1))
 }
 
 // Cuts returns the offsets that cut the file from start into shares of the same
 // size, with no regard to lines: one more offset than there are shares.
-func (p *Plain) Cuts(start int64, n int) []int64 {
-	count := PartCount(p.Size-start, n)
+func (p *Plain) Cuts(start int64, req sources.Request) []int64 {
+	count := PartCount(p.Size-start, req)
 	cuts := make([]int64, count+1)
 	for i := range cuts {
 		cuts[i] = start + int64(sources.Cut(uint64(p.Size-start), count, i))

@@ -1,4 +1,4 @@
-package xf
+package drive
 
 import (
 	"iter"
@@ -11,6 +11,12 @@ import (
 	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/engine/stages"
 )
+
+// Fold runs r over the parts of src, on so many workers. If maxParts is 0, the source chooses its parts.
+func Fold[T, R any](halt *cancel.Signal, src sources.Source[T], r reducers.Reducer[T, R], workers, maxParts int) (R, error) {
+	f := &folding[T, R]{reducer: r, halt: halt, shared: reducers.Fold{Workers: min(workers, sources.PartLimit), Keys: r.Traits().Keys}}
+	return f.fold(src, sources.Request{MaxParts: maxParts, Workers: f.shared.Workers})
+}
 
 // folding is one run of Fold. Workers fill an accumulator for each part, and
 // the caller merges those in order.
@@ -32,7 +38,7 @@ type foldPart[T, R any] struct {
 	dropped bool // is the caller's
 }
 
-func (f *folding[T, R]) fold(src sources.Source[T], config foldConfig) (result R, err error) {
+func (f *folding[T, R]) fold(src sources.Source[T], req sources.Request) (result R, err error) {
 	defer func() { _ = reducers.CloseIfStarted(f.total) }() // for a panic; Result closes otherwise
 	if f.reducer.Traits().Shared != nil {
 		if f.total = f.reducer.Start(reducers.Env{Halt: f.halt, Fold: &f.shared}); f.total.Err() != nil {
@@ -40,15 +46,14 @@ func (f *folding[T, R]) fold(src sources.Source[T], config foldConfig) (result R
 		}
 	}
 	switch {
-	case config.parts > 0:
 	case f.shared.Ordered:
-		config.parts = sources.SmallParts
+		req.Size = sources.SmallParts
 	case f.shared.Keys == stages.QueuedKeys:
-		config.parts = sources.MediumParts
+		req.Size = sources.MediumParts
 	case f.shared.Keys == stages.MergedKeys:
-		config.parts = sources.LargeParts
+		req.Size = sources.LargeParts
 	}
-	if err = f.mergeAll(src, config); f.total == nil {
+	if err = f.mergeAll(src, req); f.total == nil {
 		if err != nil {
 			return result, err
 		}
@@ -59,9 +64,10 @@ func (f *folding[T, R]) fold(src sources.Source[T], config foldConfig) (result R
 }
 
 // mergeAll reads the parts, and merges them until one ends the run. It returns the failure to split src.
-func (f *folding[T, R]) mergeAll(src sources.Source[T], config foldConfig) error {
+func (f *folding[T, R]) mergeAll(src sources.Source[T], req sources.Request) error {
 	splitting, stopSplitting := f.halt.Child()
-	parts, err := sources.PartsOf(src, sources.Request{N: config.parts, Halt: splitting, Workers: f.shared.Workers})
+	req.Halt = splitting
+	parts, err := sources.PartsOf(src, req)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,96 @@
+package drive
+
+import (
+	"cmp"
+	"iter"
+
+	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/engine/stages"
+)
+
+// Pull pulls by pushing: it steps the stage, bound just as a driver binds
+// it, until an element lands in its one slot.
+func Pull[A, B any](halt *cancel.Signal, upstream *sources.Feed[A], stage stages.Stage[A, B]) sources.Cursor[B] {
+	var (
+		hooks = stages.Hooks{Halt: halt}
+		step  func(A) error
+		slot  stages.Slot[B]
+		ended bool // no more input is wanted or to be had
+	)
+	// Blame finds no position during a flush, because upstream is closed by then.
+	blame := func(err error) error {
+		if hooks.HoldsBack {
+			err = halt.Earlier(err)
+		}
+		return upstream.Blame(err)
+	}
+	c := sources.Cursor[B]{OnBlame: blame, OnClose: func() (err error) {
+		defer errs.CloseInto(&err, hooks.Close)
+		return upstream.Close()
+	}}
+	errs.CloseOnPanic(func() { step = stage.Bind(&hooks, slot.Inlet()).Step }, c.OnClose)
+	c.Next = func() (b B, ok bool, err error) {
+		for slot.Full = false; !slot.Full; {
+			if ended {
+				if err := upstream.Close(); errs.Failed(err) {
+					return b, false, err
+				}
+				if flushed, err := hooks.FlushNext(); !flushed || err != nil {
+					return b, false, err
+				}
+				continue
+			}
+			a, ok := upstream.Ready()
+			if !ok {
+				a, ok, err = upstream.Next()
+			}
+			if ok {
+				err = step(a)
+			}
+			if !ok || err != nil {
+				if errs.Failed(err) {
+					return b, false, upstream.Blame(err)
+				}
+				ended = true
+			}
+		}
+		return slot.Value, true, nil
+	}
+	return c
+}
+
+// Suspend returns a cursor over push, which waits inside its step for each call.
+func Suspend[T any](halt *cancel.Signal, push sources.Pusher[T]) sources.Cursor[T] {
+	reply := errs.ErrStop // what the waiting step returns when stop is called
+	var outcome error     // what the push returned, until that has been reported
+	resume, stop := iter.Pull(func(yield func(T) bool) {
+		outcome = push(halt, stages.Inlet[T]{Step: func(v T) error {
+			if !yield(v) {
+				return reply
+			}
+			return nil
+		}})
+	})
+	finish := func() (err error) {
+		stop()
+		err, outcome = outcome, nil
+		return errs.Failure(err)
+	}
+	return sources.Cursor[T]{
+		OnClose: finish,
+		Next: func() (T, bool, error) {
+			v, ok := resume()
+			if !ok {
+				return v, false, finish()
+			}
+			return v, true, nil
+		},
+		// The failure goes back through the push, where a file source adds its position.
+		OnBlame: func(err error) error {
+			reply = err
+			return cmp.Or(finish(), err)
+		},
+	}
+}
