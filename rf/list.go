@@ -48,7 +48,7 @@ func (l *list[T]) add(v T, pool *chunkPool[T]) {
 // grow makes room in a tail that is full.
 func (l *list[T]) grow(pool *chunkPool[T]) {
 	if len(l.tail) < pool.length {
-		l.tail = reducers.Grow(l.tail)
+		l.tail = mem.Grow(l.tail)
 		return
 	}
 	c, ok := pool.spares.Get().(*chunk[T])

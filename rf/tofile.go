@@ -46,9 +46,22 @@ func toFile[T, R any](fn, path string, compress outfile.Compressor, write func(i
 	arg.Func(write != nil, fn)
 	arg.Check(path != "", fn, "empty path")
 	return renamed(stages.Call(fn, path), using(fn, func(env reducers.Env, held *reducers.Resource) (r Reducer[T, R], err error) {
-		if held.File, err = outfile.Create(path, compress, cancel.PerRun[outfile.Written](env.Halt)); err != nil {
+		f, err := outfile.Create(path, compress, cancel.PerRun[outfile.Written](env.Halt))
+		if err != nil {
 			return r, err
 		}
-		return write(held.File.Writer()), nil
+		held.File = file{f}
+		return write(f.Writer()), nil
 	}))
+}
+
+// file is the reducers.File of a ToFile.
+type file struct{ *outfile.File }
+
+func (file) Distinct(files []reducers.File) error {
+	all := make([]*outfile.File, len(files))
+	for i, f := range files {
+		all[i] = f.(file).File
+	}
+	return outfile.Distinct(all)
 }

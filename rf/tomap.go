@@ -10,6 +10,7 @@ import (
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/reducers"
 	"github.com/transduce/transduce/internal/keyed/keys"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // ToMap returns a map of the keys and values that f gives. The last value for
@@ -90,7 +91,7 @@ type numbered[K comparable, V any] struct {
 
 func (n *numbered[K, V]) set(key K, value V) {
 	if i, isNew := n.keys.Number(key); isNew {
-		n.values = append(reducers.Grow(n.values), value)
+		n.values = append(mem.Grow(n.values), value)
 	} else {
 		n.values[i] = value
 	}

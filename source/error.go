@@ -4,9 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"runtime"
-	"sync"
-	"weak"
 
 	"github.com/transduce/transduce/internal/engine/errs"
 )
@@ -17,47 +14,19 @@ import (
 // or [Batched], and after a merge have no position.
 //
 // After a stage that holds elements back, such as xf.PartitionAll or xf.DropLast, the
-// fault may be in an earlier line. Record is then empty, and the message begins "at or before".
+// fault may be in an earlier line. The message then begins "at or before".
 type Error struct {
 	Name   string // of the input
 	Line   int    // counted from 1; 0 if the failure is in opening or closing
 	Record string // the raw text of the line or row; only its start if too long
 	Err    error
-}
-
-// inexact has a weak pointer to each Error whose fault may be in an earlier line. That is not a field of
-// Error, since a new field would break programs that list the fields without their names.
-var (
-	inexact   = map[weak.Pointer[Error]]bool{} // not a sync.Map, which is slow to compile
-	inexactMu sync.Mutex
-)
-
-func (e *Error) markInexact() {
-	e.Record = ""
-	inexactMu.Lock()
-	defer inexactMu.Unlock()
-	inexact[weak.Make(e)] = true
-	runtime.AddCleanup(e, forgetInexact, weak.Make(e))
-}
-
-func forgetInexact(key weak.Pointer[Error]) {
-	inexactMu.Lock()
-	defer inexactMu.Unlock()
-	delete(inexact, key)
-}
-
-func (e *Error) isInexact() bool {
-	if e.Record != "" || e.Line == 0 {
-		return false
-	}
-	inexactMu.Lock()
-	defer inexactMu.Unlock()
-	return inexact[weak.Make(e)]
+	// AtOrBefore is set if the fault may be in an earlier line, and Record is then empty.
+	AtOrBefore bool
 }
 
 // Error returns the position and the cause, as in "orders.csv:1234: ...".
 func (e *Error) Error() string {
-	if e.isInexact() {
+	if e.AtOrBefore {
 		return fmt.Sprintf("at or before %s:%d: %v", e.Name, e.Line, e.Err)
 	}
 	if e.Line > 0 {
@@ -82,7 +51,7 @@ func init() {
 	errs.MarkEarlier = func(placed, cause error) {
 		own, _ := errors.AsType[*Error](cause)
 		if added, ok := errors.AsType[*Error](placed); ok && added != own && added.Line > 0 {
-			added.markInexact()
+			added.AtOrBefore, added.Record = true, ""
 		}
 	}
 }

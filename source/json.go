@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/internal/json/decode"
 	"github.com/transduce/transduce/internal/json/scan"
@@ -54,8 +53,8 @@ func withLineHint(err error, line []byte) error {
 	mismatch, _ := errors.AsType[*json.UnmarshalTypeError](err)
 	var hint string
 	switch {
-	case badSyntax && input.HasNULRun(line):
-		hint = input.ErrNULRun.Error()
+	case badSyntax && lines.HasNULRun(line):
+		hint = lines.ErrNULRun.Error()
 	case badSyntax && bytes.IndexByte(line, 0) >= 0:
 		hint = "if the text is UTF-16, say so with Encoding on its source.Input"
 	case badSyntax && scan.NonFinite(line) != "":

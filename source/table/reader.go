@@ -7,7 +7,7 @@ import (
 
 	"github.com/transduce/transduce/internal/engine/cancel"
 	"github.com/transduce/transduce/internal/engine/errs"
-	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/internal/remedy"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table/internal/csvlayout"
@@ -150,7 +150,7 @@ func (r *reader) fitWidth(rec *csvscan.Record) error {
 	emptyExtra := found > width && len(raw)-int(r.ends[width-1]) <= (found-width)*len(delimiter)
 	switch {
 	case !utf8.Valid(raw):
-		return input.ErrNotUTF8
+		return lines.ErrNotUTF8
 	case rec.Fault != nil:
 		return csvlayout.QuoteFault(rec.Fault, raw, layout.Dialect)
 	case found == width:

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // A Leaf describes a reducer that wraps no other. It keeps an S for each run, and
@@ -77,7 +78,7 @@ func (s *leafStates[T, S, R]) Add() error {
 	if s.leaf.Init != nil {
 		state = s.leaf.Init()
 	}
-	s.slots.all = append(Grow(s.slots.all), state)
+	s.slots.all = append(mem.Grow(s.slots.all), state)
 	return nil
 }
 
@@ -95,7 +96,7 @@ func (s *leafStates[T, S, R]) Merge(right States[T, R], targets Targets, _ func(
 	}
 	for i, slot := range targets.Into {
 		if from := &other.slots.all[targets.From[i]]; int(slot) == len(s.slots.all) {
-			s.slots.all = append(Grow(s.slots.all), *from)
+			s.slots.all = append(mem.Grow(s.slots.all), *from)
 		} else {
 			s.leaf.Merge(&s.slots.all[slot], from)
 		}
@@ -124,13 +125,4 @@ func (s *leafStates[T, S, R]) Close(*Resources) error {
 	}
 	s.slots.all, s.queued, s.first = nil, nil, [1]S{}
 	return nil
-}
-
-// Grow returns s with room for one more. It doubles a full slice, where append
-// would add a quarter, and leave four times its size as garbage.
-func Grow[S any](s []S) []S {
-	if len(s) < cap(s) {
-		return s
-	}
-	return append(make([]S, 0, max(2*len(s), 1)), s...)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/transduce/transduce/internal/engine/cancel"
 	"github.com/transduce/transduce/internal/engine/errs"
 	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // leastBytes is what an element that waits is taken to hold, with all that it points to.
@@ -82,7 +83,7 @@ func (o *ordered[T, R]) gather(part *Part, bytes int) func(T) error {
 		} else if items == nil {
 			items = o.spares.get()
 		}
-		items = append(Grow(items), v)
+		items = append(mem.Grow(items), v)
 		return part.added(queue, bytes)
 	}
 }

@@ -4,17 +4,30 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/engine/errs"
-	"github.com/transduce/transduce/internal/file/outfile"
 )
 
 // A Resource is what one run of a reducer must commit or roll back. At most one of End
 // and File is set.
 type Resource struct {
 	End  func(ok bool) error
-	File *outfile.File
+	File File
 	// HasResult is set once the reducer has its result. A run can succeed without
 	// that, if an OrElse makes one up.
 	HasResult bool
+}
+
+// A File is output that is put in place whole, or not at all. It commits in steps, so that a run can
+// take all its files as far as they can fail before it puts any in place.
+type File interface {
+	// Flush writes out what is buffered, and Sync waits until that is stored.
+	Flush() error
+	Sync() error
+	// Finish ends the content.
+	Finish() error
+	// Distinct fails if one of files, which are all those of the run, would replace the output of another.
+	Distinct(files []File) error
+	// End puts the file in place if ok, and otherwise discards it.
+	End(ok bool) error
 }
 
 // Resources are those of a whole run, each listed after the ones inside it.
@@ -49,7 +62,7 @@ func (rs *Resources) end(ok bool) error {
 	if len(rs.list) == 0 {
 		return nil
 	}
-	var files []*outfile.File
+	var files []File
 	// These are the steps before the first End, before the first rename, and from then on.
 	var beforeEnds, beforeRenames, rest []func(ok bool) error
 	lastFile, lastEnd, lastWaitingEnd := -1, -1, -1
@@ -78,7 +91,9 @@ func (rs *Resources) end(ok bool) error {
 		}
 	}
 	rs.list = nil
-	beforeEnds = slices.Insert(beforeEnds, 0, ifOK(func() error { return outfile.Distinct(files) }))
+	if len(files) > 0 {
+		beforeEnds = slices.Insert(beforeEnds, 0, ifOK(func() error { return files[0].Distinct(files) }))
+	}
 	steps := slices.Concat(beforeEnds, beforeRenames, rest)
 	return errs.CloseInTurn(len(steps), ok, func(i int, ok bool) error { return steps[i](ok) })
 }

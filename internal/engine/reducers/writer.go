@@ -8,6 +8,7 @@ import (
 
 	"github.com/transduce/transduce/internal/engine/errs"
 	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // A Writer describes a reducer that writes a record of bytes for each element, and counts them. Under a
@@ -98,8 +99,8 @@ type writing[T any] struct {
 }
 
 func (s *writing[T]) Add() error {
-	s.outputs = append(Grow(s.outputs), output{to: s.writer.To, limit: s.writer.BufferBytes})
-	s.encode = append(Grow(s.encode), nil)
+	s.outputs = append(mem.Grow(s.outputs), output{to: s.writer.To, limit: s.writer.BufferBytes})
+	s.encode = append(mem.Grow(s.encode), nil)
 	return nil
 }
 

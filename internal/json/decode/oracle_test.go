@@ -16,7 +16,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/internal/json/decode"
 	"github.com/transduce/transduce/internal/testkit"
 )
@@ -196,7 +196,7 @@ func (s subject) compare(t *testing.T, text []byte) bool {
 	}
 	clear(given) // which the value must outlive
 	if !utf8.Valid(text) {
-		wantErr = input.ErrNotUTF8
+		wantErr = lines.ErrNotUTF8
 	} else if string(text) == "null" || json.Valid(text) && hasKeyInTwoCases(text) || s.typ == reflect.TypeFor[others]() && hasLongNumber(text) {
 		return false
 	}

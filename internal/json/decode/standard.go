@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"unicode/utf8"
 
-	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/internal/value/mem"
 )
 
@@ -27,7 +27,7 @@ func (d *standard) decode(text []byte, at mem.Pointer) (err error) {
 	into := v.Addr().Interface()
 	switch {
 	case !utf8.Valid(text):
-		return input.ErrNotUTF8
+		return lines.ErrNotUTF8
 	case d.restoreFloats != nil && mayLoseDigits(text) && json.Valid(text):
 		numbers := json.NewDecoder(bytes.NewReader(text))
 		numbers.UseNumber()

@@ -3,7 +3,6 @@ package keys
 import (
 	"slices"
 
-	"github.com/transduce/transduce/internal/engine/reducers"
 	"github.com/transduce/transduce/internal/value/mem"
 )
 
@@ -24,7 +23,7 @@ func (t *Table[K]) Number(key K) (n int, isNew bool) {
 		return n, false
 	} else if t.Kind.kept {
 		t.Kind.cloneStrings(mem.To(&key))
-		t.first = append(reducers.Grow(t.first), key)
+		t.first = append(mem.Grow(t.first), key)
 	}
 	return t.add(p, hash, long), true
 }
@@ -61,7 +60,7 @@ func (t *Table[K]) NumberAll(b *Batch[K], rows, into []int32) []int32 {
 				n = t.add(item.probe, item.hash, b.long(int(row)))
 			}
 			if t.Kind.kept && n == len(t.first) {
-				t.first = append(reducers.Grow(t.first), b.kept[row])
+				t.first = append(mem.Grow(t.first), b.kept[row])
 			}
 			into = append(into, int32(n))
 		}
@@ -78,9 +77,17 @@ func (t *Table[K]) Each(f func(K)) {
 	}
 }
 
+// A Codec copies keys to bytes or from them, as the methods of reducers.StateCodec describe.
+type Codec interface {
+	Reading() bool
+	Key(p any)
+	Count(n int) int
+	Check(ok bool) bool
+}
+
 // Serialize passes the keys through c, in order. If it reads any, it returns the number that each has got. Those
 // can repeat, since the format allows keys that are equal but not ==.
-func (t *Table[K]) Serialize(c reducers.StateCodec) (numbers []int32) {
+func (t *Table[K]) Serialize(c Codec) (numbers []int32) {
 	key := new(K)
 	for n := range c.Count(t.Len()) {
 		if *key = *new(K); !c.Reading() {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/value/memo"
+	"github.com/transduce/transduce/internal/value/zone"
 )
 
 func init() {
@@ -22,17 +23,17 @@ const (
 	namedZone
 )
 
-// A zone is a time's location, as it is stored.
-type zone struct {
+// A storedZone is a time's location, as it is stored.
+type storedZone struct {
 	kind         uint64
 	offset       int    // at that time
 	abbreviation string // at that time
 	name         string
 }
 
-func zoneOf(t time.Time) (z zone) {
+func zoneOf(t time.Time) (z storedZone) {
 	if t.Location() == time.UTC {
-		return zone{kind: utcZone}
+		return storedZone{kind: utcZone}
 	}
 	z.abbreviation, z.offset = t.Zone()
 	z.kind, z.name = namedZone, t.Location().String()
@@ -49,7 +50,7 @@ var locations memo.Map[string, *time.Location]
 
 // place returns t in z. If this machine lacks that zone or has other rules for it, the
 // clock still reads as it did, in a fixed zone.
-func (z zone) place(t time.Time) (_ time.Time, exact bool) {
+func (z storedZone) place(t time.Time) (_ time.Time, exact bool) {
 	switch z.kind {
 	case utcZone:
 		return t.UTC(), true
@@ -61,7 +62,7 @@ func (z zone) place(t time.Time) (_ time.Time, exact bool) {
 			}
 		}
 	}
-	return t.In(FixedZone(z.abbreviation, z.offset)), z.kind == fixedZone
+	return t.In(zone.Fixed(z.abbreviation, z.offset)), z.kind == fixedZone
 }
 
 func writeTime(w *Writer, t time.Time) {
@@ -86,8 +87,8 @@ func readTime(r *Reader) time.Time {
 	return t
 }
 
-func readInstant(r *Reader) (time.Time, zone) {
-	seconds, nanos, z := r.int(), r.Uint(), zone{kind: r.Uint()}
+func readInstant(r *Reader) (time.Time, storedZone) {
+	seconds, nanos, z := r.int(), r.Uint(), storedZone{kind: r.Uint()}
 	if r.Check(nanos < 1e9 && z.kind <= namedZone) && z.kind != utcZone {
 		z.offset, z.abbreviation, z.name = int(r.int()), r.String(), r.String()
 	}

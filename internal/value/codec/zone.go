@@ -3,9 +3,9 @@ package codec
 import (
 	"encoding/binary"
 	"fmt"
-	"sync"
 	"time"
-	"weak"
+
+	"github.com/transduce/transduce/internal/value/zone"
 )
 
 // To a Codec a time.Time is then a struct like any other, and keeps even its monotonic reading.
@@ -51,7 +51,7 @@ var sharedZones = &Shared[time.Location]{
 	},
 	Build: func(r *Reader) *time.Location {
 		if r.Bool() {
-			return FixedZone(r.String(), int(r.int()))
+			return zone.Fixed(r.String(), int(r.int()))
 		}
 		return ReadLocal[*time.Location](r)
 	},
@@ -61,47 +61,7 @@ var sharedZones = &Shared[time.Location]{
 
 // A zoneKey is the same for named zones that are alike.
 type zoneKey struct {
-	zone
+	storedZone
 	changes time.Time
 	isLocal bool
-}
-
-type fixedKey struct {
-	abbreviation string
-	offset       int
-}
-
-// fixedZones has the results of FixedZone, and does not keep them alive.
-var fixedZones struct {
-	sync.RWMutex
-	made    map[fixedKey]weak.Pointer[time.Location]
-	sweepAt int // the size at which those that have been collected are dropped
-}
-
-// FixedZone is [time.FixedZone] that gives the same pointer for the same zone, so that equal
-// times in it are ==.
-func FixedZone(abbreviation string, offset int) *time.Location {
-	all, key := &fixedZones, fixedKey{abbreviation, offset}
-	all.RLock()
-	location := all.made[key].Value()
-	all.RUnlock()
-	if location != nil {
-		return location
-	}
-	all.Lock()
-	defer all.Unlock()
-	if len(all.made) >= all.sweepAt {
-		alive := map[fixedKey]weak.Pointer[time.Location]{}
-		for key, made := range all.made {
-			if made.Value() != nil {
-				alive[key] = made
-			}
-		}
-		all.made, all.sweepAt = alive, 2*len(alive)+256
-	}
-	if location = all.made[key].Value(); location == nil {
-		location = time.FixedZone(abbreviation, offset)
-		all.made[key] = weak.Make(location)
-	}
-	return location
 }

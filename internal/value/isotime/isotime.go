@@ -6,7 +6,7 @@ import (
 	"encoding/binary"
 	"time"
 
-	"github.com/transduce/transduce/internal/value/codec"
+	"github.com/transduce/transduce/internal/value/zone"
 )
 
 // A Parser reads times such as 2026-01-31, 2026-01-31 12:00:00 and 2026-01-31T12:00:00.5+01:00.
@@ -122,7 +122,7 @@ func (p *Parser) inZone(t time.Time, offset int) time.Time {
 	} else if offset == 0 {
 		return t
 	} else if p.zone == nil || p.offset != offset {
-		p.zone, p.offset = codec.FixedZone("", offset), offset
+		p.zone, p.offset = zone.Fixed("", offset), offset
 	}
 	return t.In(p.zone)
 }

@@ -6,8 +6,6 @@ package zone
 import (
 	"reflect"
 	"time"
-
-	"github.com/transduce/transduce/internal/value/codec"
 )
 
 // Share returns t with the same instant and offset: in home if that has the offset at that
@@ -22,7 +20,7 @@ func Share(t time.Time, home *time.Location) time.Time {
 	} else if offset == 0 {
 		return t.UTC()
 	}
-	return t.In(codec.FixedZone("", offset))
+	return t.In(Fixed("", offset))
 }
 
 // Embedded returns the index of the time.Time that t embeds, if t decodes itself as that time

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/internal/remedy"
 	"github.com/transduce/transduce/source/table/internal/csvscan"
@@ -22,8 +21,8 @@ var errNUL = remedy.Errorf("the text has NUL bytes; if it is UTF-16 without a by
 
 // nulFault returns the failure of a line that has NUL bytes.
 func nulFault(line []byte) error {
-	if input.HasNULRun(line) {
-		return input.ErrNULRun
+	if lines.HasNULRun(line) {
+		return lines.ErrNULRun
 	}
 	return errNUL
 }
@@ -138,7 +137,7 @@ func (f *finder) checkStart(line []byte) error {
 func checkText(raw []byte) error {
 	switch {
 	case !utf8.Valid(raw):
-		return input.ErrNotUTF8
+		return lines.ErrNotUTF8
 	case bytes.IndexByte(raw, 0) >= 0:
 		return nulFault(raw)
 	}
