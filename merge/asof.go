@@ -23,7 +23,7 @@ func AsOf[A, B any, K comparable](left source.Source[A], right source.Source[B],
 	const fn = "merge.AsOf"
 	arg.Func(leftKey != nil && rightKey != nil, fn)
 	kind := keys.KindOf[K]()
-	return ofTwo(fn, left, right, func(a *sources.Feed[A], b *sources.Feed[B]) func() (Pair[A, B], bool, error) {
+	return ofTwo(fn, left, right, func(a *sources.LazyCursor[A], b *sources.LazyCursor[B]) func() (Pair[A, B], bool, error) {
 		left, right := timedSide(fn+": the left source", a, leftKey), timedSide(fn+": the right source", b, rightKey)
 		latest := keys.NewMap[K, B](kind)
 		return func() (pair Pair[A, B], ok bool, err error) {
@@ -57,7 +57,7 @@ type timedKey[K any] struct {
 	at  time.Time // in UTC, which drops the monotonic reading
 }
 
-func timedSide[T, K any](name string, input *sources.Feed[T], keyOf func(T) (K, time.Time)) *side[T, timedKey[K]] {
+func timedSide[T, K any](name string, input *sources.LazyCursor[T], keyOf func(T) (K, time.Time)) *side[T, timedKey[K]] {
 	return &side[T, timedKey[K]]{
 		name: name, input: input,
 		keyOf: func(v T) timedKey[K] {

@@ -44,14 +44,14 @@ func HashJoin[A, B any, K comparable](kind Kind, left source.Source[A], right rf
 	arg.Func(leftKey != nil && rightKey != nil, fn)
 	arg.Check(left != nil && right != nil, fn, "nil source")
 	j := &hashJoin[A, B, K]{
-		kind: kind, left: public.Shape(fn, left), right: sources.Of[B](right), leftKey: leftKey, rightKey: rightKey,
+		kind: kind, left: public.Unwrap(fn, left), right: sources.Of[B](right), leftKey: leftKey, rightKey: rightKey,
 		keyKind: keys.KindOf[K](), canHoldLeft: isSelfContained(reflect.TypeFor[A]()),
 	}
 	name := stages.Call(fn, j.left.Name, j.right.Name)
 	if kind.keepsRight() {
-		j.left = public.Shape(fn, source.Concat(left)) // so that a stop inside left ends only that
+		j.left = public.Unwrap(fn, source.Concat(left)) // so that a stop inside left ends only that
 	}
-	return public.Source(name, sources.Source[Pair[A, B]]{
+	return public.Wrap(name, sources.Source[Pair[A, B]]{
 		Open: j.open, Push: j.push, Split: j.split,
 		Exclusive: j.left.Split == nil || j.left.Exclusive || j.right.Split == nil || j.right.Exclusive,
 		Contexts:  sources.Intersect(j.left.Contexts, j.right.Contexts),
@@ -71,23 +71,23 @@ type hashJoin[A, B any, K comparable] struct {
 
 // load reads right, and indexes it. There are workers only under a fold. It returns
 // ErrStop if source.Until may have cut right short.
-func (j *hashJoin[A, B, K]) load(halt *cancel.Signal, workers int) (*probing[A, B, K], error) {
-	rows, err := &keys.Multimap[K, B]{Kind: j.keyKind}, halt.Check()
+func (j *hashJoin[A, B, K]) load(scope *cancel.Scope, workers int) (*probing[A, B, K], error) {
+	rows, err := &keys.Multimap[K, B]{Kind: j.keyKind}, scope.Check()
 	if err != nil {
 		return nil, err
 	} else if workers > 0 {
-		rows, err = j.foldRight(halt, workers)
+		rows, err = j.foldRight(scope, workers)
 	} else {
-		err = j.right.Push(halt, stages.Inlet[B]{Step: func(b B) error {
+		err = j.right.Push(scope, stages.Consumer[B]{Step: func(b B) error {
 			rows.Add(j.rightKey(b), b)
 			return nil
 		}})
 	}
 	if errs.Failed(err) {
 		return nil, err
-	} else if halt.Ended() {
+	} else if scope.Ended() {
 		return nil, errs.ErrStop
-	} else if err := rows.Index(halt, workers); err != nil {
+	} else if err := rows.Index(scope, workers); err != nil {
 		return nil, err
 	}
 	p := &probing[A, B, K]{hashJoin: j, rows: rows}
@@ -97,31 +97,31 @@ func (j *hashJoin[A, B, K]) load(halt *cancel.Signal, workers int) (*probing[A, 
 	return p, nil
 }
 
-func (j *hashJoin[A, B, K]) foldRight(halt *cancel.Signal, workers int) (*keys.Multimap[K, B], error) {
+func (j *hashJoin[A, B, K]) foldRight(scope *cancel.Scope, workers int) (*keys.Multimap[K, B], error) {
 	type rows = keys.Multimap[K, B]
 	gather := rf.New(func() *rows { return &rows{Kind: j.keyKind} }, func(m *rows, b B) *rows {
 		m.Add(j.rightKey(b), b)
 		return m
 	}).WithCombine((*rows).Append)
 	right := j.right
-	right.Contexts = slices.Concat(halt.Contexts(), right.Contexts)
+	right.Contexts = slices.Concat(scope.Contexts(), right.Contexts)
 	return xf.Fold(context.Background(), sources.NewHandle[B, rf.Reducible[B]](right), xf.Identity[B](), gather, xf.Workers(workers))
 }
 
-func (j *hashJoin[A, B, K]) push(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
-	p, err := j.load(halt, 0)
+func (j *hashJoin[A, B, K]) push(scope *cancel.Scope, in stages.Consumer[Pair[A, B]]) error {
+	p, err := j.load(scope, 0)
 	if err != nil {
 		return err
 	}
-	return p.pushAll(halt, in)
+	return p.pushAll(scope, in)
 }
 
-func (j *hashJoin[A, B, K]) open(halt *cancel.Signal) (c sources.Cursor[Pair[A, B]], _ error) {
-	p, err := j.load(halt, 0)
+func (j *hashJoin[A, B, K]) open(scope *cancel.Scope) (c sources.Cursor[Pair[A, B]], _ error) {
+	p, err := j.load(scope, 0)
 	if err != nil {
 		return c, err
 	}
-	left, unmatched := sources.NewFeed(j.left, halt), p.unmatched()
+	left, unmatched := sources.NewLazyCursor(j.left, scope), p.unmatched()
 	left.Paired = true
 	var current A
 	var match keys.RowID // the next of current

@@ -24,7 +24,7 @@ func (j *hashJoin[A, B, K]) split(req sources.Request) (iter.Seq[sources.Part[Pa
 }
 
 func (j *hashJoin[A, B, K]) loadAndSplit(req sources.Request) (iter.Seq[sources.Part[Pair[A, B]]], error) {
-	p, err := j.load(req.Halt, req.Workers)
+	p, err := j.load(req.Scope, req.Workers)
 	if err != nil {
 		return nil, err
 	}
@@ -90,14 +90,14 @@ func (p *probing[A, B, K]) partsThenUnmatched(left iter.Seq[sources.Part[A]]) it
 				close(leftEnded)
 				return false
 			},
-			Push: func(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
-				ctx, release := halt.Context()
+			Push: func(scope *cancel.Scope, in stages.Consumer[Pair[A, B]]) error {
+				ctx, release := scope.Context()
 				defer release()
 				select {
 				case <-leftEnded:
-					return p.pushUnmatched(halt, in)
+					return p.pushUnmatched(scope, in)
 				case <-ctx.Done():
-					return halt.CauseOf(ctx.Err())
+					return scope.CauseOf(ctx.Err())
 				}
 			},
 		})
@@ -110,24 +110,24 @@ const batchSize = 64
 // probeInBatches is probe, but faster if right is not in the cache. However left ends, the elements
 // before that are paired first, and a stop or a failure that they cause wins.
 func (p *probing[A, B, K]) probeInBatches(left sources.Pusher[A], seen *matches) sources.Pusher[Pair[A, B]] {
-	return func(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
+	return func(scope *cancel.Scope, in stages.Consumer[Pair[A, B]]) error {
 		held, lookups := make([]A, 0, batchSize), make([]keys.Lookup[K], batchSize)
 		flush := func() (err error) {
 			batch := held
 			held = held[:0]
 			p.rows.FindAll(lookups[:len(batch)])
 			for i := 0; i < len(batch) && err == nil; i++ {
-				if !halt.Quiet() {
-					err = halt.Check()
+				if !scope.Quiet() {
+					err = scope.Check()
 				}
 				if err == nil {
-					err = p.emit(halt, in.Step, &batch[i], lookups[i].First, seen)
+					err = p.emit(scope, in.Step, &batch[i], lookups[i].First, seen)
 				}
 			}
 			return err
 		}
 		outcome := pool.Call(func() error {
-			return pushUnplaced(halt, left, func(a A) error {
+			return pushWithNoLine(scope, left, func(a A) error {
 				key := p.leftKey(a)
 				lookups[len(held)] = keys.Lookup[K]{Key: key, Hash: p.rows.Hash(key)}
 				if held = append(held, a); len(held) < batchSize {

@@ -19,41 +19,41 @@ type probing[A, B any, K comparable] struct {
 }
 
 // pushAll gives all the pairs of the join.
-func (p *probing[A, B, K]) pushAll(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
-	if err := p.probe(p.left.Push, p.matched.certain())(halt, in); err != nil || !p.kind.keepsRight() {
+func (p *probing[A, B, K]) pushAll(scope *cancel.Scope, in stages.Consumer[Pair[A, B]]) error {
+	if err := p.probe(p.left.Push, p.matched.certain())(scope, in); err != nil || !p.kind.keepsRight() {
 		return err
-	} else if halt.Ended() { // the rest of left might have matched more
+	} else if scope.Ended() { // the rest of left might have matched more
 		return errs.ErrStop
 	}
-	return p.pushUnmatched(halt, in)
+	return p.pushUnmatched(scope, in)
 }
 
 // probe returns the pairs of some of left, whose elements it looks up one at a time.
 func (p *probing[A, B, K]) probe(left sources.Pusher[A], seen *matches) sources.Pusher[Pair[A, B]] {
-	return func(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
-		return pushUnplaced(halt, left, func(a A) error { return p.emit(halt, in.Step, &a, p.rows.Find(p.leftKey(a)), seen) })
+	return func(scope *cancel.Scope, in stages.Consumer[Pair[A, B]]) error {
+		return pushWithNoLine(scope, left, func(a A) error { return p.emit(scope, in.Step, &a, p.rows.Find(p.leftKey(a)), seen) })
 	}
 }
 
-// pushUnplaced pushes src, and keeps it from adding its position to a failure of step.
-func pushUnplaced[T any](halt *cancel.Signal, src sources.Pusher[T], step func(T) error) error {
+// pushWithNoLine pushes src, and keeps it from adding its position to a failure of step.
+func pushWithNoLine[T any](scope *cancel.Scope, src sources.Pusher[T], step func(T) error) error {
 	noted := false
-	err := src(halt, stages.Inlet[T]{Step: func(v T) error {
+	err := src(scope, stages.Consumer[T]{Step: func(v T) error {
 		err := step(v)
-		if err != nil && errs.Failed(err) && !halt.IsUnplaced() {
+		if err != nil && errs.Failed(err) && !scope.HasNoLine() {
 			noted = true
-			return halt.Unplaced(err)
+			return scope.MarkNoLine(err)
 		}
 		return err
 	}})
 	if noted {
-		halt.ClearUnplaced() // a file whose line has expanded into the join still adds its own
+		scope.ClearNoLine() // a file whose line has expanded into the join still adds its own
 	}
 	return err
 }
 
 // emit steps with the pairs of *a, whose first match is given.
-func (p *probing[A, B, K]) emit(halt *cancel.Signal, step func(Pair[A, B]) error, a *A, match keys.RowID, seen *matches) error {
+func (p *probing[A, B, K]) emit(scope *cancel.Scope, step func(Pair[A, B]) error, a *A, match keys.RowID, seen *matches) error {
 	if match == 0 {
 		if p.kind.keepsLeft() {
 			return step(Pair[A, B]{Left: *a, HasLeft: true})
@@ -66,7 +66,7 @@ func (p *probing[A, B, K]) emit(halt *cancel.Signal, step func(Pair[A, B]) error
 		row := p.rows.Row(match)
 		if err := step(Pair[A, B]{*a, row.Value, true, true}); err != nil || row.Next == 0 {
 			return err
-		} else if err := halt.Check(); err != nil {
+		} else if err := scope.Check(); err != nil {
 			return err
 		}
 		match = row.Next
@@ -88,10 +88,10 @@ func (p *probing[A, B, K]) unmatched() func() (Pair[A, B], bool, error) {
 	}
 }
 
-func (p *probing[A, B, K]) pushUnmatched(halt *cancel.Signal, in stages.Inlet[Pair[A, B]]) error {
-	return sources.Drain(func(halt *cancel.Signal) (sources.Cursor[Pair[A, B]], error) {
-		return sources.Cursor[Pair[A, B]]{Next: p.unmatched()}, halt.Check()
-	})(halt, in)
+func (p *probing[A, B, K]) pushUnmatched(scope *cancel.Scope, in stages.Consumer[Pair[A, B]]) error {
+	return sources.Drain(func(scope *cancel.Scope) (sources.Cursor[Pair[A, B]], error) {
+		return sources.Cursor[Pair[A, B]]{Next: p.unmatched()}, scope.Check()
+	})(scope, in)
 }
 
 // A rowSet has a bit for each row. It is safe for concurrent use.

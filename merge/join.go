@@ -59,7 +59,7 @@ func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source
 	if !nullable.Nullable() {
 		nullable = nil
 	}
-	return ofTwo(fn, left, right, func(a *sources.Feed[A], b *sources.Feed[B]) func() (Pair[A, B], bool, error) {
+	return ofTwo(fn, left, right, func(a *sources.LazyCursor[A], b *sources.LazyCursor[B]) func() (Pair[A, B], bool, error) {
 		j := &joining[A, B, K]{
 			cmp:   cmp,
 			left:  side[A, K]{name: fn + ": the left source", input: a, keyOf: leftKey, cmp: cmp, unsorted: unsorted[K], keep: kind.keepsLeft(), nullable: nullable},
@@ -72,7 +72,7 @@ func join[A, B, K any](fn string, kind Kind, left source.Source[A], right source
 // A side is one input of a join, with its next element in view.
 type side[T, K any] struct {
 	name  string
-	input *sources.Feed[T]
+	input *sources.LazyCursor[T]
 	keyOf func(T) K
 	cmp   func(a, b K) int
 	keep  bool // elements without a match are given

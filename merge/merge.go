@@ -31,10 +31,10 @@ type Pair[A, B any] struct {
 }
 
 // merged returns the merge whose runs each call start, for their Next and for the
-// feeds to close.
-func merged[T any](name string, contexts []context.Context, start func(*cancel.Signal) (func() (T, bool, error), []io.Closer)) source.Source[T] {
-	return public.Source(name, sources.Opened(func(halt *cancel.Signal) (sources.Cursor[T], error) {
-		next, inputs := start(halt)
+// cursors to close.
+func merged[T any](name string, contexts []context.Context, start func(*cancel.Scope) (func() (T, bool, error), []io.Closer)) source.Source[T] {
+	return public.Wrap(name, sources.Opened(func(scope *cancel.Scope) (sources.Cursor[T], error) {
+		next, inputs := start(scope)
 		return sources.Cursor[T]{Next: next, OnClose: func() error {
 			return errs.CloseAll(len(inputs), func(i int) error { return inputs[i].Close() })
 		}}, nil
@@ -43,28 +43,28 @@ func merged[T any](name string, contexts []context.Context, start func(*cancel.S
 
 // ofTwo returns the merge whose runs each call start for their Next.
 func ofTwo[A, B, T any](fn string, a source.Source[A], b source.Source[B],
-	start func(*sources.Feed[A], *sources.Feed[B]) func() (T, bool, error),
+	start func(*sources.LazyCursor[A], *sources.LazyCursor[B]) func() (T, bool, error),
 ) source.Source[T] {
-	first, second := public.Shape(fn, a), public.Shape(fn, b)
-	return merged(stages.Call(fn, first.Name, second.Name), sources.Intersect(first.Contexts, second.Contexts), func(halt *cancel.Signal) (func() (T, bool, error), []io.Closer) {
-		left, right := sources.NewFeed(first, halt), sources.NewFeed(second, halt)
+	first, second := public.Unwrap(fn, a), public.Unwrap(fn, b)
+	return merged(stages.Call(fn, first.Name, second.Name), sources.Intersect(first.Contexts, second.Contexts), func(scope *cancel.Scope) (func() (T, bool, error), []io.Closer) {
+		left, right := sources.NewLazyCursor(first, scope), sources.NewLazyCursor(second, scope)
 		left.Paired, right.Paired = true, true
 		return start(left, right), []io.Closer{left, right}
 	})
 }
 
 // ofMany is ofTwo for any number of sources of one type.
-func ofMany[T any](fn string, srcs []source.Source[T], start func([]*sources.Feed[T]) func() (T, bool, error)) source.Source[T] {
+func ofMany[T any](fn string, srcs []source.Source[T], start func([]*sources.LazyCursor[T]) func() (T, bool, error)) source.Source[T] {
 	shapes := make([]sources.Source[T], len(srcs))
 	for i, src := range srcs {
-		shapes[i] = public.Shape(fn, src)
+		shapes[i] = public.Unwrap(fn, src)
 	}
-	return merged(stages.Call(fn, sources.Names(shapes)...), sources.SharedContexts(shapes...), func(halt *cancel.Signal) (func() (T, bool, error), []io.Closer) {
-		feeds, inputs := make([]*sources.Feed[T], len(shapes)), make([]io.Closer, len(shapes))
+	return merged(stages.Call(fn, sources.Names(shapes)...), sources.SharedContexts(shapes...), func(scope *cancel.Scope) (func() (T, bool, error), []io.Closer) {
+		cursors, inputs := make([]*sources.LazyCursor[T], len(shapes)), make([]io.Closer, len(shapes))
 		for i, shape := range shapes {
-			feeds[i] = sources.NewFeed(shape, halt)
-			inputs[i] = feeds[i]
+			cursors[i] = sources.NewLazyCursor(shape, scope)
+			inputs[i] = cursors[i]
 		}
-		return start(feeds), inputs
+		return start(cursors), inputs
 	})
 }

@@ -18,7 +18,7 @@ func Sorted[T any](cmp func(a, b T) int, srcs ...source.Source[T]) source.Source
 	if len(srcs) == 0 {
 		return source.Of[T]()
 	}
-	return ofMany("merge.Sorted", srcs, func(inputs []*sources.Feed[T]) func() (T, bool, error) {
+	return ofMany("merge.Sorted", srcs, func(inputs []*sources.LazyCursor[T]) func() (T, bool, error) {
 		t := &tournament[T]{cmp: cmp, players: make([]player[T], len(inputs))}
 		for i, input := range inputs {
 			t.players[i].input = input
@@ -38,7 +38,7 @@ type tournament[T any] struct {
 }
 
 type player[T any] struct {
-	input *sources.Feed[T]
+	input *sources.LazyCursor[T]
 	head  T
 	alive bool
 	read  int

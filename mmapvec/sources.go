@@ -32,7 +32,7 @@ func scanned[T any](fn, path string, opts []Option, read func(source.Input, ...s
 }
 
 func named[T any](name string, src source.Source[T]) source.Source[T] {
-	return public.Source(name, public.Shape(name, src))
+	return public.Wrap(name, public.Unwrap(name, src))
 }
 
 // mapped returns the input that is read by copying out of a new mapping.
@@ -79,17 +79,17 @@ func (v *Vec) Split(n int) ([]rf.Reducible[string], error) {
 
 // splitting returns the source read(v), which splits into read of views.
 func splitting[T any](v *Vec, read func(*Vec) source.Source[T]) source.Source[T] {
-	whole := public.Shape("", read(v))
+	whole := public.Unwrap("", read(v))
 	whole.Exclusive, whole.Split = false, func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 		_, size, err := v.file.span(v.from, v.to)
 		if err != nil {
 			return nil, &source.Error{Name: v.file.path, Err: err}
 		}
 		n := max(min(input.PartCount(size, req), v.Len()), 1)
-		cut := func(i int) int { return v.from + int(sources.Cut(uint64(v.Len()), n, i)) }
-		return sources.NumberedParts(n, func(i int) sources.Pusher[T] { return public.Shape("", read(v.file.vec(cut(i), cut(i+1), true))).Push }), nil
+		cut := func(i int) int { return v.from + int(sources.PartStart(uint64(v.Len()), n, i)) }
+		return sources.NumberedParts(n, func(i int) sources.Pusher[T] { return public.Unwrap("", read(v.file.vec(cut(i), cut(i+1), true))).Push }), nil
 	}
-	return public.Source(whole.Name, whole)
+	return public.Wrap(whole.Name, whole)
 }
 
 // BorrowedLines returns the lines with no allocation for each, which is valid only until the next element,

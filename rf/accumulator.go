@@ -17,7 +17,7 @@ type Accumulator[T, R any] struct {
 // before that.
 func (r Reducer[T, R]) Start() *Accumulator[T, R] {
 	reducer := r.valid("rf.Reducer.Start")
-	return &Accumulator[T, R]{reducer.Start(reducers.Env{Halt: cancel.New()}), &reducer}
+	return &Accumulator[T, R]{reducer.Start(reducers.Env{Scope: cancel.New()}), &reducer}
 }
 
 // Step adds v. Once it has returned [ErrStop] or a failure, it adds nothing

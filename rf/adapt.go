@@ -13,14 +13,14 @@ import (
 // On returns r applied to field(element).
 func On[T, U, R any](field func(T) U, r Reducer[U, R]) Reducer[T, R] {
 	arg.Func(field != nil, "rf.On")
-	in := func(next stages.Inlet[U]) stages.Inlet[T] { return stages.Map(field, next) }
+	in := func(next stages.Consumer[U]) stages.Consumer[T] { return stages.Map(field, next) }
 	return adapt("rf.On", r, false, in, func(result R, err error) (R, error) { return result, err })
 }
 
 // Finish returns r with f applied to its result. A failed run does not call f.
 func Finish[T, R, S any](r Reducer[T, R], f func(R) S) Reducer[T, S] {
 	arg.Func(f != nil, "rf.Finish")
-	return adapt("rf.Finish", r, true, same[stages.Inlet[T]], func(inner R, err error) (result S, _ error) {
+	return adapt("rf.Finish", r, true, same[stages.Consumer[T]], func(inner R, err error) (result S, _ error) {
 		if err != nil {
 			return result, err
 		}
@@ -34,7 +34,7 @@ func Finish[T, R, S any](r Reducer[T, R], f func(R) S) Reducer[T, S] {
 // Put it inside a [GroupBy], [Struct], [Both] or [Three]. Around one it does not cover an
 // empty group or field, since the results of all the others would be lost.
 func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
-	return adapt("rf.OrElse", r, false, same[stages.Inlet[T]], func(result R, err error) (R, error) {
+	return adapt("rf.OrElse", r, false, same[stages.Consumer[T]], func(result R, err error) (R, error) {
 		if !errors.Is(err, ErrEmpty) {
 			return result, err
 		} else if errs.IsFromInner(err) {
@@ -47,7 +47,7 @@ func OrElse[T, R any](r Reducer[T, R], fallback R) Reducer[T, R] {
 func same[T any](v T) T { return v }
 
 // adapt changes what goes into r and what comes out. If it finishes, out calls a user's func.
-func adapt[T, U, R, S any](fn string, inner Reducer[U, R], finishes bool, in func(stages.Inlet[U]) stages.Inlet[T], out func(R, error) (S, error)) Reducer[T, S] {
+func adapt[T, U, R, S any](fn string, inner Reducer[U, R], finishes bool, in func(stages.Consumer[U]) stages.Consumer[T], out func(R, error) (S, error)) Reducer[T, S] {
 	r := inner.valid(fn)
 	traits := r.Traits()
 	traits.Name, traits.Finishes = stages.Call(fn, traits.Name), traits.Finishes || finishes
@@ -58,14 +58,14 @@ func adapt[T, U, R, S any](fn string, inner Reducer[U, R], finishes bool, in fun
 
 type adapted[T, U, R, S any] struct {
 	inner reducers.States[U, R]
-	in    func(stages.Inlet[U]) stages.Inlet[T]
+	in    func(stages.Consumer[U]) stages.Consumer[T]
 	out   func(R, error) (S, error)
 }
 
-func (a *adapted[T, U, R, S]) Add() error                 { return a.inner.Add() }
-func (a *adapted[T, U, R, S]) Inlet() stages.Inlet[T]     { return a.in(a.inner.Inlet()) }
-func (a *adapted[T, U, R, S]) Queue() stages.Inlet[T]     { return a.in(a.inner.Queue()) }
-func (a *adapted[T, U, R, S]) Result(slot int) (S, error) { return a.out(a.inner.Result(slot)) }
+func (a *adapted[T, U, R, S]) Add() error                   { return a.inner.Add() }
+func (a *adapted[T, U, R, S]) Consumer() stages.Consumer[T] { return a.in(a.inner.Consumer()) }
+func (a *adapted[T, U, R, S]) Queue() stages.Consumer[T]    { return a.in(a.inner.Queue()) }
+func (a *adapted[T, U, R, S]) Result(slot int) (S, error)   { return a.out(a.inner.Result(slot)) }
 
 func (a *adapted[T, U, R, S]) Close(held *reducers.Resources) error { return a.inner.Close(held) }
 

@@ -74,8 +74,8 @@ func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) Struct
 // A branch is the runs of one field's reducer, whatever the type of its result.
 type branch[T, S any] interface {
 	Add() error
-	Inlet() stages.Inlet[T]
-	Queue() stages.Inlet[T]
+	Consumer() stages.Consumer[T]
+	Queue() stages.Consumer[T]
 	Serialize(c reducers.StateCodec, slots int)
 	Close(held *reducers.Resources) error
 	stops() *reducers.Stops
@@ -140,16 +140,16 @@ func (s *fanned[T, S]) Add() (err error) {
 	return err
 }
 
-func (s *fanned[T, S]) Inlet() stages.Inlet[T] {
+func (s *fanned[T, S]) Consumer() stages.Consumer[T] {
 	type target struct {
 		step  func(T) error
 		stops *reducers.Stops
 	}
 	targets := make([]target, len(s.branches))
 	for i, b := range s.branches {
-		targets[i] = target{b.Inlet().Step, b.stops()}
+		targets[i] = target{b.Consumer().Step, b.stops()}
 	}
-	return stages.Inlet[T]{Step: func(v T) error {
+	return stages.Consumer[T]{Step: func(v T) error {
 		slot, listening := *s.at, false
 		for _, t := range targets {
 			if t.stops.Stopped(slot) {
@@ -170,12 +170,12 @@ func (s *fanned[T, S]) Inlet() stages.Inlet[T] {
 	}}
 }
 
-func (s *fanned[T, S]) Queue() stages.Inlet[T] {
+func (s *fanned[T, S]) Queue() stages.Consumer[T] {
 	queues := make([]func(T) error, len(s.branches))
 	for i, b := range s.branches {
 		queues[i] = b.Queue().Step
 	}
-	return stages.Inlet[T]{Step: func(v T) error {
+	return stages.Consumer[T]{Step: func(v T) error {
 		for _, queue := range queues {
 			_ = queue(v) // which cannot fail
 		}

@@ -32,7 +32,7 @@ func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Redu
 	return asReducer(reducers.New(c.stage(nil).Then(ordered.Traits(), name), func(env reducers.Env, at *int) reducers.States[T, R] {
 		stage := c.stage(nil)
 		if env.Fold != nil {
-			shared := reducers.Share(env, func() *openChunk[T, C] { return &openChunk[T, C]{chunking: c, halt: env.Halt} })
+			shared := reducers.Share(env, func() *openChunk[T, C] { return &openChunk[T, C]{chunking: c, scope: env.Scope} })
 			if stage = c.stage(shared); env.Part != nil {
 				stage = shared.inTurn(env.Part)
 			}
@@ -61,21 +61,21 @@ type chunking[T, C any] struct {
 
 // stage returns the stage that does so. It fills shared, or if that is nil a chunk of its own in each run.
 func (c chunking[T, C]) stage(shared *openChunk[T, C]) stages.Stage[T, C] {
-	return stages.Stage[T, C]{Traits: stages.Traits{Err: c.each.Traits().Err}, Bind: func(hooks *stages.Hooks, next stages.Inlet[C]) stages.Inlet[T] {
+	return stages.Stage[T, C]{Traits: stages.Traits{Err: c.each.Traits().Err}, Bind: func(hooks *stages.Hooks, next stages.Consumer[C]) stages.Consumer[T] {
 		open := shared
 		if open == nil {
-			open = &openChunk[T, C]{chunking: c, halt: hooks.Halt}
+			open = &openChunk[T, C]{chunking: c, scope: hooks.Scope}
 		}
 		hooks.OnFlush(func() error { return open.emit(next) })
 		hooks.OnClose(func() error { return reducers.CloseIfStarted(open.acc) })
-		return stages.Inlet[T]{Step: open.filler(hooks, next)}
+		return stages.Consumer[T]{Step: open.filler(hooks, next)}
 	}}
 }
 
 // An openChunk is the one that is being filled.
 type openChunk[T, C any] struct {
 	chunking[T, C]
-	halt  *cancel.Signal
+	scope *cancel.Scope
 	acc   *reducers.Accumulator[T, C] // nil between chunks
 	count int
 }
@@ -83,10 +83,10 @@ type openChunk[T, C any] struct {
 // filler returns the step that adds an element, and emits the chunk if that fills it.
 //
 //go:noinline
-func (c *openChunk[T, C]) filler(hooks *stages.Hooks, next stages.Inlet[C]) func(T) error {
+func (c *openChunk[T, C]) filler(hooks *stages.Hooks, next stages.Consumer[C]) func(T) error {
 	return func(v T) error {
 		if c.acc == nil {
-			c.acc = c.each.Start(reducers.Env{Halt: c.halt})
+			c.acc = c.each.Start(reducers.Env{Scope: c.scope})
 		}
 		if err := c.acc.Step(v); errs.Failed(err) {
 			return err
@@ -94,11 +94,11 @@ func (c *openChunk[T, C]) filler(hooks *stages.Hooks, next stages.Inlet[C]) func
 		if c.count++; c.count < c.size {
 			return nil
 		}
-		return hooks.Halt.Earlier(c.emit(next))
+		return hooks.Scope.MarkEarlierLine(c.emit(next))
 	}
 }
 
-func (c *openChunk[T, C]) emit(next stages.Inlet[C]) error {
+func (c *openChunk[T, C]) emit(next stages.Consumer[C]) error {
 	if c.acc == nil {
 		return nil
 	}
@@ -112,9 +112,9 @@ func (c *openChunk[T, C]) emit(next stages.Inlet[C]) error {
 // inTurn returns the stage of one part of a fold, which waits until all earlier parts have been merged, and
 // then goes on filling c. The total flushes and closes c.
 func (c *openChunk[T, C]) inTurn(part *reducers.Part) stages.Stage[T, C] {
-	return stages.Stage[T, C]{Bind: func(hooks *stages.Hooks, next stages.Inlet[C]) stages.Inlet[T] {
+	return stages.Stage[T, C]{Bind: func(hooks *stages.Hooks, next stages.Consumer[C]) stages.Consumer[T] {
 		fill, waits := c.filler(hooks, next), part.HandOver != nil
-		return stages.Inlet[T]{Step: func(v T) error {
+		return stages.Consumer[T]{Step: func(v T) error {
 			if waits && !part.HandOver(part.Take(), true) {
 				return errs.ErrAbandoned
 			}

@@ -10,7 +10,7 @@ import (
 // Collect returns the elements in a slice, which is nil if there are none.
 func Collect[T any]() Reducer[T, []T] {
 	pool := newChunkPool[T]()
-	return leaf(reducers.Leaf[T, list[T], []T]{
+	return basic(reducers.Basic[T, list[T], []T]{
 		Name: "rf.Collect", Batchable: true,
 		Step: func(lists *reducers.Slots[list[T]]) func(T) error {
 			return func(v T) error {
@@ -27,7 +27,7 @@ func Collect[T any]() Reducer[T, []T] {
 // Join returns the strings with sep between them, as [strings.Join] does.
 func Join(sep string) Reducer[string, string] {
 	// Every element is held with sep before it, and the first sep is cut off.
-	return leaf(reducers.Leaf[string, []byte, string]{
+	return basic(reducers.Basic[string, []byte, string]{
 		Name: "rf.Join",
 		Step: func(texts *reducers.Slots[[]byte]) func(string) error {
 			return func(s string) error {
@@ -67,7 +67,7 @@ func CountDistinct[T comparable]() Reducer[T, int] {
 // distinct returns the reducer that makes its result from the distinct elements.
 func distinct[T comparable, R any](name string, result func(*keys.Table[T]) R) Reducer[T, R] {
 	kind := keys.KindOf[T]()
-	return leaf(reducers.Leaf[T, keys.Table[T], R]{
+	return basic(reducers.Basic[T, keys.Table[T], R]{
 		Name: name, Keys: stages.MergedKeys,
 		Init: func() keys.Table[T] { return keys.Table[T]{Kind: kind} },
 		Step: func(sets *reducers.Slots[keys.Table[T]]) func(T) error {

@@ -16,7 +16,7 @@ import (
 // or infinite. It is also NaN if a float64 cannot hold the squared deviations, as when they are beyond 1e±308.
 func Correlation[T any](x, y func(T) float64) Reducer[T, float64] {
 	arg.Func(x != nil && y != nil, "rf.Correlation")
-	return On(func(v T) point { return point{x(v), y(v)} }, leaf(reducers.Leaf[point, comoments, float64]{
+	return On(func(v T) point { return point{x(v), y(v)} }, basic(reducers.Basic[point, comoments, float64]{
 		Name: "rf.Correlation", Batchable: true, Merge: (*comoments).absorb, Result: (*comoments).correlation,
 		Step: func(all *reducers.Slots[comoments]) func(point) error {
 			return func(p point) error {

@@ -19,7 +19,7 @@ func Each[T any](f func(T) error) Reducer[T, int] {
 }
 
 func each[T any](name string, f func(T) error) Reducer[T, int] {
-	return leaf(reducers.Leaf[T, int, int]{
+	return basic(reducers.Basic[T, int, int]{
 		Name: name, Result: itself[int],
 		Step: func(all *reducers.Slots[int]) func(T) error {
 			return func(v T) error {

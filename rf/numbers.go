@@ -20,7 +20,7 @@ func add[N number](left, right *N) { *left += *right }
 
 // Count returns the number of elements.
 func Count[T any]() Reducer[T, int] {
-	return leaf(reducers.Leaf[T, int, int]{
+	return basic(reducers.Basic[T, int, int]{
 		Name: "rf.Count", Batchable: true, Counts: true, Merge: add[int], Result: itself[int],
 		Step: func(counts *reducers.Slots[int]) func(T) error {
 			return func(T) error {
@@ -34,7 +34,7 @@ func Count[T any]() Reducer[T, int] {
 // Mean returns the arithmetic mean of integers or floats, or [ErrEmpty]. Its sum
 // does not overflow, and does not lose small elements beside large ones.
 func Mean[T number]() Reducer[T, float64] {
-	return leaf(reducers.Leaf[T, average, float64]{
+	return basic(reducers.Basic[T, average, float64]{
 		Name: "rf.Mean", Batchable: true, Merge: (*average).absorb,
 		Step: func(averages *reducers.Slots[average]) func(T) error {
 			return func(v T) error {
@@ -110,7 +110,7 @@ func (s Summary[T]) SampleVariance() float64 {
 // Stats summarises integers or floats in one pass, or returns [ErrEmpty]. The
 // variance stays accurate when it is tiny beside the mean, as that of timestamps is.
 func Stats[T number]() Reducer[T, Summary[T]] {
-	return leaf(reducers.Leaf[T, moments[T], Summary[T]]{
+	return basic(reducers.Basic[T, moments[T], Summary[T]]{
 		Name: "rf.Stats", Batchable: true, Merge: (*moments[T]).absorb, Result: (*moments[T]).summary,
 		Step: func(all *reducers.Slots[moments[T]]) func(T) error {
 			return func(v T) error {

@@ -25,7 +25,7 @@ func pick[T any](name string, batchable bool, choose func(held, next T) T, after
 		}
 		c.held, c.ok = v, true
 	}
-	return leaf(reducers.Leaf[T, choice, T]{
+	return basic(reducers.Basic[T, choice, T]{
 		Name: name, Batchable: batchable && isCheapToQueue(reflect.TypeFor[T]()),
 		Step: func(all *reducers.Slots[choice]) func(T) error {
 			return func(v T) error {
@@ -130,7 +130,7 @@ func All[T any](p func(T) bool) Reducer[T, bool] { return seek("rf.All", p, fals
 // seek gives sought if p gives that for some element, and otherwise !sought.
 func seek[T any](name string, p func(T) bool, sought bool) Reducer[T, bool] {
 	arg.Func(p != nil, name)
-	return leaf(reducers.Leaf[T, bool, bool]{
+	return basic(reducers.Basic[T, bool, bool]{
 		Name: name,
 		Step: func(all *reducers.Slots[bool]) func(T) error {
 			return func(v T) error {

@@ -26,7 +26,7 @@ func Quantile[T number](q float64) Reducer[T, float64] {
 			*s = sample{result: quantile(values, q), ready: true}
 		}
 	}
-	return leaf(reducers.Leaf[T, sample, float64]{
+	return basic(reducers.Basic[T, sample, float64]{
 		Name: "rf.Quantile", Batchable: true, Prepare: prepare,
 		Step: func(samples *reducers.Slots[sample]) func(T) error {
 			return func(v T) error {

@@ -48,7 +48,7 @@ func asReducer[T, R any](r reducers.Reducer[T, R]) Reducer[T, R] {
 	return Reducer[T, R]{stages.NewBox(r)}
 }
 
-func leaf[T, S, R any](l reducers.Leaf[T, S, R]) Reducer[T, R] { return asReducer(l.Reducer()) }
+func basic[T, S, R any](l reducers.Basic[T, S, R]) Reducer[T, R] { return asReducer(l.Reducer()) }
 
 // itself is the result of a reducer whose state is its result.
 func itself[S any](s *S) (S, error) { return *s, nil }
@@ -95,7 +95,7 @@ func Try[T, R any](init func() R, step func(R, T) (R, error)) Reducer[T, R] {
 func custom[T, R any](name string, init func() R, step func(*reducers.Slots[R]) func(T) error) Reducer[T, R] {
 	var with func(combine func(left, right R) R) reducers.Reducer[T, R]
 	with = func(combine func(left, right R) R) reducers.Reducer[T, R] {
-		l := reducers.Leaf[T, R, R]{Name: name, Init: init, Step: step, Result: itself[R]}
+		l := reducers.Basic[T, R, R]{Name: name, Init: init, Step: step, Result: itself[R]}
 		if combine != nil {
 			l.Merge = func(left, right *R) { *left = combine(*left, *right) }
 		}

@@ -72,8 +72,8 @@ func load(traits stages.Traits, describe func(reducers.StateCodec), data []byte,
 
 // headerOf returns what precedes the state of a reducer, or why that cannot be stored.
 func headerOf(traits stages.Traits, describe func(reducers.StateCodec)) ([]byte, error) {
-	if obstacle := traits.CannotCombine(); obstacle != nil {
-		return nil, &unstorable{obstacle}
+	if notParallel := traits.CannotCombine(); notParallel != nil {
+		return nil, &unstorable{notParallel}
 	} else if traits.Err != nil {
 		return nil, traits.Err
 	}
@@ -86,16 +86,16 @@ func headerOf(traits stages.Traits, describe func(reducers.StateCodec)) ([]byte,
 	return fingerprint.Sum(append(append(make([]byte, 0, 64), magic...), format)), nil
 }
 
-// unstorable is an Obstacle in the words that suit a run which need not be parallel.
-type unstorable struct{ obstacle *stages.Obstacle }
+// unstorable is an NotParallel in the words that suit a run which need not be parallel.
+type unstorable struct{ notParallel *stages.NotParallel }
 
-func (u *unstorable) Unwrap() error { return u.obstacle }
+func (u *unstorable) Unwrap() error { return u.notParallel }
 
 func (u *unstorable) Error() string {
-	if u.obstacle.Reducer {
-		return "the reducer " + u.obstacle.Name + " cannot combine, so it has no partial result to store; give an rf.New or rf.Try a WithCombine"
+	if u.notParallel.Reducer {
+		return "the reducer " + u.notParallel.Name + " cannot combine, so it has no partial result to store; give an rf.New or rf.Try a WithCombine"
 	}
-	return "the stage " + u.obstacle.Name + " keeps state between elements, which cannot be stored; if it is your own and keeps none, mark it Stateless()"
+	return "the stage " + u.notParallel.Name + " keeps state between elements, which cannot be stored; if it is your own and keeps none, mark it Stateless()"
 }
 
 // A describer finds the shape of a reducer, by pretending to read one of everything.

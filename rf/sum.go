@@ -25,7 +25,7 @@ func SumBy[T any, N number](f func(T) N) Reducer[T, N] {
 }
 
 func sumOfFloats[T number]() Reducer[T, T] {
-	return leaf(reducers.Leaf[T, float64, T]{
+	return basic(reducers.Basic[T, float64, T]{
 		Name: "rf.Sum", Batchable: true, Merge: add[float64],
 		Step: func(sums *reducers.Slots[float64]) func(T) error {
 			return func(v T) error {
@@ -38,7 +38,7 @@ func sumOfFloats[T number]() Reducer[T, T] {
 }
 
 func sumOfIntegers[T number]() Reducer[T, T] {
-	return leaf(reducers.Leaf[T, wideSum, T]{
+	return basic(reducers.Basic[T, wideSum, T]{
 		Name: "rf.Sum", Batchable: true, Result: narrowed[T],
 		Merge: func(left, right *wideSum) { *left = wideSum{left.high + right.high, left.low}.plus(right.low, false) },
 		Step: func(sums *reducers.Slots[wideSum]) func(T) error {

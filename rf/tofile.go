@@ -46,7 +46,7 @@ func toFile[T, R any](fn, path string, compress outfile.Compressor, write func(i
 	arg.Func(write != nil, fn)
 	arg.Check(path != "", fn, "empty path")
 	return renamed(stages.Call(fn, path), using(fn, func(env reducers.Env, held *reducers.Resource) (r Reducer[T, R], err error) {
-		f, err := outfile.Create(path, compress, cancel.PerRun[outfile.Written](env.Halt))
+		f, err := outfile.Create(path, compress, cancel.PerRun[outfile.Written](env.Scope))
 		if err != nil {
 			return r, err
 		}

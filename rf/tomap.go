@@ -21,7 +21,7 @@ func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
 		return toLooseMap(f, kind)
 	}
 	pool := newChunkPool[lo.Entry[K, V]]()
-	return leaf(reducers.Leaf[T, mapBuilder[K, V], map[K]V]{
+	return basic(reducers.Basic[T, mapBuilder[K, V], map[K]V]{
 		Name: "rf.ToMap",
 		Init: func() mapBuilder[K, V] { return mapBuilder[K, V]{entries: map[K]V{}} },
 		Step: func(all *reducers.Slots[mapBuilder[K, V]]) func(T) error {
@@ -47,7 +47,7 @@ func ToMap[T any, K comparable, V any](f func(T) (K, V)) Reducer[T, map[K]V] {
 
 // toLooseMap is ToMap for keys that a Go map would keep apart, though they are equal.
 func toLooseMap[T any, K comparable, V any](f func(T) (K, V), kind *keys.Kind) Reducer[T, map[K]V] {
-	return leaf(reducers.Leaf[T, numbered[K, V], map[K]V]{
+	return basic(reducers.Basic[T, numbered[K, V], map[K]V]{
 		Name: "rf.ToMap",
 		Init: func() numbered[K, V] { return numbered[K, V]{keys: keys.Table[K]{Kind: kind}} },
 		Step: func(all *reducers.Slots[numbered[K, V]]) func(T) error {

@@ -19,7 +19,7 @@ func TopK[T any](k int, cmp func(a, b T) int) Reducer[T, []T] {
 	if k <= inlineElements/2 && reflect.TypeFor[T]().Size() <= mostInlineSize {
 		return inlineTopK(rank)
 	}
-	return leaf(reducers.Leaf[T, podium[T], []T]{
+	return basic(reducers.Basic[T, podium[T], []T]{
 		Name: "rf.TopK", Serialize: rank.serialize,
 		Step: func(all *reducers.Slots[podium[T]]) func(T) error {
 			return func(v T) error {
@@ -96,7 +96,7 @@ func (p *inlinePodium[T]) view() podium[T] { return podium[T]{p.best[:p.count], 
 func (p *inlinePodium[T]) update(view podium[T]) { p.count, p.full = uint8(len(view.best)), view.full }
 
 func inlineTopK[T any](rank *ranking[T]) Reducer[T, []T] {
-	return leaf(reducers.Leaf[T, inlinePodium[T], []T]{
+	return basic(reducers.Basic[T, inlinePodium[T], []T]{
 		Name: "rf.TopK",
 		Step: func(all *reducers.Slots[inlinePodium[T]]) func(T) error {
 			return func(v T) error {

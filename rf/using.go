@@ -42,7 +42,7 @@ func Using[T, R any](open func() (r Reducer[T, R], end func(ok bool) error, err 
 func Route[T any, K comparable, R any](key func(T) K, r func(K) Reducer[T, R]) Reducer[T, map[K]R] {
 	const fn = "rf.Route"
 	arg.Func(key != nil && r != nil, fn)
-	return asReducer(reducers.New(stages.Traits{Name: fn, Serial: &stages.Obstacle{Name: fn, Reducer: true}}, func(env reducers.Env, at *int) reducers.States[T, map[K]R] {
+	return asReducer(reducers.New(stages.Traits{Name: fn, Serial: &stages.NotParallel{Name: fn, Reducer: true}}, func(env reducers.Env, at *int) reducers.States[T, map[K]R] {
 		var latest K
 		return GroupBy(
 			func(v T) K {
@@ -91,7 +91,7 @@ func (s *uses[T, R]) Add() (err error) {
 		return err
 	}
 	u.states = inner.States(s.env, &u.slot)
-	u.step = u.states.Inlet().Step
+	u.step = u.states.Consumer().Step
 	return u.states.Add()
 }
 
@@ -111,8 +111,8 @@ func (s *uses[T, R]) openReducer(held *reducers.Resource) (inner reducers.Reduce
 	return inner, inner.Traits().Err
 }
 
-func (s *uses[T, R]) Inlet() stages.Inlet[T] {
-	return stages.Inlet[T]{Step: func(v T) error { return s.all[*s.at].step(v) }}
+func (s *uses[T, R]) Consumer() stages.Consumer[T] {
+	return stages.Consumer[T]{Step: func(v T) error { return s.all[*s.at].step(v) }}
 }
 
 // Merge is called only by a fold, in which there is one slot.

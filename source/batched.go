@@ -85,17 +85,17 @@ func (c *batcher[T]) next() (batch []T, ok bool, err error) {
 	for batch == nil {
 		select {
 		case <-c.ctx.Done():
-			return nil, false, c.halt.Check()
+			return nil, false, c.scope.Check()
 		case <-c.timer.C:
 			batch = c.take(false)
 		case batch, ok = <-c.full:
 			if !ok {
 				if batch = c.take(true); batch == nil {
-					return nil, false, c.halt.CauseOf(c.end.Get())
+					return nil, false, c.scope.CauseOf(c.end.Get())
 				}
 			}
 		}
 	}
-	err = c.halt.Check() // since the source may have ended because the run has
+	err = c.scope.Check() // since the source may have ended because the run has
 	return batch, err == nil, err
 }

@@ -25,19 +25,19 @@ import (
 func Catch[T any](src Source[T], handle func(error) error) Source[T] {
 	const fn = "source.Catch"
 	arg.Func(handle != nil, fn)
-	inner := shapeOf(fn, src)
+	inner := unwrap(fn, src)
 	out := inner
 	out.Push = catchPush(inner.Push, handle, nil)
-	out.Open = func(halt *cancel.Signal) (sources.Cursor[T], error) {
-		feed := sources.NewFeed(inner, halt)
-		c := feed.Cursor()
+	out.Open = func(scope *cancel.Scope) (sources.Cursor[T], error) {
+		cursor := sources.NewLazyCursor(inner, scope)
+		c := cursor.Cursor()
 		c.Next = func() (v T, ok bool, err error) {
-			if v, ok, err = feed.Next(); err != nil {
-				err = catch(halt, err, handle)
+			if v, ok, err = cursor.Next(); err != nil {
+				err = catch(scope, err, handle)
 			}
 			return v, ok, err
 		}
-		c.OnClose = func() error { return errs.Failure(catch(halt, feed.Close(), handle)) }
+		c.OnClose = func() error { return errs.Failure(catch(scope, cursor.Close(), handle)) }
 		return c, nil
 	}
 	if inner.Split != nil {
@@ -57,26 +57,26 @@ func Catch[T any](src Source[T], handle func(error) error) Source[T] {
 
 // catchPush returns push, which ends with instead once handle has accepted its failure.
 func catchPush[T any](push sources.Pusher[T], handle func(error) error, instead error) sources.Pusher[T] {
-	return func(halt *cancel.Signal, in stages.Inlet[T]) error {
+	return func(scope *cancel.Scope, in stages.Consumer[T]) error {
 		downstream := stages.NewGate(nil, in.Step)
-		err := push(halt, stages.Inlet[T]{Step: downstream.Step})
+		err := push(scope, stages.Consumer[T]{Step: downstream.Step})
 		if !errs.Failed(err) || errs.Failed(downstream.Err) {
 			return err
 		}
-		return cmp.Or(catch(halt, err, handle), downstream.Err, instead)
+		return cmp.Or(catch(scope, err, handle), downstream.Err, instead)
 	}
 }
 
 // catch returns what handle makes of the error that has ended a source.
-func catch(halt *cancel.Signal, err error, handle func(error) error) error {
+func catch(scope *cancel.Scope, err error, handle func(error) error) error {
 	if !errs.Failed(err) || cancel.IsInterruption(err) {
 		return err
 	}
-	if cancelled := halt.Check(); cancelled != nil { // which may have caused err
+	if cancelled := scope.Check(); cancelled != nil { // which may have caused err
 		return cancelled
 	}
 	if err = handle(err); !errs.Failed(err) {
-		halt.Caught()
+		scope.Caught()
 	}
 	return err
 }

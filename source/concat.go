@@ -20,14 +20,14 @@ import (
 func Concat[T any](srcs ...Source[T]) Source[T] {
 	inputs := make([]sources.Source[T], len(srcs))
 	for i, src := range srcs {
-		inputs[i] = shapeOf("source.Concat", src)
+		inputs[i] = unwrap("source.Concat", src)
 	}
 	return wrap(stages.Call("source.Concat", sources.Names(inputs)...), concat(inputs))
 }
 
 func concat[T any](inputs []sources.Source[T]) sources.Source[T] {
 	whole := sources.Source[T]{
-		Open:     func(halt *cancel.Signal) (sources.Cursor[T], error) { return pullInTurn(halt, inputs), nil },
+		Open:     func(scope *cancel.Scope) (sources.Cursor[T], error) { return pullInTurn(scope, inputs), nil },
 		Push:     pushInTurn(inputs),
 		Contexts: sources.SharedContexts(inputs...),
 	}
@@ -47,8 +47,8 @@ func concat[T any](inputs []sources.Source[T]) sources.Source[T] {
 	return whole
 }
 
-func pullInTurn[T any](halt *cancel.Signal, rest []sources.Source[T]) sources.Cursor[T] {
-	current := new(sources.Feed[T])
+func pullInTurn[T any](scope *cancel.Scope, rest []sources.Source[T]) sources.Cursor[T] {
+	current := new(sources.LazyCursor[T])
 	return sources.Cursor[T]{
 		OnBlame: func(err error) error { return current.Blame(err) },
 		OnClose: func() error { return current.Close() },
@@ -58,16 +58,16 @@ func pullInTurn[T any](halt *cancel.Signal, rest []sources.Source[T]) sources.Cu
 				if ok || err != nil || len(rest) == 0 {
 					return v, ok, err
 				}
-				current, rest = sources.NewFeed(rest[0], halt), rest[1:]
+				current, rest = sources.NewLazyCursor(rest[0], scope), rest[1:]
 			}
 		},
 	}
 }
 
 func pushInTurn[T any](inputs []sources.Source[T]) sources.Pusher[T] {
-	return func(halt *cancel.Signal, in stages.Inlet[T]) (err error) {
+	return func(scope *cancel.Scope, in stages.Consumer[T]) (err error) {
 		for i := 0; i < len(inputs) && err == nil; i++ {
-			_, err = pushNested(inputs[i].Push, halt, in)
+			_, err = pushNested(inputs[i].Push, scope, in)
 		}
 		return err
 	}
@@ -75,12 +75,12 @@ func pushInTurn[T any](inputs []sources.Source[T]) sources.Pusher[T] {
 
 // pushNested pushes a source whose own stop is no more than its end, and reports
 // whether it came to one.
-func pushNested[T any](push sources.Pusher[T], halt *cancel.Signal, in stages.Inlet[T]) (stopped bool, err error) {
-	if err := halt.Check(); err != nil {
+func pushNested[T any](push sources.Pusher[T], scope *cancel.Scope, in stages.Consumer[T]) (stopped bool, err error) {
+	if err := scope.Check(); err != nil {
 		return false, err
 	}
 	gate := stages.NewGate(nil, in.Step)
-	if err = push(halt, stages.Inlet[T]{Step: gate.Step}); errs.Failed(err) {
+	if err = push(scope, stages.Consumer[T]{Step: gate.Step}); errs.Failed(err) {
 		return false, err
 	}
 	return err != nil && gate.Err == nil, gate.Err
@@ -99,7 +99,7 @@ func splitInputs[T any](inputs []sources.Source[T], req sources.Request) iter.Se
 	if 0 < n && n <= len(inputs) {
 		return func(yield func(sources.Part[T]) bool) {
 			for i := range n {
-				if !yield(sources.Part[T]{MayWait: true, Push: pushInTurn(inputs[sources.Cut(count, n, i):sources.Cut(count, n, i+1)])}) {
+				if !yield(sources.Part[T]{MayWait: true, Push: pushInTurn(inputs[sources.PartStart(count, n, i):sources.PartStart(count, n, i+1)])}) {
 					return
 				}
 			}
@@ -109,7 +109,7 @@ func splitInputs[T any](inputs []sources.Source[T], req sources.Request) iter.Se
 	return func(yield func(sources.Part[T]) bool) {
 		for i, input := range inputs {
 			if n > 0 {
-				req.MaxParts = int(sources.Cut(uint64(n), len(inputs), i+1) - sources.Cut(uint64(n), len(inputs), i))
+				req.MaxParts = int(sources.PartStart(uint64(n), len(inputs), i+1) - sources.PartStart(uint64(n), len(inputs), i))
 			}
 			parts := sources.PartsOrFailure(func() (iter.Seq[sources.Part[T]], error) { return sources.PartsOf(input, req) })
 			for part := range confineStops(parts) {
@@ -130,8 +130,8 @@ func confineStops[T any](parts iter.Seq[sources.Part[T]]) iter.Seq[sources.Part[
 		isFirst := true
 		for part := range parts {
 			stopped := false
-			confined := sources.Part[T]{MayWait: part.MayWait, Push: func(halt *cancel.Signal, in stages.Inlet[T]) (err error) {
-				stopped, err = pushNested(part.Push, halt, in)
+			confined := sources.Part[T]{MayWait: part.MayWait, Push: func(scope *cancel.Scope, in stages.Consumer[T]) (err error) {
+				stopped, err = pushNested(part.Push, scope, in)
 				return err
 			}}
 			if isFirst {

@@ -43,7 +43,7 @@ func Concurrent[A, B any](src Source[A], workers int, f func(context.Context, A)
 		calls.AddFrom(func(add func(call) bool) error { return b.read(func(a A) bool { return add(call{in: a}) }) })
 		return func() (B, bool, error) {
 			done, ok, outcome := calls.Take()
-			err := b.halt.CauseOf(outcome.Get())
+			err := b.scope.CauseOf(outcome.Get())
 			return done.out, ok && err == nil, err
 		}, calls.Close
 	})

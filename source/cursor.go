@@ -31,12 +31,12 @@ type Blamer interface {
 }
 
 // adopt returns the cursor that a func passed to fn has opened, or its failure.
-func adopt[T any](fn string, halt *cancel.Signal, c Cursor[T], err error) (sources.Cursor[T], error) {
+func adopt[T any](fn string, scope *cancel.Scope, c Cursor[T], err error) (sources.Cursor[T], error) {
 	if err != nil {
 		return sources.Cursor[T]{}, err
 	}
 	arg.Check(c != nil, fn, "open returned neither a cursor nor an error")
-	cursor := sources.Adopt[T](halt, c)
+	cursor := sources.Adopt[T](scope, c)
 	if blame := cursor.OnBlame; blame != nil {
 		cursor.OnBlame = func(err error) error {
 			if _, placed := errors.AsType[*Error](err); placed {
@@ -53,27 +53,27 @@ type next[T any] = func() (T, bool, error)
 
 // generate returns the source whose runs each call start for their Next.
 func generate[T any](start func() next[T]) sources.Source[T] {
-	return sources.Opened(sources.Leaf(func(*cancel.Signal) (sources.Cursor[T], error) { return sources.Cursor[T]{Next: start()}, nil }))
+	return sources.Opened(sources.StopOnUntil(func(*cancel.Scope) (sources.Cursor[T], error) { return sources.Cursor[T]{Next: start()}, nil }))
 }
 
 // withRunContext returns the opener that gives open a context, as NewContext
 // describes it.
 //
 //go:noinline
-func withRunContext[T any](open func(context.Context, *cancel.Signal) (sources.Cursor[T], error)) sources.Opener[T] {
-	return func(halt *cancel.Signal) (cursor sources.Cursor[T], err error) {
-		ctx, end := halt.ReadContext()
+func withRunContext[T any](open func(context.Context, *cancel.Scope) (sources.Cursor[T], error)) sources.Opener[T] {
+	return func(scope *cancel.Scope) (cursor sources.Cursor[T], err error) {
+		ctx, end := scope.ReadContext()
 		defer func() {
 			if cursor.Next == nil {
 				end()
 			}
 		}()
-		inner, err := open(ctx, halt)
+		inner, err := open(ctx, scope)
 		if err != nil {
 			return cursor, err
 		}
 		cursor = inner
-		cursor.SeesEnd = inner.SeesEnd || cancel.DeliversBuffered(ctx)
+		cursor.HandlesUntil = inner.HandlesUntil || cancel.DeliversBuffered(ctx)
 		cursor.OnClose = func() error {
 			end()
 			if err := inner.Close(); !errors.Is(err, ctx.Err()) {

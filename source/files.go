@@ -31,11 +31,11 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	arg.Func(read != nil, fn)
 	_, err := filepath.Match(pattern, "")
 	arg.Check(err == nil, fn, fmt.Sprintf("the pattern %q is malformed", pattern))
-	return wrap(stages.Call(fn, pattern), foundLate(func() (all sources.Source[T], err error) {
+	return wrap(stages.Call(fn, pattern), builtEachRun(func() (all sources.Source[T], err error) {
 		paths, err := glob.Files(pattern)
 		inputs := make([]sources.Source[T], len(paths))
 		for i, path := range paths {
-			file := shapeOf(fn, read(File(path)))
+			file := unwrap(fn, read(File(path)))
 			split := func(req sources.Request) (iter.Seq[sources.Part[T]], error) { return sources.PartsOf(file, req) }
 			inputs[i] = sources.Source[T]{Open: file.Open, Push: file.Push, Split: split} // with a file of its own, none is Exclusive
 		}
@@ -43,22 +43,22 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	}))
 }
 
-// foundLate returns the source that find gives, which is called as each run starts.
-func foundLate[T any](find func() (sources.Source[T], error)) sources.Source[T] {
+// builtEachRun returns the source that find gives, which is called as each run starts.
+func builtEachRun[T any](find func() (sources.Source[T], error)) sources.Source[T] {
 	return sources.Source[T]{
-		Open: func(halt *cancel.Signal) (sources.Cursor[T], error) {
+		Open: func(scope *cancel.Scope) (sources.Cursor[T], error) {
 			all, err := find()
 			if err != nil {
 				return sources.Cursor[T]{}, err
 			}
-			return all.Open(halt)
+			return all.Open(scope)
 		},
-		Push: func(halt *cancel.Signal, in stages.Inlet[T]) error {
+		Push: func(scope *cancel.Scope, in stages.Consumer[T]) error {
 			all, err := find()
 			if err != nil {
 				return err
 			}
-			return all.Push(halt, in)
+			return all.Push(scope, in)
 		},
 		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 			all, err := find()

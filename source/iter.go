@@ -28,7 +28,7 @@ func FromPush[T any](r rf.Reducible[T]) Source[T] {
 // pullable gives src a way to be opened, if it has none.
 func pullable[T any](src sources.Source[T]) sources.Source[T] {
 	if src.Open == nil {
-		src.Open = func(halt *cancel.Signal) (sources.Cursor[T], error) { return drive.Suspend(halt, src.Push), nil }
+		src.Open = func(scope *cancel.Scope) (sources.Cursor[T], error) { return drive.Suspend(scope, src.Push), nil }
 	}
 	return src
 }
@@ -49,13 +49,13 @@ func FromSeq2[T any](seq iter.Seq2[T, error]) Source[T] {
 }
 
 func fromSeq2[T any](name string, seq iter.Seq2[T, error]) Source[T] {
-	return wrap(name, pullable(sources.Source[T]{Push: sources.PushedLeaf(func(halt *cancel.Signal, in stages.Inlet[T]) error {
+	return wrap(name, pullable(sources.Source[T]{Push: sources.StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error {
 		for v, err := range seq {
 			if err == nil {
 				err = in.Step(v)
 			}
 			if err == nil {
-				err = halt.Check()
+				err = scope.Check()
 			}
 			if err != nil {
 				return err

@@ -23,7 +23,7 @@ func JSONArray[T any](in Input, opts ...Option) Source[T] {
 // scanned returns the values that a scanner finds in the input, decoded.
 func scanned[T any](config lineConfig, newScanner func(io.Reader, int) *scan.ArrayScanner) Source[T] {
 	newDecoder := decode.For[T]()
-	return wrap(config.name, shapeOf("", NewContext(func(ctx context.Context) (Cursor[T], error) {
+	return wrap(config.name, unwrap("", NewContext(func(ctx context.Context) (Cursor[T], error) {
 		stream, err := config.input.OpenText(ctx)
 		if err != nil {
 			return nil, inFile(config.input.Name, err)

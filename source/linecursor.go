@@ -26,14 +26,14 @@ func lineSource[T any](config lineConfig, newDecoder func() func([]byte) (T, err
 	if !config.input.OnDisk {
 		return r.source(r.openWhole)
 	}
-	whole := shapeOf("", r.source(r.openWhole))
+	whole := unwrap("", r.source(r.openWhole))
 	whole.Split = r.split
 	return wrap(config.name, whole)
 }
 
 // source returns the elements of the lines that open gives.
 func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) Source[T] {
-	return opened(r.config.name, withRunContext(func(ctx context.Context, halt *cancel.Signal) (sources.Cursor[T], error) {
+	return opened(r.config.name, withRunContext(func(ctx context.Context, scope *cancel.Scope) (sources.Cursor[T], error) {
 		c, err := open(ctx)
 		if err != nil {
 			return sources.Cursor[T]{}, inFile(r.config.input.Name, err)
@@ -57,7 +57,7 @@ func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) 
 					return v, false, c.end(err)
 				}
 				if err = c.reject(err); err == nil {
-					err = halt.Check()
+					err = scope.Check()
 				}
 				if err != nil {
 					return v, false, err

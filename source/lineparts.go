@@ -21,9 +21,9 @@ func (r *lineReader[T]) split(req sources.Request) (iter.Seq[sources.Part[T]], e
 	case err != nil:
 		return nil, place(err)
 	case plain != nil:
-		start, err := r.config.afterSkipped(req.Halt, plain)
+		start, err := r.config.afterSkipped(req.Scope, plain)
 		if err != nil {
-			return nil, req.Halt.CauseOf(place(err))
+			return nil, req.Scope.CauseOf(place(err))
 		}
 		return r.splitPlain(plain, start, req), nil
 	case in.CanCut(req):
@@ -33,11 +33,11 @@ func (r *lineReader[T]) split(req sources.Request) (iter.Seq[sources.Part[T]], e
 }
 
 // afterSkipped returns the offset of the first line of plain that is not skipped.
-func (c *lineConfig) afterSkipped(halt *cancel.Signal, plain *input.Plain) (_ int64, err error) {
+func (c *lineConfig) afterSkipped(scope *cancel.Scope, plain *input.Plain) (_ int64, err error) {
 	if c.skip == 0 {
 		return plain.Start, nil
 	}
-	ctx, release := halt.Context()
+	ctx, release := scope.Context()
 	defer release()
 	file, err := plain.Open(ctx)
 	if err != nil {
@@ -50,7 +50,7 @@ func (c *lineConfig) afterSkipped(halt *cancel.Signal, plain *input.Plain) (_ in
 }
 
 func (r *lineReader[T]) pusher(open func(context.Context) (*lineCursor, error)) sources.Pusher[T] {
-	return shapeOf("", r.source(open)).Push
+	return unwrap("", r.source(open)).Push
 }
 
 func (r *lineReader[T]) splitPlain(plain *input.Plain, start int64, req sources.Request) iter.Seq[sources.Part[T]] {

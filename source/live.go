@@ -53,9 +53,9 @@ func checkBatching(fn string, size int, maxWait time.Duration) {
 
 // A waiter is what a source with a context of its own waits on in one run.
 type waiter struct {
-	ctx  context.Context // ends when own or halt does, perhaps a little later
-	own  context.Context
-	halt *cancel.Signal
+	ctx   context.Context // ends when own or scope does, perhaps a little later
+	own   context.Context
+	scope *cancel.Scope
 	// sent is how many more elements a channel gives after the input has ended, or -1 before that.
 	sent int
 }
@@ -63,7 +63,7 @@ type waiter struct {
 // check reports whether the source may wait for more, and otherwise gives its failure, if it has one.
 func (w *waiter) check() (more bool, err error) {
 	ownErr := w.own.Err() // first, since it may be the same context as one of the others
-	if err := w.halt.Check(); err != nil || w.halt.Ended() {
+	if err := w.scope.Check(); err != nil || w.scope.Ended() {
 		return false, err
 	}
 	return ownErr == nil, ownErr
@@ -71,10 +71,10 @@ func (w *waiter) check() (more bool, err error) {
 
 // waiting returns the source whose runs each call start for their Next, which must check for the end of the input.
 func waiting[T any](own context.Context, name string, start func(*waiter) (next[T], error)) Source[T] {
-	return wrap(name, sources.Opened(func(halt *cancel.Signal) (c sources.Cursor[T], err error) {
-		w, release := &waiter{own, own, halt, -1}, func() {}
-		if halt.HasContext() {
-			w.ctx, release = halt.ReadContext(own)
+	return wrap(name, sources.Opened(func(scope *cancel.Scope) (c sources.Cursor[T], err error) {
+		w, release := &waiter{own, own, scope, -1}, func() {}
+		if scope.HasContext() {
+			w.ctx, release = scope.ReadContext(own)
 		}
 		if c.Next, err = start(w); err != nil {
 			release()

@@ -20,9 +20,9 @@ func Of[T any](vs ...T) Source[T] { return slice("source.Of", vs) }
 func Slice[T any](s []T) Source[T] { return slice("source.Slice", s) }
 
 func slice[T any](name string, s []T) Source[T] {
-	open := func(*cancel.Signal) (sources.Cursor[T], error) { return sources.Items(s), nil }
+	open := func(*cancel.Scope) (sources.Cursor[T], error) { return sources.Items(s), nil }
 	return inMemory(name, open, uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
-		return sources.PushedLeaf(func(halt *cancel.Signal, in stages.Inlet[T]) error { return in.StepAll(halt, s[from:to]) })
+		return sources.StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error { return in.StepAll(scope, s[from:to]) })
 	})
 }
 
@@ -30,8 +30,10 @@ func slice[T any](name string, s []T) Source[T] {
 func inMemory[T any](name string, open sources.Opener[T], size uint64, part func(from, to uint64) sources.Pusher[T]) Source[T] {
 	push := part(0, size)
 	return wrap(name, sources.Source[T]{
-		Open: func(halt *cancel.Signal) (sources.Cursor[T], error) { return sources.Leaf(open)(halt.InMemory()) },
-		Push: func(halt *cancel.Signal, in stages.Inlet[T]) error { return push(halt.InMemory(), in) },
+		Open: func(scope *cancel.Scope) (sources.Cursor[T], error) {
+			return sources.StopOnUntil(open)(scope.InMemory())
+		},
+		Push: func(scope *cancel.Scope, in stages.Consumer[T]) error { return push(scope.InMemory(), in) },
 		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 			// Elements may be slow, so even a few get a part each.
 			count := min(max(size>>16, 64), 4096)
@@ -44,7 +46,7 @@ func inMemory[T any](name string, open sources.Opener[T], size uint64, part func
 			}
 			n := int(max(min(count, size), 1))
 			return sources.NumberedParts(n, func(i int) sources.Pusher[T] {
-				return part(sources.Cut(size, n, i), sources.Cut(size, n, i+1))
+				return part(sources.PartStart(size, n, i), sources.PartStart(size, n, i+1))
 			}), nil
 		},
 	})
@@ -79,8 +81,8 @@ func count[T integer](from, to T) sources.Source[T] {
 // Entries returns the keys and values of m, in no particular order. Each run
 // copies them as it starts.
 func Entries[K comparable, V any](m map[K]V) Source[lo.Entry[K, V]] {
-	return wrap("source.Entries", sources.Opened(func(halt *cancel.Signal) (sources.Cursor[lo.Entry[K, V]], error) {
-		return shapeOf("source.Entries", Slice(lo.Entries(m))).Open(halt)
+	return wrap("source.Entries", sources.Opened(func(scope *cancel.Scope) (sources.Cursor[lo.Entry[K, V]], error) {
+		return unwrap("source.Entries", Slice(lo.Entries(m))).Open(scope)
 	}))
 }
 

@@ -34,14 +34,14 @@ func Query[T any](ctx context.Context, db interface {
 	arg.Check(ctx != nil && db != nil && scan != nil, "source.Query", "nil context, database or func")
 	_, isPool := db.(interface{ Stats() sql.DBStats })
 	mayCancel := isPool && !mayWrite(query)
-	return opened("source.Query", func(halt *cancel.Signal) (c sources.Cursor[T], err error) {
+	return opened("source.Query", func(scope *cancel.Scope) (c sources.Cursor[T], err error) {
 		ctx, cancel := ctx, func() {}
 		if mayCancel {
-			ctx, cancel = halt.ReadContext(ctx)
+			ctx, cancel = scope.ReadContext(ctx)
 		}
 		// Each driver has its own words for a query that was cancelled.
 		unlessEnded := func(err error) error {
-			if err != nil && ctx.Err() != nil && halt.Ended() {
+			if err != nil && ctx.Err() != nil && scope.Ended() {
 				return ctx.Err()
 			}
 			return err

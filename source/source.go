@@ -59,9 +59,9 @@ type Source[T any] interface {
 // The cursor may be a [Blamer]. For one that can block, use [NewContext].
 func New[T any](open func() (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.New")
-	return opened("source.New", func(halt *cancel.Signal) (sources.Cursor[T], error) {
+	return opened("source.New", func(scope *cancel.Scope) (sources.Cursor[T], error) {
 		c, err := open()
-		return adopt("source.New", halt, c, err)
+		return adopt("source.New", scope, c, err)
 	})
 }
 
@@ -71,9 +71,9 @@ func New[T any](open func() (Cursor[T], error)) Source[T] {
 // is called. A cursor that it interrupts should return its error.
 func NewContext[T any](open func(ctx context.Context) (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.NewContext")
-	return opened("source.NewContext", withRunContext(func(ctx context.Context, halt *cancel.Signal) (sources.Cursor[T], error) {
+	return opened("source.NewContext", withRunContext(func(ctx context.Context, scope *cancel.Scope) (sources.Cursor[T], error) {
 		c, err := open(ctx)
-		return adopt("source.NewContext", halt, c, err)
+		return adopt("source.NewContext", scope, c, err)
 	}))
 }
 
@@ -87,14 +87,14 @@ func NewContext[T any](open func(ctx context.Context) (Cursor[T], error)) Source
 func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Source[T] {
 	const fn = "source.WithSplit"
 	arg.Func(split != nil, fn)
-	whole := shapeOf(fn, src)
+	whole := unwrap(fn, src)
 	whole.Exclusive = false
 	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 		parts, err := split(req.MaxParts)
 		if len(parts) == 0 {
 			return sources.OnePart(whole.Push), err
 		}
-		shapes := lo.Map(parts, func(part Source[T], _ int) sources.Source[T] { return shapeOf(fn, part) })
+		shapes := lo.Map(parts, func(part Source[T], _ int) sources.Source[T] { return unwrap(fn, part) })
 		return sources.NumberedParts(len(parts), func(i int) sources.Pusher[T] { return shapes[i].Push }), err
 	}
 	return wrap(whole.Name, whole)
@@ -108,9 +108,9 @@ func WithSplit[T any](src Source[T], split func(n int) ([]Source[T], error)) Sou
 func WithPush[T any](src Source[T], push rf.Reducible[T]) Source[T] {
 	const fn = "source.WithPush"
 	arg.Check(push != nil, fn, "nil source")
-	whole, own := shapeOf(fn, src), sources.Of[T](push)
+	whole, own := unwrap(fn, src), sources.Of[T](push)
 	for _, ctx := range whole.Contexts {
-		own = shapeOf(fn, WithContext(ctx, wrap(own.Name, pullable(own))))
+		own = unwrap(fn, WithContext(ctx, wrap(own.Name, pullable(own))))
 	}
 	if whole.Push = own.Push; whole.Split == nil {
 		whole.Split, whole.Exclusive = own.Split, own.Exclusive
@@ -134,13 +134,13 @@ func wrap[T any](name string, shape sources.Source[T]) Source[T] {
 	return &source[T]{*sources.NewHandle[T, rf.Reducible[T]](shape)}
 }
 
-// opened returns the leaf source that is read through what open gives.
+// opened returns the innermost source that is read through what open gives.
 func opened[T any](name string, open sources.Opener[T]) Source[T] {
-	return wrap(name, sources.Opened(sources.Leaf(open)))
+	return wrap(name, sources.Opened(sources.StopOnUntil(open)))
 }
 
-// shapeOf returns the insides of src, which was passed to fn.
-func shapeOf[T any](fn string, src Source[T]) sources.Source[T] {
+// unwrap returns the insides of src, which was passed to fn.
+func unwrap[T any](fn string, src Source[T]) sources.Source[T] {
 	return sources.OfPullable[T, rf.Reducible[T]](fn, src)
 }
 
@@ -152,7 +152,7 @@ func (s *source[T]) Pull() Cursor[T] { return sources.Pull(s.shape()) }
 
 // loop yields the elements. It returns the failure of the run, and whether the loop ended early.
 func (s *source[T]) loop(yield func(T) bool) (broke bool, err error) {
-	err = s.shape().Push(cancel.New(), stages.Inlet[T]{Step: func(v T) error {
+	err = s.shape().Push(cancel.New(), stages.Consumer[T]{Step: func(v T) error {
 		if broke = !yield(v); broke {
 			return rf.ErrStop
 		}

@@ -21,10 +21,10 @@ import (
 // Compose with xf.CompPull, or see [FromPush].
 func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 	stage := stages.StageOf("source.Through", t)
-	upstream := shapeOf("source.Through", src)
+	upstream := unwrap("source.Through", src)
 	out := drive.Through(upstream, stage)
-	out.Open = func(halt *cancel.Signal) (sources.Cursor[B], error) {
-		return drive.Pull(halt.With(upstream.Contexts...), sources.NewFeed(upstream, halt), stage), nil
+	out.Open = func(scope *cancel.Scope) (sources.Cursor[B], error) {
+		return drive.Pull(scope.With(upstream.Contexts...), sources.NewLazyCursor(upstream, scope), stage), nil
 	}
 	return wrap(out.Name, out)
 }
@@ -35,16 +35,16 @@ func Through[A, B any](src Source[A], t xf.Pullable[A, B]) Source[B] {
 // read it in parallel if it can read src so.
 func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil && src != nil, "source.WithContext", "nil context or source")
-	inner := shapeOf("source.WithContext", src)
+	inner := unwrap("source.WithContext", src)
 	watch := func(push sources.Pusher[T]) sources.Pusher[T] {
-		return func(halt *cancel.Signal, in stages.Inlet[T]) error {
-			halt = halt.With(ctx)
-			if err := halt.Check(); err != nil {
+		return func(scope *cancel.Scope, in stages.Consumer[T]) error {
+			scope = scope.With(ctx)
+			if err := scope.Check(); err != nil {
 				return err
 			}
-			err := push(halt, in)
-			if err == nil || err == rf.ErrStop && halt.Ended() {
-				return cmp.Or(halt.Check(), err)
+			err := push(scope, in)
+			if err == nil || err == rf.ErrStop && scope.Ended() {
+				return cmp.Or(scope.Check(), err)
 			}
 			return err
 		}
@@ -54,13 +54,13 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	if inner.Split != nil {
 		out.Split = sources.MapParts(inner, watch)
 	}
-	out.Open = func(halt *cancel.Signal) (sources.Cursor[T], error) {
-		halt = halt.With(ctx)
-		feed := sources.NewFeed(inner, halt)
-		c := feed.Cursor()
+	out.Open = func(scope *cancel.Scope) (sources.Cursor[T], error) {
+		scope = scope.With(ctx)
+		cursor := sources.NewLazyCursor(inner, scope)
+		c := cursor.Cursor()
 		c.Next = func() (v T, ok bool, err error) {
-			if v, ok, err = feed.Next(); !ok && err == nil {
-				err = halt.Check()
+			if v, ok, err = cursor.Next(); !ok && err == nil {
+				err = scope.Check()
 			}
 			return v, ok, err
 		}

@@ -21,10 +21,10 @@ import (
 // [Range]. Until cannot interrupt a Read that blocks, and xf.Fold reads it on one core.
 func Until[T any](ctx context.Context, src Source[T]) Source[T] {
 	arg.Check(ctx != nil, "source.Until", "nil context")
-	inner := shapeOf("source.Until", src)
+	inner := unwrap("source.Until", src)
 	return wrap(stages.Call("source.Until", inner.Name), sources.Source[T]{
-		Open:     func(halt *cancel.Signal) (sources.Cursor[T], error) { return inner.Open(halt.Until(ctx)) },
-		Push:     func(halt *cancel.Signal, in stages.Inlet[T]) error { return inner.Push(halt.Until(ctx), in) },
+		Open:     func(scope *cancel.Scope) (sources.Cursor[T], error) { return inner.Open(scope.Until(ctx)) },
+		Push:     func(scope *cancel.Scope, in stages.Consumer[T]) error { return inner.Push(scope.Until(ctx), in) },
 		Contexts: inner.Contexts,
 	})
 }

@@ -24,7 +24,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 	each, traits := reducers.Of[T, R]("xf.GroupAdjacent", r), stateful("GroupAdjacent")
 	traits.Err = each.Traits().Err
 	kind := keys.KindOf[K]()
-	return asPullable(stages.Stage[T, lo.Entry[K, R]]{Traits: traits, Bind: func(hooks *stages.Hooks, next stages.Inlet[lo.Entry[K, R]]) stages.Inlet[T] {
+	return asPullable(stages.Stage[T, lo.Entry[K, R]]{Traits: traits, Bind: func(hooks *stages.Hooks, next stages.Consumer[lo.Entry[K, R]]) stages.Consumer[T] {
 		var current K
 		var acc *reducers.Accumulator[T, R] // of the current key; nil if there is none to emit
 		hooks.HoldsBack = true
@@ -39,7 +39,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			return next.Step(lo.Entry[K, R]{Key: current, Value: result})
 		}
 		begin := func(k K, v T) error {
-			current, acc = k, each.Start(reducers.Env{Halt: hooks.Halt})
+			current, acc = k, each.Start(reducers.Env{Scope: hooks.Scope})
 			return errs.Failure(acc.Step(v))
 		}
 		// If emitting a group fails, the element after it waits in case the failure is caught.
@@ -47,7 +47,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 		resume := func() error {
 			if first := waiting; first != nil {
 				waiting = nil
-				return hooks.Halt.Earlier(begin(first.Key, first.Value))
+				return hooks.Scope.MarkEarlierLine(begin(first.Key, first.Value))
 			}
 			return nil
 		}
@@ -58,7 +58,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			return emit()
 		})
 		hooks.OnClose(func() error { return reducers.CloseIfStarted(acc) })
-		return stages.Inlet[T]{Step: func(v T) error {
+		return stages.Consumer[T]{Step: func(v T) error {
 			if err := resume(); err != nil {
 				return err
 			}
@@ -66,7 +66,7 @@ func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]
 			if acc != nil && keys.Equal(kind, k, current) {
 				return errs.Failure(acc.Step(v))
 			}
-			err := hooks.Halt.Earlier(emit())
+			err := hooks.Scope.MarkEarlierLine(emit())
 			if err == nil {
 				return begin(k, v)
 			} else if !hooks.Stopped(err) {

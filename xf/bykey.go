@@ -26,7 +26,7 @@ func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[
 		var runs []*node[keyRun[A]] // by the number of the key; nil for one that has stopped
 		var open list[keyRun[A]]    // in order of first appearance
 		var downstream error        // which tells a stop of the whole run from that of one key
-		next := stages.Inlet[B]{Step: func(b B) error {
+		next := stages.Consumer[B]{Step: func(b B) error {
 			downstream = emit(b)
 			return downstream
 		}}
@@ -39,7 +39,7 @@ func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[
 			Step: func(a A) error {
 				k, isNew := seen.Number(key(a))
 				if isNew {
-					runs = append(runs, open.add(keyRun[A]{hooks: stages.Hooks{Halt: outer.Halt, OnMisuse: outer.OnMisuse}}))
+					runs = append(runs, open.add(keyRun[A]{hooks: stages.Hooks{Scope: outer.Scope, OnMisuse: outer.OnMisuse}}))
 					runs[k].value.step = each.Bind(&runs[k].value.hooks, next).Step
 				}
 				r := runs[k]
@@ -50,7 +50,7 @@ func ByKey[A, B any, K comparable](key func(A) K, t Transducer[A, B]) Expanding[
 					return err
 				}
 				runs[k] = nil
-				return outer.Halt.Earlier(finish(r))
+				return outer.Scope.MarkEarlierLine(finish(r))
 			},
 			Flush: func() (err error) {
 				for open.first != nil && err == nil {

@@ -56,7 +56,7 @@ func foldInTurn[R any](order []int, check func(int) error, r rf.Reducer[int, R])
 }
 
 // The first part is still busy, so the caller cannot yet know how the second ended.
-func TestFoldHaltsLaterPartsAsSoonAsOneEnds(t *testing.T) {
+func TestFoldCancelsLaterPartsAsSoonAsOneEnds(t *testing.T) {
 	for name, c := range map[string]struct{ exit, want error }{
 		"failure": {testkit.ErrBoom, testkit.ErrBoom},
 		"stop":    {rf.ErrStop, nil},
@@ -78,7 +78,7 @@ func TestFoldHaltsLaterPartsAsSoonAsOneEnds(t *testing.T) {
 
 // One branch stops in the first part and the other in the second, so neither
 // part stops by itself.
-func TestFoldHaltsLaterPartsWhenCombiningEndsTheRun(t *testing.T) {
+func TestFoldCancelsLaterPartsWhenCombiningEndsTheRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		finds := func(sought int) rf.Reducer[int, bool] { return rf.Any(func(v int) bool { return v == sought }) }
 		seen, err := foldInTurn([]int{0, 1, 2}, func(int) error { return nil }, rf.Both(finds(5), finds(15)))

@@ -32,7 +32,7 @@ func New[A, B any](start func() Machine[A, B]) Pullable[A, B] {
 }
 
 func machine[A, B any](traits stages.Traits, start func() Machine[A, B]) Pullable[A, B] {
-	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
+	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Consumer[B]) stages.Consumer[A] {
 		m := start()
 		if m.Close != nil {
 			r.OnClose(m.Close)
@@ -61,7 +61,7 @@ func machine[A, B any](traits stages.Traits, start func() Machine[A, B]) Pullabl
 				return deliver(m.Flush())
 			})
 		}
-		return stages.Inlet[A]{Step: func(a A) error { return deliver(m.Step(a)) }}
+		return stages.Consumer[A]{Step: func(a A) error { return deliver(m.Step(a)) }}
 	}})
 }
 
@@ -120,8 +120,8 @@ var errIdleEmit = errors.New("xf.NewExpanding: emit was called outside Step and 
 // expander is the body of every Expanding stage. Its gate keeps the rules of a
 // run even if the sink does not, and sees a cancellation inside an expansion.
 func expander[A, B any](traits stages.Traits, start func(r *stages.Hooks, emit func(B) error) Sink[A]) Expanding[A, B] {
-	return asExpanding(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
-		gate := stages.NewGate(r.Halt, next.Step)
+	return asExpanding(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Consumer[B]) stages.Consumer[A] {
+		gate := stages.NewGate(r.Scope, next.Step)
 		sink := start(r, gate.Step)
 		if sink.Close != nil {
 			r.OnClose(sink.Close)
@@ -146,7 +146,7 @@ func expander[A, B any](traits stages.Traits, start func(r *stages.Hooks, emit f
 				return outcome(sink.Flush())
 			})
 		}
-		return stages.Inlet[A]{Step: func(a A) error { return outcome(sink.Step(a)) }}
+		return stages.Consumer[A]{Step: func(a A) error { return outcome(sink.Step(a)) }}
 	}})
 }
 
@@ -163,13 +163,13 @@ func Catch[A, B any](t Pullable[A, B], handle func(A, error) error) Pullable[A, 
 	inner := stages.StageOf("xf.Catch", t)
 	traits := inner.Traits
 	traits.Name = "Catch(" + inner.Name + ")"
-	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
+	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Consumer[B]) stages.Consumer[A] {
 		var downstream error
-		in := inner.Bind(r, stages.Inlet[B]{Step: func(b B) error {
+		in := inner.Bind(r, stages.Consumer[B]{Step: func(b B) error {
 			downstream = next.Step(b)
 			return downstream
 		}})
-		return stages.Inlet[A]{Step: func(a A) error {
+		return stages.Consumer[A]{Step: func(a A) error {
 			downstream = nil
 			err := in.Step(a)
 			if !errs.Failed(err) || downstream != nil {
@@ -178,8 +178,8 @@ func Catch[A, B any](t Pullable[A, B], handle func(A, error) error) Pullable[A, 
 			if err = handle(a, err); errs.Failed(err) {
 				return err
 			}
-			r.Halt.Caught()
-			return cmp.Or(r.TakeOwedStop(), err)
+			r.Scope.Caught()
+			return cmp.Or(r.TakePendingStop(), err)
 		}}
 	}})
 }

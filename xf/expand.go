@@ -33,7 +33,7 @@ func Mapcat[A, B any](f func(A) iter.Seq[B]) Expanding[A, B] {
 func MapcatSlice[A, B any](f func(A) []B) Expanding[A, B] {
 	arg.Func(f != nil, "xf.MapcatSlice")
 	return expander(stateless("MapcatSlice"), func(_ *stages.Hooks, emit func(B) error) Sink[A] {
-		in := stages.Inlet[B]{Step: emit}
+		in := stages.Consumer[B]{Step: emit}
 		return Sink[A]{Step: func(a A) error { return in.StepAll(nil, f(a)) }}
 	})
 }
@@ -50,13 +50,13 @@ func MapcatSource[A, B any, S rf.Reducible[B]](f func(A) S) Expanding[A, B] {
 	arg.Func(f != nil, "xf.MapcatSource")
 	return expander(stateless("MapcatSource"), func(r *stages.Hooks, emit func(B) error) Sink[A] {
 		var downstream error
-		halt := r.Halt.InExpansion()
-		in := stages.Inlet[B]{Step: func(b B) error {
+		scope := r.Scope.InExpansion()
+		in := stages.Consumer[B]{Step: func(b B) error {
 			downstream = emit(b)
 			return downstream
 		}}
 		return Sink[A]{Step: func(a A) error {
-			if err := sources.Of[B](rf.Reducible[B](f(a))).Push(halt, in); errs.Failed(err) {
+			if err := sources.Of[B](rf.Reducible[B](f(a))).Push(scope, in); errs.Failed(err) {
 				return err
 			}
 			return downstream

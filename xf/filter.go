@@ -14,7 +14,9 @@ import (
 func sieve[T any](traits stages.Traits, newTest func() func(T) bool) Pullable[T, T] {
 	return asPullable(stages.Stage[T, T]{
 		Traits: traits,
-		Bind:   func(_ *stages.Hooks, next stages.Inlet[T]) stages.Inlet[T] { return stages.Filter(newTest(), next) },
+		Bind: func(_ *stages.Hooks, next stages.Consumer[T]) stages.Consumer[T] {
+			return stages.Filter(newTest(), next)
+		},
 	})
 }
 

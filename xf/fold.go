@@ -65,9 +65,9 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 		return result, fmt.Errorf("%s: %w", fn, serial)
 	}
 	from := sources.Of[A](src)
-	halt := cancel.Watch(ctx).With(from.Contexts...)
-	if err := halt.Check(); err != nil {
+	scope := cancel.Watch(ctx).With(from.Contexts...)
+	if err := scope.Check(); err != nil {
 		return result, err
 	}
-	return drive.Fold(halt, drive.Through(from, stage), reducer, config.workers, config.parts)
+	return drive.Fold(scope, drive.Through(from, stage), reducer, config.workers, config.parts)
 }

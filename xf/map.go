@@ -12,7 +12,7 @@ import (
 func Identity[T any]() Pullable[T, T] {
 	return asPullable(stages.Stage[T, T]{
 		Traits: stateless("Identity"),
-		Bind:   func(_ *stages.Hooks, next stages.Inlet[T]) stages.Inlet[T] { return next },
+		Bind:   func(_ *stages.Hooks, next stages.Consumer[T]) stages.Consumer[T] { return next },
 	})
 }
 
@@ -21,7 +21,7 @@ func Map[A, B any](f func(A) B) Pullable[A, B] {
 	arg.Func(f != nil, "xf.Map")
 	return asPullable(stages.Stage[A, B]{
 		Traits: stateless("Map"),
-		Bind:   func(_ *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] { return stages.Map(f, next) },
+		Bind:   func(_ *stages.Hooks, next stages.Consumer[B]) stages.Consumer[A] { return stages.Map(f, next) },
 	})
 }
 

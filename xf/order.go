@@ -22,7 +22,7 @@ func SortFunc[T any](cmp func(a, b T) int) Expanding[T, T] {
 			},
 			Flush: func() error {
 				slices.SortStableFunc(all, cmp)
-				return stages.Inlet[T]{Step: emit}.StepAll(nil, all)
+				return stages.Consumer[T]{Step: emit}.StepAll(nil, all)
 			},
 		}
 	})
@@ -55,7 +55,7 @@ func Reorder[T any](at func(T) time.Time, lag time.Duration, late func(T) error)
 					return err
 				case !t.Before(limit):
 					held.push(t, v)
-					return hooks.Halt.Earlier(emitUpTo(limit))
+					return hooks.Scope.MarkEarlierLine(emitUpTo(limit))
 				case late != nil:
 					return late(v)
 				}

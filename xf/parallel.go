@@ -40,12 +40,12 @@ func Parallel[A, B any](workers int, t Pullable[A, B]) Expanding[A, B] {
 	if inner.Serial != nil {
 		traits.Err = fmt.Errorf("xf.Parallel: %w", inner.Serial)
 	}
-	return asExpanding(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
-		p := &parallel[A, B]{stage: inner, outer: r, next: stages.NewGate(r.Halt, next.Step), workers: workers, ahead: leastAhead}
+	return asExpanding(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Consumer[B]) stages.Consumer[A] {
+		p := &parallel[A, B]{stage: inner, outer: r, next: stages.NewGate(r.Scope, next.Step), workers: workers, ahead: leastAhead}
 		r.OnFlush(p.flush)
 		r.OnUpstreamFailure(p.emitAll)
 		r.OnClose(p.close)
-		return stages.Inlet[A]{Step: p.step}
+		return stages.Consumer[A]{Step: p.step}
 	}})
 }
 
@@ -65,7 +65,7 @@ type parallel[A, B any] struct {
 // A parallelJob is one element, and what the stage has made of it.
 type parallelJob[A, B any] struct {
 	in  A
-	out stages.Slot[B]
+	out stages.Output[B]
 }
 
 func (p *parallel[A, B]) capacity() int { return max(leastAhead*p.workers, 2*mostAhead) }
@@ -81,7 +81,7 @@ func (p *parallel[A, B]) step(a A) error {
 	}
 	for p.isFull() || p.pool.Ready() {
 		if err := p.emitOldest(); err != nil {
-			return p.outer.Halt.Unplaced(err)
+			return p.outer.Scope.MarkNoLine(err)
 		}
 	}
 	return nil
@@ -91,15 +91,15 @@ func (p *parallel[A, B]) step(a A) error {
 func (p *parallel[A, B]) newWorker() func(*pool.Job[parallelJob[A, B]]) error {
 	w := new(struct {
 		hooks stages.Hooks
-		out   stages.Slot[B]
+		out   stages.Output[B]
 		_     [64]byte // keeps the next worker off this cache line
 	})
 	p.hooks = append(p.hooks, &w.hooks)
-	step := p.stage.Bind(&w.hooks, w.out.Inlet()).Step
-	halt, _ := p.outer.Halt.Child() // as it is on another goroutine
+	step := p.stage.Bind(&w.hooks, w.out.Consumer()).Step
+	scope, _ := p.outer.Scope.Child() // as it is on another goroutine
 	return func(j *pool.Job[parallelJob[A, B]]) (err error) {
-		if w.out.Full = false; !halt.Quiet() {
-			err = halt.Check()
+		if w.out.Full = false; !scope.Quiet() {
+			err = scope.Check()
 		}
 		if err == nil {
 			err = step(j.Value.in)

@@ -78,8 +78,8 @@ func TestAFailureAfterAStageThatHoldsElementsBackBlamesNoRecord(t *testing.T) {
 		}
 		for how, err := range runs {
 			e, ok := errors.AsType[*source.Error](err)
-			if !ok || e.Record != "" || e.Line < 2 || !errors.Is(err, strconv.ErrSyntax) ||
-				!strings.HasPrefix(err.Error(), fmt.Sprintf("at or before %s:%d: ", e.Name, e.Line)) {
+			if !ok || !e.AtOrBefore || e.Record != "" || e.Line < 2 || !errors.Is(err, strconv.ErrSyntax) ||
+				!strings.HasPrefix(new(*e).Error(), fmt.Sprintf("at or before %s:%d: ", e.Name, e.Line)) {
 				t.Errorf("%v, %s: got %v as %#v", holding, how, err, e)
 			}
 		}

@@ -50,7 +50,7 @@ func Sessions[T any, K comparable, R any](key func(T) K, at func(T) time.Time, g
 			Step: func(v T) error {
 				t, err := now.advanceInOrder(at(v))
 				for err == nil && open.first != nil && !t.Before(open.first.value.end) {
-					err = hooks.Halt.Earlier(emitFirst())
+					err = hooks.Scope.MarkEarlierLine(emitFirst())
 				}
 				if err != nil {
 					return err
@@ -60,7 +60,7 @@ func Sessions[T any, K comparable, R any](key func(T) K, at func(T) time.Time, g
 				if isOpen {
 					open.moveToEnd(s)
 				} else {
-					s = open.add(session[T, K, R]{k, openSpan[T, R]{start: t, acc: each.Start(reducers.Env{Halt: hooks.Halt})}})
+					s = open.add(session[T, K, R]{k, openSpan[T, R]{start: t, acc: each.Start(reducers.Env{Scope: hooks.Scope})}})
 					byKey.Set(k, s)
 				}
 				s.value.end = t.Add(gap)

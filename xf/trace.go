@@ -90,7 +90,7 @@ func (t *tracer) call(work func() error, input func() any) (err error) {
 	}()
 	t.Inside, t.Downstream, t.hooks.FailedInput = true, nil, nil
 	err = work()
-	if t.Inside = false; !errs.Failed(err) || errs.Failed(t.Downstream) || t.hooks.Halt.Caused(err) {
+	if t.Inside = false; !errs.Failed(err) || errs.Failed(t.Downstream) || t.hooks.Scope.Caused(err) {
 		return err
 	}
 	if _, traced := errors.AsType[*StageError](err); traced {
@@ -102,8 +102,8 @@ func (t *tracer) call(work func() error, input func() any) (err error) {
 func (t *tracer) wrap(err error, input func() any) error {
 	e := &StageError{Stage: t.stage, Input: t.hooks.FailedInput, Err: err}
 	if e.Input != nil {
-		_ = t.hooks.Halt.Unplaced(e) // which Parallel cannot do for a panic
-	} else if !t.hooks.Halt.IsUnplaced() {
+		_ = t.hooks.Scope.MarkNoLine(e) // which Parallel cannot do for a panic
+	} else if !t.hooks.Scope.HasNoLine() {
 		e.Input = input()
 	}
 	if borrowed, ok := e.Input.([]byte); ok {

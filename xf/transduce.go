@@ -33,11 +33,11 @@ func Into[A, B any](src rf.Reducible[A], t Transducer[A, B]) ([]B, error) {
 	return transduce("xf.Into", cancel.New(), src, t, rf.Collect[B]())
 }
 
-func transduce[A, B, R any](fn string, halt *cancel.Signal, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
+func transduce[A, B, R any](fn string, scope *cancel.Scope, src rf.Reducible[A], t Transducer[A, B], r rf.Reducer[B, R]) (R, error) {
 	arg.Check(src != nil, fn, "nil source")
 	from := sources.Of[A](src)
 	push := drive.Push(from.Push, stages.StageOf(fn, t), from.Contexts)
-	return drive.Reduce(halt, sources.Source[B]{Push: push, Contexts: from.Contexts}, reducers.Of[B, R](fn, r))
+	return drive.Reduce(scope, sources.Source[B]{Push: push, Contexts: from.Contexts}, reducers.Of[B, R](fn, r))
 }
 
 // Eduction returns the outputs of t over src as a source that can only be pushed. Nothing is read until it

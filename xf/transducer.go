@@ -80,7 +80,7 @@ func (p Pullable[A, B]) MustSeq(in iter.Seq[A]) iter.Seq[B] {
 	bind := stages.StageOf("xf.Pullable.MustSeq", p).Bind
 	return func(yield func(B) bool) {
 		stages.Loop(func(r *stages.Hooks) (err error) {
-			step := bind(r, stages.Inlet[B]{Step: func(b B) error {
+			step := bind(r, stages.Consumer[B]{Step: func(b B) error {
 				if !yield(b) {
 					return errs.ErrStop
 				}
@@ -98,14 +98,14 @@ func (p Pullable[A, B]) MustSeq(in iter.Seq[A]) iter.Seq[B] {
 func named[A, B any](s stages.Stage[A, B], name string) stages.Stage[A, B] {
 	s.Name, s.Watched = name, nil // Trace and Measure see one stage
 	if s.Serial != nil {
-		s.Serial = &stages.Obstacle{Name: name}
+		s.Serial = &stages.NotParallel{Name: name}
 	}
 	return s
 }
 
 func stateless(name string) stages.Traits { return stages.Traits{Name: name} }
 func stateful(name string) stages.Traits {
-	return stages.Traits{Name: name, Serial: &stages.Obstacle{Name: name}}
+	return stages.Traits{Name: name, Serial: &stages.NotParallel{Name: name}}
 }
 
 // withCount names a stage with its number, as in "Take(3)".
@@ -114,14 +114,14 @@ func withCount(name string, n int) string { return fmt.Sprintf("%s(%d)", name, n
 // stepper returns a Pullable that has nothing to flush or close. Each run calls
 // bind, and the step that it returns must call next at most once.
 func stepper[A, B any](traits stages.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
-	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(_ *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
-		return stages.Inlet[A]{Step: bind(next.Step)}
+	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(_ *stages.Hooks, next stages.Consumer[B]) stages.Consumer[A] {
+		return stages.Consumer[A]{Step: bind(next.Step)}
 	}})
 }
 
 // holder is stepper for a stage that holds elements back.
 func holder[A, B any](traits stages.Traits, bind func(next func(B) error) func(A) error) Pullable[A, B] {
-	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Inlet[B]) stages.Inlet[A] {
-		return stages.Inlet[A]{Step: bind(stages.HeldBack(r, next.Step))}
+	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Consumer[B]) stages.Consumer[A] {
+		return stages.Consumer[A]{Step: bind(stages.HeldBack(r, next.Step))}
 	}})
 }

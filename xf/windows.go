@@ -57,7 +57,7 @@ func TimeWindows[T, R any](at func(T) time.Time, size, step time.Duration, r rf.
 			Step: func(v T) error {
 				t, err := now.advanceInOrder(at(v))
 				for err == nil && open.first != nil && !t.Before(open.first.value.end) {
-					err = hooks.Halt.Earlier(emitFirst())
+					err = hooks.Scope.MarkEarlierLine(emitFirst())
 				}
 				if err != nil {
 					return err
@@ -66,7 +66,7 @@ func TimeWindows[T, R any](at func(T) time.Time, size, step time.Duration, r rf.
 					nextStart = firstWindow(t, size, step)
 				}
 				for ; !t.Before(nextStart); nextStart = nextStart.Add(step) {
-					open.add(openSpan[T, R]{nextStart, nextStart.Add(size), each.Start(reducers.Env{Halt: hooks.Halt})})
+					open.add(openSpan[T, R]{nextStart, nextStart.Add(size), each.Start(reducers.Env{Scope: hooks.Scope})})
 				}
 				for w := open.first; w != nil && err == nil; w = w.next {
 					err = errs.Failure(w.value.acc.Step(v))

@@ -7,13 +7,13 @@ import (
 	"github.com/transduce/transduce/source"
 )
 
-// Source returns shape as users see it, under the given name.
-func Source[T any](name string, shape sources.Source[T]) source.Source[T] {
-	shape.Name = name
-	return source.FromPush[T](sources.NewHandle[T, rf.Reducible[T]](shape)) // which keeps its Open
+// Wrap returns inner as users see it, under the given name.
+func Wrap[T any](name string, inner sources.Source[T]) source.Source[T] {
+	inner.Name = name
+	return source.FromPush[T](sources.NewHandle[T, rf.Reducible[T]](inner)) // which keeps its Open
 }
 
-// Shape returns the insides of src, which was passed to fn.
-func Shape[T any](fn string, src source.Source[T]) sources.Source[T] {
+// Unwrap returns the insides of src, which was passed to fn.
+func Unwrap[T any](fn string, src source.Source[T]) sources.Source[T] {
 	return sources.OfPullable[T, rf.Reducible[T]](fn, src)
 }

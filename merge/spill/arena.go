@@ -133,17 +133,17 @@ func (a *arena) reset() {
 }
 
 // sort puts the entries in the order of their keys, and keeps that of equal ones.
-func (a *arena) sort(halt *cancel.Signal) error {
+func (a *arena) sort(scope *cancel.Scope) error {
 	a.scratch = slices.Grow(a.scratch[:0], len(a.entries))
-	return a.sortFrom(halt, a.entries, 0)
+	return a.sortFrom(scope, a.entries, 0)
 }
 
 // sortFrom sorts entries whose keys agree before an offset, and whose words are those from there.
-func (a *arena) sortFrom(halt *cancel.Signal, entries []entry, from int) error {
+func (a *arena) sortFrom(scope *cancel.Scope, entries []entry, from int) error {
 	for len(entries) > 1 {
 		if len(entries) <= 40 {
 			insertionSort(entries)
-		} else if err := radixSort(halt, entries, a.scratch[:len(entries)]); err != nil {
+		} else if err := radixSort(scope, entries, a.scratch[:len(entries)]); err != nil {
 			return err
 		}
 		// Entries with the same word go on to the next 8 bytes. The last such group is left to the
@@ -158,7 +158,7 @@ func (a *arena) sortFrom(halt *cancel.Signal, entries []entry, from int) error {
 				break
 			}
 			if len(tied) > 0 {
-				if err := a.sortFrom(halt, tied, from+8); err != nil {
+				if err := a.sortFrom(scope, tied, from+8); err != nil {
 					return err
 				}
 			}
@@ -194,7 +194,7 @@ func insertionSort(entries []entry) {
 }
 
 // radixSort sorts by each byte in which the words differ, from the least significant.
-func radixSort(halt *cancel.Signal, entries, scratch []entry) error {
+func radixSort(scope *cancel.Scope, entries, scratch []entry) error {
 	var differing uint64
 	for _, e := range entries {
 		differing |= e.word ^ entries[0].word
@@ -204,7 +204,7 @@ func radixSort(halt *cancel.Signal, entries, scratch []entry) error {
 		if byte(differing>>shift) == 0 {
 			continue
 		}
-		if err := halt.Check(); err != nil {
+		if err := scope.Check(); err != nil {
 			return err
 		}
 		var places [256]int

@@ -61,8 +61,8 @@ type sorted[T any] struct {
 }
 
 // open reads and sorts the whole input.
-func (in *input[T]) open(halt *cancel.Signal) (_ *sorted[T], err error) {
-	s := &sorted[T]{sorter: newSorter(in.config, halt.With(in.src.Contexts...)), codec: in.codec}
+func (in *input[T]) open(scope *cancel.Scope) (_ *sorted[T], err error) {
+	s := &sorted[T]{sorter: newSorter(in.config, scope.With(in.src.Contexts...)), codec: in.codec}
 	s.reader.Locals = &codec.Locals{Limit: in.config.memory / 32}
 	w, appendKey := &codec.Writer{Locals: s.reader.Locals}, in.keyer()
 	step := func(v T) (err error) {
@@ -78,9 +78,9 @@ func (in *input[T]) open(halt *cancel.Signal) (_ *sorted[T], err error) {
 		if cap(w.Bytes) > max(in.config.memory/8, writeBuffer) {
 			w.Bytes = nil // or one large element would take that much to the end
 		}
-		return halt.Unplaced(s.add(r))
+		return scope.MarkNoLine(s.add(r))
 	}
-	errs.CloseOnPanic(func() { err = errs.Failure(in.src.Push(halt, stages.Inlet[T]{Step: step})) }, s.Close)
+	errs.CloseOnPanic(func() { err = errs.Failure(in.src.Push(scope, stages.Consumer[T]{Step: step})) }, s.Close)
 	if err == nil {
 		err = s.finish()
 	}
@@ -109,8 +109,8 @@ func (s *sorted[T]) element(value []byte) (zero T, _ error) {
 
 // over returns the source whose runs each sort in, and then call start for their Next.
 func over[T, E any](in *input[T], start func(*sorted[T]) func() (E, bool, error)) source.Source[E] {
-	return public.Source(stages.Call(in.config.fn, in.src.Name), sources.Opened(func(halt *cancel.Signal) (sources.Cursor[E], error) {
-		s, err := in.open(halt)
+	return public.Wrap(stages.Call(in.config.fn, in.src.Name), sources.Opened(func(scope *cancel.Scope) (sources.Cursor[E], error) {
+		s, err := in.open(scope)
 		if err != nil {
 			return sources.Cursor[E]{}, err
 		}

@@ -33,20 +33,20 @@ func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible
 	ofLeft, ofRight := c, c
 	ofLeft.nullMark, ofRight.nullMark = 1, 2
 	first, second := newInput(ofLeft, left, leftKey), newInput(ofRight, right, rightKey)
-	return public.Source(stages.Call(c.fn, first.src.Name, second.src.Name), sources.Opened(func(halt *cancel.Signal) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
+	return public.Wrap(stages.Call(c.fn, first.src.Name, second.src.Name), sources.Opened(func(scope *cancel.Scope) (cursor sources.Cursor[merge.Pair[A, B]], err error) {
 		j := &joining[A, B]{keepLeft: kind == merge.Left || kind == merge.Full, keepRight: kind == merge.Right || kind == merge.Full}
 		closeOpened := func() error { return errs.WithClose(j.left.close(), j.right.close()) }
 		// An element is known to have no match only if source.Until has not cut the other side short.
 		steps := []func() error{func() (err error) {
-			j.left, err = first.open(halt)
-			j.keepRight = j.keepRight && !halt.Ended()
+			j.left, err = first.open(scope)
+			j.keepRight = j.keepRight && !scope.Ended()
 			return err
 		}, func() (err error) {
-			j.right, err = second.open(halt)
-			j.keepLeft = j.keepLeft && !halt.Ended()
+			j.right, err = second.open(scope)
+			j.keepLeft = j.keepLeft && !scope.Ended()
 			return err
 		}}
-		if halt.CanEnd() && mayBeLive(first.src) && !mayBeLive(second.src) {
+		if scope.CanEnd() && mayBeLive(first.src) && !mayBeLive(second.src) {
 			slices.Reverse(steps) // or the input would end before right was read
 		}
 		for _, step := range steps {
@@ -54,7 +54,7 @@ func Join[A, B, K any](kind merge.Kind, left rf.Reducible[A], right rf.Reducible
 				return cursor, errs.WithClose(err, closeOpened())
 			}
 		}
-		j.matches = matches{config: c, halt: j.right.halt}
+		j.matches = matches{config: c, scope: j.right.scope}
 		closers := []func() error{j.left.Close, j.right.Close, j.matches.clear}
 		cursor.Next, cursor.OnClose = j.next, func() error { return errs.CloseAll(len(closers), func(i int) error { return closers[i]() }) }
 		return cursor, nil
@@ -122,7 +122,7 @@ func take[T any](s *sorted[T], wanted bool) (v T, ok bool, err error) {
 // matches holds the right records of one key, to be read once for each left one.
 type matches struct {
 	config config
-	halt   *cancel.Signal
+	scope  *cancel.Scope
 	key    []byte        // nil before the first
 	held   []byte        // the records, if they are few
 	file   *tempFile     // or else all of them
@@ -138,7 +138,7 @@ func (m *matches) gather(s *sorter) error {
 	m.key = append(slices.Grow(m.key[:0], 1), s.head.key...)
 	for more := true; more && err == nil && m.areFor(s.head.key); more, err = s.next() {
 		if m.held = (record{value: s.head.value}).appendTo(m.held); m.file == nil && len(m.held) > m.config.memory/8 {
-			if m.file, err = newTempFile(m.config, m.halt); err != nil {
+			if m.file, err = newTempFile(m.config, m.scope); err != nil {
 				return err
 			}
 		}

@@ -18,8 +18,8 @@ import (
 // remains is for the time zones, headers and columns that elements share: a thirty-second for each.
 type sorter struct {
 	config  config
-	halt    *cancel.Signal
-	abandon func() // fires halt, to end the worker
+	scope   *cancel.Scope
+	abandon func() // cancels scope, to end the worker
 
 	filling, spare *arena
 	largest        int // of the records
@@ -40,9 +40,9 @@ type sorter struct {
 // A segment is a stretch of a file whose records are in order.
 type segment struct{ from, to int64 }
 
-func newSorter(c config, halt *cancel.Signal) *sorter {
+func newSorter(c config, scope *cancel.Scope) *sorter {
 	s := &sorter{config: c, filling: &arena{limit: c.memory / 5}, spare: &arena{limit: c.memory / 5}}
-	s.halt, s.abandon = halt.Child()
+	s.scope, s.abandon = scope.Child()
 	return s
 }
 
@@ -77,11 +77,11 @@ func (s *sorter) wait() (err error) {
 
 func (s *sorter) writeSegment(a *arena) (err error) {
 	if s.file == nil {
-		if s.file, err = newTempFile(s.config, s.halt); err != nil {
+		if s.file, err = newTempFile(s.config, s.scope); err != nil {
 			return err
 		}
 	}
-	if err := a.sort(s.halt); err != nil {
+	if err := a.sort(s.scope); err != nil {
 		return err
 	}
 	from := s.file.size()
@@ -108,7 +108,7 @@ const (
 // finish ends the input, and does all of the sort but its last merge.
 func (s *sorter) finish() error {
 	if s.writing == nil {
-		return s.filling.sort(s.halt)
+		return s.filling.sort(s.scope)
 	}
 	if err := s.spill(); err != nil {
 		return err
@@ -140,7 +140,7 @@ func (s *sorter) mergePass(fanIn int) (err error) {
 	old, segments := s.file, s.segments
 	defer errs.CloseInto(&err, old.Close)
 	s.segments = nil
-	if s.file, err = newTempFile(s.config, s.halt); err != nil {
+	if s.file, err = newTempFile(s.config, s.scope); err != nil {
 		return err
 	}
 	for neighbours := range slices.Chunk(segments, fanIn) {
@@ -164,7 +164,7 @@ func (s *sorter) mergePass(fanIn int) (err error) {
 // next brings the next record into view, and reports whether there is one.
 func (s *sorter) next() (ok bool, err error) {
 	s.begun, s.hasHead = true, false
-	if err := s.halt.Check(); err != nil {
+	if err := s.scope.Check(); err != nil {
 		return false, err
 	}
 	if s.merging != nil {

@@ -113,7 +113,7 @@ func GroupBy[T any, K comparable, R any](src rf.Reducible[T], key func(T) (K, er
 				return group, false, err
 			}
 			current = append(current[:0], s.head.key...)
-			acc := each.Start(reducers.Env{Halt: s.halt})
+			acc := each.Start(reducers.Env{Scope: s.scope})
 			defer errs.CloseInto(&err, acc.Close)
 			for first := true; ok && bytes.Equal(s.head.key, current); first = false {
 				if acc.Err() == nil || first {

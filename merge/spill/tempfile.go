@@ -14,7 +14,7 @@ import (
 // read and write looks for a cancellation.
 type tempFile struct {
 	config  config
-	halt    *cancel.Signal
+	scope   *cancel.Scope
 	file    *os.File
 	written int64
 	buf     []byte // that is yet to be written
@@ -23,9 +23,9 @@ type tempFile struct {
 
 const writeBuffer = 128 << 10
 
-func newTempFile(c config, halt *cancel.Signal) (*tempFile, error) {
+func newTempFile(c config, scope *cancel.Scope) (*tempFile, error) {
 	c.dir = cmp.Or(c.dir, os.TempDir())
-	f := &tempFile{config: c, halt: halt}
+	f := &tempFile{config: c, scope: scope}
 	var err error
 	if f.file, err = createUnnamed(c.dir); err != nil {
 		return nil, f.explain(err)
@@ -61,7 +61,7 @@ func (f *tempFile) flush() error {
 }
 
 func (f *tempFile) writeThrough(data []byte) {
-	if f.err = cmp.Or(f.err, f.halt.Check()); f.err == nil {
+	if f.err = cmp.Or(f.err, f.scope.Check()); f.err == nil {
 		_, err := f.file.Write(data)
 		f.written, f.err = f.written+int64(len(data)), f.explain(err)
 	}
@@ -116,7 +116,7 @@ func (r *segmentReader) next() error {
 
 // fill reads more, into a buffer with room for a record of the given size.
 func (r *segmentReader) fill(need int) error {
-	if err := r.file.halt.Check(); err != nil {
+	if err := r.file.scope.Check(); err != nil {
 		return err
 	}
 	if need > len(r.buf) {

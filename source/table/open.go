@@ -28,11 +28,11 @@ func newSource[T any](fn string, c *config, adapt func(*reader) source.Cursor[T]
 			return adapt(r), nil
 		})
 	}
-	name, whole := stages.Call(fn, c.input.Name), public.Shape(fn, sourceOf(c.openWhole))
+	name, whole := stages.Call(fn, c.input.Name), public.Unwrap(fn, sourceOf(c.openWhole))
 	if !c.input.OnDisk {
-		return public.Source(name, whole)
+		return public.Wrap(name, whole)
 	}
-	pusher := func(open opener) sources.Pusher[T] { return public.Shape("", sourceOf(open)).Push }
+	pusher := func(open opener) sources.Pusher[T] { return public.Unwrap("", sourceOf(open)).Push }
 	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
 		switch file, err := c.split(req); {
 		case err != nil:
@@ -46,7 +46,7 @@ func newSource[T any](fn string, c *config, adapt func(*reader) source.Cursor[T]
 		}
 		return sources.OnePart(whole.Push), nil
 	}
-	return public.Source(name, whole)
+	return public.Wrap(name, whole)
 }
 
 // An opener opens a table, or one part of it.

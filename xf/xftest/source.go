@@ -93,7 +93,7 @@ func (c *sourceCheck[T]) interleaved() (err error) {
 
 // staysEnded reads the cursor itself, where Pull would keep its promises for it.
 func (c *sourceCheck[T]) staysEnded() (err error) {
-	cursor, err := public.Shape("xftest.CheckSource", c.src).Open(nil)
+	cursor, err := public.Unwrap("xftest.CheckSource", c.src).Open(nil)
 	if err != nil {
 		return errs.Failure(err)
 	}
@@ -143,7 +143,7 @@ func (c *sourceCheck[T]) split() error {
 		}
 		out := c.whole()
 		for i := 0; i < len(parts) && out.err == nil; i++ {
-			out.err = parts[i].Push(nil, stages.Inlet[T]{Step: out.step})
+			out.err = parts[i].Push(nil, stages.Consumer[T]{Step: out.step})
 		}
 		if err := c.gives(out, fmt.Sprintf("the parts of Split(%d) differ from a serial run; they must be consecutive and cover it all", n)); err != nil {
 			return err

@@ -38,23 +38,23 @@ type stageCheck[A, B any] struct {
 // A stageRun is one run of the stage, with everything that it does recorded.
 type stageRun[A, B any] struct {
 	*tape[B]
-	stages  stages.Hooks
-	inlet   stages.Inlet[A]
-	misuse  error
-	flushed int // how many outputs came from the flush
+	stages   stages.Hooks
+	consumer stages.Consumer[A]
+	misuse   error
+	flushed  int // how many outputs came from the flush
 }
 
 func (c *stageCheck[A, B]) start(out *tape[B]) *stageRun[A, B] {
 	r := &stageRun[A, B]{tape: out}
 	r.stages.OnMisuse = func(problem string) { r.misuse = stdcmp.Or(r.misuse, errors.New(problem)) }
-	errs.CloseOnPanic(func() { r.inlet = c.stage.Bind(&r.stages, stages.Inlet[B]{Step: out.step}) }, r.stages.Close)
+	errs.CloseOnPanic(func() { r.consumer = c.stage.Bind(&r.stages, stages.Consumer[B]{Step: out.step}) }, r.stages.Close)
 	r.err = c.stage.Err
 	return r
 }
 
 func (r *stageRun[A, B]) feed(input ...A) {
 	if r.err == nil {
-		errs.CloseOnPanic(func() { r.err = r.inlet.StepAll(nil, input) }, r.stages.Close)
+		errs.CloseOnPanic(func() { r.err = r.consumer.StepAll(nil, input) }, r.stages.Close)
 	}
 }
 

@@ -7,29 +7,29 @@ import (
 )
 
 // HasContext reports whether the run is under any context.
-func (h *Signal) HasContext() bool { return h != nil && len(h.contexts)+len(h.ends) > 0 }
+func (s *Scope) HasContext() bool { return s != nil && len(s.contexts)+len(s.ends) > 0 }
 
-// Context returns a context that has the values and the earliest deadline of those that cancel h.
-// It ends when h fires or release is called, which it must be.
-func (h *Signal) Context() (ctx context.Context, release func()) {
-	if h == nil {
-		return h.join(nil, nil)
+// Context returns a context that has the values and the earliest deadline of those that cancel s.
+// It ends when s is cancelled or release is called, which it must be.
+func (s *Scope) Context() (ctx context.Context, release func()) {
+	if s == nil {
+		return s.join(nil, nil)
 	}
-	return h.join(h.contexts, nil)
+	return s.join(s.contexts, nil)
 }
 
-// ReadContext is Context for a leaf source, so it also ends when the input has Ended. The source
+// ReadContext is Context for an innermost source, so it also ends when the input has Ended. The source
 // may have a context of its own, whose values come first.
-func (h *Signal) ReadContext(own ...context.Context) (ctx context.Context, release func()) {
-	if h == nil {
-		return h.join(own, nil)
+func (s *Scope) ReadContext(own ...context.Context) (ctx context.Context, release func()) {
+	if s == nil {
+		return s.join(own, nil)
 	}
-	return h.join(slices.Concat(own, h.contexts), h.ends)
+	return s.join(slices.Concat(own, s.contexts), s.ends)
 }
 
 // join returns a context that ends with any of the two lists. The deadlines of the second are left out:
 // a driver that sees one may time out just before the context does, which would fail the run.
-func (h *Signal) join(contexts, ends []context.Context) (context.Context, func()) {
+func (s *Scope) join(contexts, ends []context.Context) (context.Context, func()) {
 	parent := context.Background()
 	values := make([]context.Context, len(contexts))
 	for i, ctx := range contexts {
@@ -48,7 +48,7 @@ func (h *Signal) join(contexts, ends []context.Context) (context.Context, func()
 			stops = append(stops, context.AfterFunc(other, func() { cancel(context.Cause(other)) }))
 		}
 	}
-	return &runContext{Context: ctx, others: values, halt: h, ends: ends, cancel: cancel}, func() {
+	return &runContext{Context: ctx, others: values, scope: s, ends: ends, cancel: cancel}, func() {
 		for _, stop := range stops {
 			stop()
 		}
@@ -56,11 +56,11 @@ func (h *Signal) join(contexts, ends []context.Context) (context.Context, func()
 	}
 }
 
-// A runContext is the context of a Signal. It first asks others for a value.
+// A runContext is the context of a Scope. It first asks others for a value.
 type runContext struct {
 	context.Context
 	others []context.Context
-	halt   *Signal
+	scope  *Scope
 	ends   []context.Context
 	cancel context.CancelCauseFunc
 	// delivers is set by DeliverBuffered.
@@ -91,16 +91,16 @@ func (c *runContext) Value(key any) any {
 	return c.Context.Value(key)
 }
 
-// runContextOf returns the context of a Signal from which ctx is derived, or nil.
+// runContextOf returns the context of a Scope from which ctx is derived, or nil.
 func runContextOf(ctx context.Context) *runContext {
 	c, _ := ctx.Value(runContextKey{}).(*runContext)
 	return c
 }
 
-// Of returns the Signal from whose context ctx is derived, or nil.
-func Of(ctx context.Context) *Signal {
+// Of returns the Scope from whose context ctx is derived, or nil.
+func Of(ctx context.Context) *Scope {
 	if c := runContextOf(ctx); c != nil {
-		return c.halt
+		return c.scope
 	}
 	return nil
 }

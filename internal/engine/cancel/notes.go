@@ -8,42 +8,42 @@ import (
 
 // failureNotes tell a source how the failure on its way back relates to the line last read. They are kept
 // beside the error, so that it stays as users compare it.
-type failureNotes struct{ unplaced, earlier atomic.Bool }
+type failureNotes struct{ noLine, earlier atomic.Bool }
 
-// Unplaced returns err. If that is a failure, it notes that it has nothing to do with the line last
+// MarkNoLine returns err. If that is a failure, it notes that it has nothing to do with the line last
 // read, so that no source adds a position to it.
-func (h *Signal) Unplaced(err error) error {
-	if h != nil && errs.Failed(err) {
-		h.notes.unplaced.Store(true)
+func (s *Scope) MarkNoLine(err error) error {
+	if s != nil && errs.Failed(err) {
+		s.notes.noLine.Store(true)
 	}
 	return err
 }
 
-// IsUnplaced reports whether the failure must get no position.
-func (h *Signal) IsUnplaced() bool { return h != nil && h.notes.unplaced.Load() }
+// HasNoLine reports whether the failure must get no position.
+func (s *Scope) HasNoLine() bool { return s != nil && s.notes.noLine.Load() }
 
-// ClearUnplaced takes back the note of Unplaced.
-func (h *Signal) ClearUnplaced() {
-	if h.IsUnplaced() {
-		h.notes.unplaced.Store(false)
+// ClearNoLine takes back the note of MarkNoLine.
+func (s *Scope) ClearNoLine() {
+	if s.HasNoLine() {
+		s.notes.noLine.Store(false)
 	}
 }
 
-// Earlier returns err. If that is a failure, it notes that an element which was held back has caused it.
+// MarkEarlierLine returns err. If that is a failure, it notes that an element which was held back has caused it.
 // That came from the line last read or from an earlier one.
-func (h *Signal) Earlier(err error) error {
-	if h != nil && errs.Failed(err) {
-		h.notes.earlier.Store(true)
+func (s *Scope) MarkEarlierLine(err error) error {
+	if s != nil && errs.Failed(err) {
+		s.notes.earlier.Store(true)
 	}
 	return err
 }
 
-// IsEarlier reports whether the failure may belong to an earlier line.
-func (h *Signal) IsEarlier() bool { return h != nil && h.notes.earlier.Load() }
+// HasEarlierLine reports whether the failure may belong to an earlier line.
+func (s *Scope) HasEarlierLine() bool { return s != nil && s.notes.earlier.Load() }
 
 // Caught notes that the last failure went no further.
-func (h *Signal) Caught() {
-	if h.ClearUnplaced(); h.IsEarlier() {
-		h.notes.earlier.Store(false)
+func (s *Scope) Caught() {
+	if s.ClearNoLine(); s.HasEarlierLine() {
+		s.notes.earlier.Store(false)
 	}
 }

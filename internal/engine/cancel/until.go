@@ -7,31 +7,31 @@ import (
 	"github.com/transduce/transduce/internal/engine/errs"
 )
 
-// Until returns a Signal under which input also ends when ctx does.
-func (h *Signal) Until(ctx context.Context) *Signal {
-	ending := h.derive()
+// Until returns a Scope under which input also ends when ctx does.
+func (s *Scope) Until(ctx context.Context) *Scope {
+	ending := s.derive()
 	ending.ends = append(ending.ends, ctx)
 	return ending
 }
 
 // CanEnd reports whether Ended is worth polling.
-func (h *Signal) CanEnd() bool { return h != nil && len(h.ends) > 0 }
+func (s *Scope) CanEnd() bool { return s != nil && len(s.ends) > 0 }
 
-// Ended reports whether leaf sources must read no more.
-func (h *Signal) Ended() bool {
-	return h != nil && slices.ContainsFunc(h.ends, func(ctx context.Context) bool { return ctx.Err() != nil })
+// Ended reports whether innermost sources must read no more.
+func (s *Scope) Ended() bool {
+	return s != nil && slices.ContainsFunc(s.ends, func(ctx context.Context) bool { return ctx.Err() != nil })
 }
 
-// OutcomeOfRead is CauseOf for the failure of a leaf source. A read that was interrupted because
+// OutcomeOfRead is CauseOf for the failure of an innermost source. A read that was interrupted because
 // the input has Ended is a stop.
-func (h *Signal) OutcomeOfRead(err error) error {
-	if IsInterruption(err) && h.Ended() && h.Check() == nil {
+func (s *Scope) OutcomeOfRead(err error) error {
+	if IsInterruption(err) && s.Ended() && s.Check() == nil {
 		return errs.ErrStop
 	}
-	return h.CauseOf(err)
+	return s.CauseOf(err)
 }
 
-// DeliverBuffered notes that the leaf source which has ctx reads a stream, whose bytes nobody could read again. Once the input
+// DeliverBuffered notes that the innermost source which has ctx reads a stream, whose bytes nobody could read again. Once the input
 // has Ended, the source goes on with what it has buffered, until a read of the stream fails with ctx's error.
 func DeliverBuffered(ctx context.Context) {
 	if c := runContextOf(ctx); c != nil {
@@ -54,23 +54,23 @@ func Err(ctx context.Context) error {
 	return err
 }
 
-// InExpansion returns the Signal for a source that one element expands into.
-func (h *Signal) InExpansion() *Signal {
-	if !h.CanEnd() {
-		return h
+// InExpansion returns the Scope for a source that one element expands into.
+func (s *Scope) InExpansion() *Scope {
+	if !s.CanEnd() {
+		return s
 	}
-	inner := h.derive()
-	inner.outerEnds = len(h.ends)
+	inner := s.derive()
+	inner.outerEnds = len(s.ends)
 	return inner
 }
 
-// InMemory returns the Signal for a source that has all its elements at hand. In an expansion those
+// InMemory returns the Scope for a source that has all its elements at hand. In an expansion those
 // are part of an element that has been read, so only an Until inside that expansion ends them.
-func (h *Signal) InMemory() *Signal {
-	if h == nil || h.outerEnds == 0 {
-		return h
+func (s *Scope) InMemory() *Scope {
+	if s == nil || s.outerEnds == 0 {
+		return s
 	}
-	inner := h.derive()
-	inner.ends, inner.outerEnds = inner.ends[h.outerEnds:], 0
+	inner := s.derive()
+	inner.ends, inner.outerEnds = inner.ends[s.outerEnds:], 0
 	return inner
 }

@@ -13,8 +13,8 @@ import (
 )
 
 // Fold runs r over the parts of src, on so many workers. If maxParts is 0, the source chooses its parts.
-func Fold[T, R any](halt *cancel.Signal, src sources.Source[T], r reducers.Reducer[T, R], workers, maxParts int) (R, error) {
-	f := &folding[T, R]{reducer: r, halt: halt, shared: reducers.Fold{Workers: min(workers, sources.PartLimit), Keys: r.Traits().Keys}}
+func Fold[T, R any](scope *cancel.Scope, src sources.Source[T], r reducers.Reducer[T, R], workers, maxParts int) (R, error) {
+	f := &folding[T, R]{reducer: r, scope: scope, shared: reducers.Fold{Workers: min(workers, sources.PartLimit), Keys: r.Traits().Keys}}
 	return f.fold(src, sources.Request{MaxParts: maxParts, Workers: f.shared.Workers})
 }
 
@@ -22,7 +22,7 @@ func Fold[T, R any](halt *cancel.Signal, src sources.Source[T], r reducers.Reduc
 // the caller merges those in order.
 type folding[T, R any] struct {
 	reducer reducers.Reducer[T, R]
-	halt    *cancel.Signal
+	scope   *cancel.Scope
 	shared  reducers.Fold
 	pool    *pool.Pool[*foldPart[T, R]]
 	// total is the accumulator of the first part, unless the reducer is Shared.
@@ -31,8 +31,8 @@ type folding[T, R any] struct {
 
 type foldPart[T, R any] struct {
 	sources.Part[T]
-	halt    *cancel.Signal
-	abandon func() // fires halt
+	scope   *cancel.Scope
+	abandon func() // cancels scope
 	state   reducers.Part
 	acc     *reducers.Accumulator[T, R]
 	dropped bool // is the caller's
@@ -41,7 +41,7 @@ type foldPart[T, R any] struct {
 func (f *folding[T, R]) fold(src sources.Source[T], req sources.Request) (result R, err error) {
 	defer func() { _ = reducers.CloseIfStarted(f.total) }() // for a panic; Result closes otherwise
 	if f.reducer.Traits().Shared != nil {
-		if f.total = f.reducer.Start(reducers.Env{Halt: f.halt, Fold: &f.shared}); f.total.Err() != nil {
+		if f.total = f.reducer.Start(reducers.Env{Scope: f.scope, Fold: &f.shared}); f.total.Err() != nil {
 			return f.total.Result()
 		}
 	}
@@ -57,7 +57,7 @@ func (f *folding[T, R]) fold(src sources.Source[T], req sources.Request) (result
 		if err != nil {
 			return result, err
 		}
-		f.total = f.reducer.Start(reducers.Env{Halt: f.halt})
+		f.total = f.reducer.Start(reducers.Env{Scope: f.scope})
 	}
 	f.total.Fail(err)
 	return f.total.Result()
@@ -65,8 +65,8 @@ func (f *folding[T, R]) fold(src sources.Source[T], req sources.Request) (result
 
 // mergeAll reads the parts, and merges them until one ends the run. It returns the failure to split src.
 func (f *folding[T, R]) mergeAll(src sources.Source[T], req sources.Request) error {
-	splitting, stopSplitting := f.halt.Child()
-	req.Halt = splitting
+	splitting, stopSplitting := f.scope.Child()
+	req.Scope = splitting
 	parts, err := sources.PartsOf(src, req)
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (f *folding[T, R]) mergeAll(src sources.Source[T], req sources.Request) err
 	f.pool.AddFrom(func(add func(*foldPart[T, R]) bool) error {
 		parts(func(p sources.Part[T]) bool {
 			part := &foldPart[T, R]{Part: p}
-			part.halt, part.abandon = f.halt.Child()
+			part.scope, part.abandon = f.scope.Child()
 			return add(part)
 		})
 		return nil
@@ -120,15 +120,15 @@ func (f *folding[T, R]) work(job *pool.Job[*foldPart[T, R]]) error {
 			case <-f.pool.Closed():
 			}
 		}
-		return part.halt.Check() == nil
+		return part.scope.Check() == nil
 	}
 	f.fill(part)
 	return part.acc.Err()
 }
 
 func (f *folding[T, R]) fill(part *foldPart[T, R]) {
-	part.acc = f.reducer.Start(reducers.Env{Halt: part.halt, Fold: &f.shared, Part: &part.state})
-	if part.acc.Fill(part.halt, part.Push); !errs.Failed(part.acc.Err()) {
+	part.acc = f.reducer.Start(reducers.Env{Scope: part.scope, Fold: &f.shared, Part: &part.state})
+	if part.acc.Fill(part.scope, part.Push); !errs.Failed(part.acc.Err()) {
 		part.acc.Fail(part.state.End())
 	}
 }
@@ -138,7 +138,7 @@ func (f *folding[T, R]) deliver(part *foldPart[T, R], deliver func() error) {
 	if part.dropped || f.total.Err() != nil {
 		return
 	}
-	err := f.halt.Check()
+	err := f.scope.Check()
 	if err == nil {
 		err = deliver()
 	}

@@ -11,18 +11,18 @@ import (
 )
 
 // Pull pulls by pushing: it steps the stage, bound just as a driver binds
-// it, until an element lands in its one slot.
-func Pull[A, B any](halt *cancel.Signal, upstream *sources.Feed[A], stage stages.Stage[A, B]) sources.Cursor[B] {
+// it, until an element lands in its Output.
+func Pull[A, B any](scope *cancel.Scope, upstream *sources.LazyCursor[A], stage stages.Stage[A, B]) sources.Cursor[B] {
 	var (
-		hooks = stages.Hooks{Halt: halt}
-		step  func(A) error
-		slot  stages.Slot[B]
-		ended bool // no more input is wanted or to be had
+		hooks  = stages.Hooks{Scope: scope}
+		step   func(A) error
+		output stages.Output[B]
+		ended  bool // no more input is wanted or to be had
 	)
 	// Blame finds no position during a flush, because upstream is closed by then.
 	blame := func(err error) error {
 		if hooks.HoldsBack {
-			err = halt.Earlier(err)
+			err = scope.MarkEarlierLine(err)
 		}
 		return upstream.Blame(err)
 	}
@@ -30,9 +30,9 @@ func Pull[A, B any](halt *cancel.Signal, upstream *sources.Feed[A], stage stages
 		defer errs.CloseInto(&err, hooks.Close)
 		return upstream.Close()
 	}}
-	errs.CloseOnPanic(func() { step = stage.Bind(&hooks, slot.Inlet()).Step }, c.OnClose)
+	errs.CloseOnPanic(func() { step = stage.Bind(&hooks, output.Consumer()).Step }, c.OnClose)
 	c.Next = func() (b B, ok bool, err error) {
-		for slot.Full = false; !slot.Full; {
+		for output.Full = false; !output.Full; {
 			if ended {
 				if err := upstream.Close(); errs.Failed(err) {
 					return b, false, err
@@ -56,17 +56,17 @@ func Pull[A, B any](halt *cancel.Signal, upstream *sources.Feed[A], stage stages
 				ended = true
 			}
 		}
-		return slot.Value, true, nil
+		return output.Value, true, nil
 	}
 	return c
 }
 
 // Suspend returns a cursor over push, which waits inside its step for each call.
-func Suspend[T any](halt *cancel.Signal, push sources.Pusher[T]) sources.Cursor[T] {
+func Suspend[T any](scope *cancel.Scope, push sources.Pusher[T]) sources.Cursor[T] {
 	reply := errs.ErrStop // what the waiting step returns when stop is called
 	var outcome error     // what the push returned, until that has been reported
 	resume, stop := iter.Pull(func(yield func(T) bool) {
-		outcome = push(halt, stages.Inlet[T]{Step: func(v T) error {
+		outcome = push(scope, stages.Consumer[T]{Step: func(v T) error {
 			if !yield(v) {
 				return reply
 			}

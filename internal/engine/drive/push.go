@@ -17,10 +17,10 @@ import (
 )
 
 // Reduce runs r over all of src. It is the body of every serial driver.
-func Reduce[T, R any](halt *cancel.Signal, src sources.Source[T], r reducers.Reducer[T, R]) (R, error) {
-	acc := r.Start(reducers.Env{Halt: halt.With(src.Contexts...)})
+func Reduce[T, R any](scope *cancel.Scope, src sources.Source[T], r reducers.Reducer[T, R]) (R, error) {
+	acc := r.Start(reducers.Env{Scope: scope.With(src.Contexts...)})
 	defer func() { _ = acc.Close() }() // for a panic; Result closes otherwise
-	acc.Fill(halt, src.Push)
+	acc.Fill(scope, src.Push)
 	return acc.Result()
 }
 
@@ -38,16 +38,16 @@ func Through[A, B any](src sources.Source[A], s stages.Stage[A, B]) sources.Sour
 // the Contexts of their source. This is the one place where a pushed run is
 // bound, flushed and closed.
 func Push[A, B any](push sources.Pusher[A], s stages.Stage[A, B], contexts []context.Context) sources.Pusher[B] {
-	return func(halt *cancel.Signal, in stages.Inlet[B]) (err error) {
+	return func(scope *cancel.Scope, in stages.Consumer[B]) (err error) {
 		if s.Err != nil {
 			return s.Err
 		}
-		r := &stages.Hooks{Halt: halt.With(contexts...)}
-		if err := r.Halt.Check(); err != nil {
+		r := &stages.Hooks{Scope: scope.With(contexts...)}
+		if err := r.Scope.Check(); err != nil {
 			return err
 		}
 		defer errs.CloseInto(&err, r.Close)
-		if err = r.DrainReadAhead(push(halt, s.Bind(r, in))); errs.Failed(err) {
+		if err = r.DrainReadAhead(push(scope, s.Bind(r, in))); errs.Failed(err) {
 			return err
 		}
 		if flushErr := r.Flush(); flushErr != nil {

@@ -10,11 +10,11 @@ import (
 
 // An Accumulator is one run of a reducer, with the rules of a run around it.
 type Accumulator[T, R any] struct {
-	states States[T, R] // with one slot; nil once closed
-	slot   int          // always 0
-	inlet  stages.Inlet[T]
-	serial *stages.Obstacle
-	err    error // the first stop or failure
+	states   States[T, R] // with one slot; nil once closed
+	slot     int          // always 0
+	consumer stages.Consumer[T]
+	serial   *stages.NotParallel
+	err      error // the first stop or failure
 	// stepping is set during a Step, and so stays set after a panic in one.
 	stepping bool
 	held     Resources
@@ -28,7 +28,7 @@ func (r Reducer[T, R]) Start(env Env) *Accumulator[T, R] {
 	}
 	a.states = r.start(env, &a.slot)
 	errs.CloseOnPanic(func() {
-		if a.inlet = a.states.Inlet(); a.err == nil {
+		if a.consumer = a.states.Consumer(); a.err == nil {
 			a.err = a.states.Add()
 		}
 	}, a.Close)
@@ -53,7 +53,7 @@ func (a *Accumulator[T, R]) Step(v T) error {
 		return a.err
 	}
 	a.stepping = true
-	err := a.inlet.Step(v)
+	err := a.consumer.Step(v)
 	a.stepping = false
 	if err != nil {
 		a.err = err
@@ -62,9 +62,9 @@ func (a *Accumulator[T, R]) Step(v T) error {
 }
 
 // Fill adds everything that push has, and keeps its outcome as Step would.
-func (a *Accumulator[T, R]) Fill(halt *cancel.Signal, push func(*cancel.Signal, stages.Inlet[T]) error) {
+func (a *Accumulator[T, R]) Fill(scope *cancel.Scope, push func(*cancel.Scope, stages.Consumer[T]) error) {
 	if a.err == nil {
-		a.err = push(halt, a.inlet)
+		a.err = push(scope, a.consumer)
 	}
 }
 

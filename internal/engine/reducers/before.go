@@ -9,7 +9,7 @@ import (
 // Before returns the reducer that passes its elements through s into r.
 func Before[A, B, R any](name string, s stages.Stage[A, B], r Reducer[B, R]) Reducer[A, R] {
 	return New(s.Then(r.traits, name), func(env Env, at *int) States[A, R] {
-		p := &piped[A, B, R]{stage: s, halt: env.Halt, at: at}
+		p := &piped[A, B, R]{stage: s, scope: env.Scope, at: at}
 		if env.Part != nil {
 			env.Part.OnEnd(p.flushAll) // before the inner reducer's, as stages flush first to last
 		}
@@ -19,14 +19,14 @@ func Before[A, B, R any](name string, s stages.Stage[A, B], r Reducer[B, R]) Red
 }
 
 // piped is the states of a Before. Each slot binds the stage anew, in front of the one
-// inlet of the inner reducer.
+// consumer of the inner reducer.
 type piped[A, B, R any] struct {
 	NoQueue[A]
 	stage stages.Stage[A, B]
-	halt  *cancel.Signal
+	scope *cancel.Scope
 	at    *int
 	inner Stoppable[B, R]
-	next  stages.Inlet[B]
+	next  stages.Consumer[B]
 	pipes []*pipe[A] // nil for a slot that came by a merge or from bytes, until it is stepped
 }
 
@@ -46,13 +46,13 @@ func (p *piped[A, B, R]) Add() error {
 }
 
 func (p *piped[A, B, R]) bind(slot int) {
-	bound := &pipe[A]{hooks: stages.Hooks{Halt: p.halt}}
+	bound := &pipe[A]{hooks: stages.Hooks{Scope: p.scope}}
 	p.pipes[slot] = bound
 	bound.step = p.stage.Bind(&bound.hooks, p.next).Step
 }
 
-func (p *piped[A, B, R]) Inlet() stages.Inlet[A] {
-	step := p.inner.Inlet().Step
+func (p *piped[A, B, R]) Consumer() stages.Consumer[A] {
+	step := p.inner.Consumer().Step
 	p.next.Step = func(b B) error {
 		if p.inner.Stopped(*p.at) { // a merge can stop it unknown to the stages
 			return errs.ErrStop
@@ -63,7 +63,7 @@ func (p *piped[A, B, R]) Inlet() stages.Inlet[A] {
 		}
 		return err
 	}
-	return stages.Inlet[A]{Step: func(a A) error {
+	return stages.Consumer[A]{Step: func(a A) error {
 		if p.pipes[*p.at] == nil {
 			p.bind(*p.at)
 		}

@@ -11,7 +11,7 @@ import (
 
 // An Env is what the states of a reducer know of the run that they are in.
 type Env struct {
-	Halt *cancel.Signal
+	Scope *cancel.Scope
 	// Fold is set for the states of a fold: those of one Part, or else those of the total
 	// of a reducer that is Shared.
 	Fold *Fold
@@ -172,7 +172,7 @@ type feeding[T, R any] struct {
 }
 
 func (feeding[T, R]) Add() error                                   { return nil }
-func (f feeding[T, R]) Inlet() stages.Inlet[T]                     { return stages.Inlet[T]{Step: f.step} }
+func (f feeding[T, R]) Consumer() stages.Consumer[T]               { return stages.Consumer[T]{Step: f.step} }
 func (feeding[T, R]) Merge(States[T, R], Targets, func(int)) error { panic(errNotTotal) }
 func (feeding[T, R]) Serialize(StateCodec, int)                    { panic(errNotTotal) }
 func (feeding[T, R]) Result(int) (R, error)                        { panic(errNotTotal) }
@@ -182,5 +182,5 @@ var errNotTotal = errors.New("the part of a fold was taken for its total")
 
 // SharedTraits returns the traits of the named reducer, which is Shared.
 func SharedTraits(name string) stages.Traits {
-	return stages.Traits{Name: name, Shared: &stages.Obstacle{Name: name, Reducer: true}}
+	return stages.Traits{Name: name, Shared: &stages.NotParallel{Name: name, Reducer: true}}
 }

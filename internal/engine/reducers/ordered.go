@@ -25,7 +25,7 @@ func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R]
 		}
 		total := Share(env, func() *ordered[T, R] {
 			env.Fold.Ordered = true
-			return &ordered[T, R]{States: r.start(Env{Halt: env.Halt}, at), halt: env.Halt, branch: env.branch}
+			return &ordered[T, R]{States: r.start(Env{Scope: env.Scope}, at), scope: env.Scope, branch: env.branch}
 		})
 		if env.Part == nil {
 			return total
@@ -39,16 +39,16 @@ func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R]
 // ordered is the one state that a fold has of an InOrder.
 type ordered[T, R any] struct {
 	States[T, R]
-	halt    *cancel.Signal
+	scope   *cancel.Scope
 	branch  *branch
 	next    func(T) error
 	stopped atomic.Bool
 	spares  spares[T]
 }
 
-func (o *ordered[T, R]) Inlet() stages.Inlet[T] {
-	o.next = o.States.Inlet().Step
-	return stages.Inlet[T]{Step: o.step}
+func (o *ordered[T, R]) Consumer() stages.Consumer[T] {
+	o.next = o.States.Consumer().Step
+	return stages.Consumer[T]{Step: o.step}
 }
 
 func (o *ordered[T, R]) step(v T) error {
@@ -69,7 +69,7 @@ func (o *ordered[T, R]) gather(part *Part, bytes int) func(T) error {
 		all, next := items, 0
 		items = nil
 		return func(n int) error {
-			err := stages.Inlet[T]{Step: o.step}.StepAll(o.halt, all[next:next+n])
+			err := stages.Consumer[T]{Step: o.step}.StepAll(o.scope, all[next:next+n])
 			if next += n; next == len(all) {
 				clear(all)
 				o.spares.put(all)

@@ -23,13 +23,13 @@ type Reducer[T, R any] struct {
 type States[T, R any] interface {
 	// Add starts a run in the next slot.
 	Add() error
-	// Inlet is called once. It steps the slot whose number is then in the variable
+	// Consumer is called once. It steps the slot whose number is then in the variable
 	// that start was given.
-	Inlet() stages.Inlet[T]
-	// Queue is Inlet for elements whose slot is not known yet. It calls users' funcs at once, and keeps what they
-	// return for a Merge, in the tray whose number is in the variable for the slot. So it holds no element that a Step would not. Each call forgets what was kept
+	Consumer() stages.Consumer[T]
+	// Queue is Consumer for elements whose slot is not known yet. It calls users' funcs at once, and keeps what they
+	// return for a Merge, in the shard whose number is in the variable for the slot. So it holds no element that a Step would not. Each call forgets what was kept
 	// before. Only a reducer that is Batchable has it.
-	Queue() stages.Inlet[T]
+	Queue() stages.Consumer[T]
 	// Merge absorbs the states of the same reducer whose elements came later. It
 	// calls stop for a slot that the two together have stopped.
 	Merge(right States[T, R], targets Targets, stop func(slot int)) error
@@ -46,9 +46,9 @@ type States[T, R any] interface {
 // next free one for a new group.
 type Targets struct {
 	From, Into []int32
-	// If Queued is set, the elements that the right has queued in a Tray take the place of From, and every slot of Into exists.
+	// If Queued is set, the elements that the right has queued in a Shard take the place of From, and every slot of Into exists.
 	Queued bool
-	Tray   int
+	Shard  int
 }
 
 // New returns the reducer whose runs begin with start.
@@ -171,4 +171,4 @@ func CheckSame(ok bool) {
 type NoQueue[T any] struct{}
 
 // Queue is never called.
-func (NoQueue[T]) Queue() stages.Inlet[T] { panic("the reducer is not Batchable") }
+func (NoQueue[T]) Queue() stages.Consumer[T] { panic("the reducer is not Batchable") }

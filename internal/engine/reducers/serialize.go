@@ -51,7 +51,7 @@ func Restore[T, R any](r *Reducer[T, R], c StateCodec) *Accumulator[T, R] {
 	a := new(Accumulator[T, R])
 	a.states = r.start(Env{}, &a.slot)
 	errs.CloseOnPanic(func() {
-		a.inlet = a.states.Inlet()
+		a.consumer = a.states.Consumer()
 		a.Serialize(c)
 	}, a.Close)
 	return a

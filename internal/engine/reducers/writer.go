@@ -114,7 +114,7 @@ func (s *writing[T]) begin(slot int, first *T) {
 	}
 }
 
-func (s *writing[T]) Inlet() stages.Inlet[T] { return stages.Inlet[T]{Step: s.step} }
+func (s *writing[T]) Consumer() stages.Consumer[T] { return stages.Consumer[T]{Step: s.step} }
 
 func (s *writing[T]) step(v T) error {
 	slot := *s.at

@@ -13,24 +13,24 @@ import (
 // and nothing after that, and calls Next no more once that has given no element.
 type Cursor[T any] struct {
 	Next func() (v T, ok bool, err error)
-	// Items, if set, is all that Next would give, for a Feed to take with no call.
+	// Items, if set, is all that Next would give, for a LazyCursor to take with no call.
 	Items []T
 	// OnBlame, if set, adds the position of the last element to a failure that
 	// the element caused further on. Only Close is called afterwards.
 	OnBlame func(err error) error
 	// OnClose may be nil.
 	OnClose func() error
-	// SeesEnd is set by a leaf that may hold elements, and so looks for the end of the input itself.
-	SeesEnd bool
+	// HandlesUntil is set by an innermost source that may hold elements, and so looks for the end of the input itself.
+	HandlesUntil bool
 }
 
 // blame lets c add its position to err, if that is a failure which belongs to a line.
-func (c *Cursor[T]) blame(halt *cancel.Signal, err error) error {
-	if c.OnBlame == nil || !errs.Failed(err) || halt.IsUnplaced() {
+func (c *Cursor[T]) blame(scope *cancel.Scope, err error) error {
+	if c.OnBlame == nil || !errs.Failed(err) || scope.HasNoLine() {
 		return err
 	}
 	placed := c.OnBlame(err)
-	if halt.IsEarlier() {
+	if scope.HasEarlierLine() {
 		errs.MarkEarlier(placed, err)
 	}
 	return placed
@@ -60,13 +60,13 @@ type UserCursor[T any] interface {
 	Close() error
 }
 
-// Adopt returns a cursor that reads c for a run under halt.
-func Adopt[T any](halt *cancel.Signal, c UserCursor[T]) Cursor[T] {
+// Adopt returns a cursor that reads c for a run under scope.
+func Adopt[T any](scope *cancel.Scope, c UserCursor[T]) Cursor[T] {
 	// Without any(), Go 1.26 and 1.27 fail these assertions for a c that generic
 	// code has converted from a source.Cursor.
 	if own, ok := any(c).(*Pulled[T]); ok {
-		cursor := own.feed.Cursor()
-		cursor.SeesEnd = own.feed.watch(halt)
+		cursor := own.lazy.Cursor()
+		cursor.HandlesUntil = own.lazy.watch(scope)
 		return cursor
 	}
 	adopted := Cursor[T]{Next: c.Next, OnClose: c.Close}
@@ -86,27 +86,27 @@ func Adopt[T any](halt *cancel.Signal, c UserCursor[T]) Cursor[T] {
 //
 //go:noinline
 func Drain[T any](open Opener[T]) Pusher[T] {
-	return func(halt *cancel.Signal, in stages.Inlet[T]) (err error) {
-		c, err := open(halt)
+	return func(scope *cancel.Scope, in stages.Consumer[T]) (err error) {
+		c, err := open(scope)
 		if err != nil {
-			return halt.CauseOf(err)
+			return scope.CauseOf(err)
 		}
 		defer errs.CloseInto(&err, c.Close)
-		return c.drain(halt, in.Step)
+		return c.drain(scope, in.Step)
 	}
 }
 
-func (c *Cursor[T]) drain(halt *cancel.Signal, step func(T) error) error {
+func (c *Cursor[T]) drain(scope *cancel.Scope, step func(T) error) error {
 	for next := c.Next; ; {
 		v, ok, err := next()
 		if !ok || err != nil {
-			return halt.CauseOf(err)
+			return scope.CauseOf(err)
 		}
 		if err := step(v); err != nil {
-			return c.blame(halt, err)
+			return c.blame(scope, err)
 		}
-		if !halt.Quiet() {
-			if err := halt.Check(); err != nil {
+		if !scope.Quiet() {
+			if err := scope.Check(); err != nil {
 				return err
 			}
 		}

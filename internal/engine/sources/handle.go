@@ -35,7 +35,7 @@ func (h *Handle[T, P]) String() string { return h.src.Name }
 // stop that began inside the source is no more than its end, except in a part.
 func (h *Handle[T, P]) Reduce(step func(T) error) error {
 	gate := stages.NewGate(nil, step)
-	err := h.src.Push(cancel.New(), stages.Inlet[T]{Step: gate.Step})
+	err := h.src.Push(cancel.New(), stages.Consumer[T]{Step: gate.Step})
 	if gate.Err == nil && !h.isPart {
 		return errs.Failure(err)
 	}
@@ -55,19 +55,19 @@ func (h *Handle[T, P]) Split(n int) (handles []P, _ error) {
 	return handles, nil
 }
 
-// Of returns the shape of src. For a type of a user's own, that is made of
+// Of returns the insides of src. For a type of a user's own, that is made of
 // its Reduce, behind a Gate, and its Split. Such a type can embed only an
 // interface of ours, which does not promote the method that is sought here.
 func Of[T any, P Reducible[T]](src P) Source[T] {
 	if own, ok := any(src).(interface{ source() Source[T] }); ok {
 		return own.source()
 	}
-	foreign := Source[T]{Name: reflect.TypeOf(src).String(), Push: PushedLeaf(func(halt *cancel.Signal, in stages.Inlet[T]) error {
-		gate := stages.NewGate(halt, in.Step)
+	foreign := Source[T]{Name: reflect.TypeOf(src).String(), Push: StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error {
+		gate := stages.NewGate(scope, in.Step)
 		err := src.Reduce(gate.Step)
-		if gate.Err != nil && halt.IsUnplaced() {
+		if gate.Err != nil && scope.HasNoLine() {
 			err = errs.WithoutPosition(err) // which a file inside src has added, in a run of its own
-		} else if gate.Err != nil && halt.IsEarlier() {
+		} else if gate.Err != nil && scope.HasEarlierLine() {
 			errs.MarkEarlier(err, gate.Err)
 		}
 		return gate.Outcome(err)
@@ -87,7 +87,7 @@ func OfPullable[T any, P Reducible[T], C UserCursor[T], S interface{ Pull() C }]
 	arg.Check(ok, fn, "nil source")
 	s := Of[T](reducible)
 	if s.Open == nil {
-		s.Open = Leaf(func(halt *cancel.Signal) (Cursor[T], error) { return Adopt[T](halt, src.Pull()), nil })
+		s.Open = StopOnUntil(func(scope *cancel.Scope) (Cursor[T], error) { return Adopt[T](scope, src.Pull()), nil })
 	}
 	return s
 }

@@ -27,8 +27,8 @@ type Request struct {
 	// MaxParts is the most parts that there may be. If it is 0, the source chooses, by Size and by its own size.
 	MaxParts int
 	Size     PartSize
-	// Halt is that of the fold which reads the parts.
-	Halt *cancel.Signal
+	// Scope is that of the fold which reads the parts.
+	Scope *cancel.Scope
 	// Standalone is set if the parts go to a user, and not to a fold. Each must then be a run of its own, so none has Dropped.
 	Standalone bool
 	// Workers is how many the fold has, for a source that must read another before it can give any part.
@@ -39,7 +39,7 @@ type Request struct {
 
 // UserRequest returns the Request for a user's call of Split(n).
 func UserRequest(n int) Request {
-	return Request{MaxParts: max(n, 0), Halt: cancel.New(), Standalone: true}
+	return Request{MaxParts: max(n, 0), Scope: cancel.New(), Standalone: true}
 }
 
 // PartLimit bounds the parts of any source, whatever is asked for.
@@ -60,7 +60,7 @@ func PartsOf[T any](s Source[T], req Request) (iter.Seq[Part[T]], error) {
 	if s.Split == nil {
 		return OnePart(s.Push), nil
 	}
-	req.Halt = req.Halt.With(s.Contexts...) // which a fold lacks if s is one input of several
+	req.Scope = req.Scope.With(s.Contexts...) // which a fold lacks if s is one input of several
 	parts, err := s.Split(req)
 	if err == errs.ErrStop { // as a handler of a file's header may return
 		return OnePart(Failing[T](err).Push), nil
@@ -76,7 +76,7 @@ func PartsOrFailure[T any](split func() (iter.Seq[Part[T]], error)) (parts iter.
 		return err
 	})
 	if outcome.Failed() {
-		return OnePart(func(*cancel.Signal, stages.Inlet[T]) error { return outcome.Get() })
+		return OnePart(func(*cancel.Scope, stages.Consumer[T]) error { return outcome.Get() })
 	}
 	return parts
 }
@@ -91,7 +91,7 @@ func NumberedParts[T any](n int, part func(i int) Pusher[T]) iter.Seq[Part[T]] {
 
 // Failing returns the part that has no elements, and ends with err.
 func Failing[T any](err error) Part[T] {
-	return Part[T]{Push: func(*cancel.Signal, stages.Inlet[T]) error { return err }}
+	return Part[T]{Push: func(*cancel.Scope, stages.Consumer[T]) error { return err }}
 }
 
 // OnePart returns push, which reads a whole source, as the only part.
@@ -109,9 +109,9 @@ func MapParts[A, B any](src Source[A], wrap func(Pusher[A]) Pusher[B]) Splitter[
 	}
 }
 
-// Cut returns where part i of n begins in a span of the given size. The parts
+// PartStart returns where part i of n begins in a span of the given size. The parts
 // differ in size by at most one.
-func Cut(size uint64, n, i int) uint64 {
+func PartStart(size uint64, n, i int) uint64 {
 	each, extra := size/uint64(n), size%uint64(n)
 	return each*uint64(i) + min(uint64(i), extra)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/transduce/transduce/internal/engine/stages"
 )
 
-// A Source is the one shape of every source: the ways in which it can be read.
+// A Source is the one form of every source: the ways in which it can be read.
 type Source[T any] struct {
 	// Name is what the source prints as.
 	Name string
@@ -22,18 +22,18 @@ type Source[T any] struct {
 	// share a connection with another, so two are never read at the same time.
 	Exclusive bool
 	// Contexts cancel the whole of a run that reads the source, and not only the
-	// reading. A driver adds them to the Signal of the stages and the reducer.
+	// reading. A driver adds them to the Scope of the stages and the reducer.
 	Contexts []context.Context
 }
 
-// An Opener opens a source for one run. The cursor checks halt wherever it may
+// An Opener opens a source for one run. The cursor checks scope wherever it may
 // pass over input, or block, without giving an element.
-type Opener[T any] func(halt *cancel.Signal) (Cursor[T], error)
+type Opener[T any] func(scope *cancel.Scope) (Cursor[T], error)
 
 // A Pusher steps with each element of a source, and nothing after an error. It
-// checks halt between elements, even those that a stage inside it drops. It
+// checks scope between elements, even those that a stage inside it drops. It
 // returns ErrStop for a stop of its own too.
-type Pusher[T any] func(halt *cancel.Signal, in stages.Inlet[T]) error
+type Pusher[T any] func(scope *cancel.Scope, in stages.Consumer[T]) error
 
 // Names returns the name of each of srcs.
 func Names[T any](srcs []Source[T]) []string {

@@ -15,14 +15,14 @@ import (
 type Gate[T any] struct {
 	// Step passes an element downstream.
 	Step func(T) error
-	// Err is what shut the gate: downstream's first error, or the halt's.
+	// Err is what shut the gate: downstream's first error, or the scope's.
 	Err error
 	// Ignored is set when Step is called on a shut gate.
 	Ignored bool
 }
 
-// NewGate returns an open gate before next. It checks halt after each element.
-func NewGate[T any](halt *cancel.Signal, next func(T) error) *Gate[T] {
+// NewGate returns an open gate before next. It checks scope after each element.
+func NewGate[T any](scope *cancel.Scope, next func(T) error) *Gate[T] {
 	g := new(Gate[T])
 	g.Step = func(v T) error {
 		if g.Err != nil {
@@ -31,10 +31,10 @@ func NewGate[T any](halt *cancel.Signal, next func(T) error) *Gate[T] {
 		}
 		err := next(v)
 		if err == nil {
-			if halt.Quiet() {
+			if scope.Quiet() {
 				return nil
 			}
-			err = halt.Check()
+			err = scope.Check()
 		}
 		g.Err = err
 		return err

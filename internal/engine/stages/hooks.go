@@ -11,8 +11,8 @@ import (
 
 // Hooks are what one binding of a chain of stages owes at its end.
 type Hooks struct {
-	// Halt cuts the run short. It may be nil.
-	Halt *cancel.Signal
+	// Scope cuts the run short. It may be nil.
+	Scope *cancel.Scope
 	// OnMisuse, if set, hears of a stage that breaks the rules in a way that
 	// the run would otherwise mend without a word.
 	OnMisuse func(problem string)
@@ -20,13 +20,13 @@ type Hooks struct {
 	// Stages bind last to first, so the first stage's hook is at the end.
 	flushes, closes []func() error
 	readAhead       []readAhead // in the same order
-	// stopOwed is set while a failure has taken the place of a stop; see Stop.
-	stopOwed bool
+	// stopPending is set while a failure has taken the place of a stop; see Stop.
+	stopPending bool
 	// FlushStopped is set once a flush has ended in a stop, which the run must
 	// then hand back to its source's caller.
 	FlushStopped bool
 	// HoldsBack is set if a stage holds elements back. A failure that does not return through
-	// the stages, as when they are pulled, must then be noted as halting's Earlier.
+	// the stages, as when they are pulled, must then be noted as cancel.Scope.MarkEarlierLine does.
 	HoldsBack bool
 	// FailedInput is set, when a stage fails on another input than that of the current step, to that input.
 	FailedInput any
@@ -53,11 +53,11 @@ func (r *Hooks) OnUpstreamFailure(emit func() error) {
 // DrainReadAhead returns the outcome that a serial run would have had, given that of the source.
 func (r *Hooks) DrainReadAhead(err error) error {
 	for _, stage := range slices.Backward(r.readAhead) {
-		if !errs.Failed(err) || r.Halt.Check() != nil {
+		if !errs.Failed(err) || r.Scope.Check() != nil {
 			break
 		}
 		if earlier := stage.emit(); earlier != nil {
-			err, r.flushes = r.Halt.Unplaced(earlier), r.flushes[:stage.flushes]
+			err, r.flushes = r.Scope.MarkNoLine(earlier), r.flushes[:stage.flushes]
 		}
 	}
 	return err
@@ -67,7 +67,7 @@ func (r *Hooks) DrainReadAhead(err error) error {
 // may then belong to an earlier line than the one last read.
 func HeldBack[T any](r *Hooks, next func(T) error) func(T) error {
 	r.HoldsBack = true
-	return func(v T) error { return r.Halt.Earlier(next(v)) }
+	return func(v T) error { return r.Scope.MarkEarlierLine(next(v)) }
 }
 
 // Misuse reports a broken rule to OnMisuse.
@@ -82,7 +82,7 @@ func (r *Hooks) Misuse(problem string) {
 // owed in case the failure is caught.
 func (r *Hooks) Stop(emitted error) error {
 	if errs.Failed(emitted) {
-		r.stopOwed = true
+		r.stopPending = true
 		return emitted
 	}
 	return errs.ErrStop
@@ -91,14 +91,14 @@ func (r *Hooks) Stop(emitted error) error {
 // Stopped reports whether a step that returned err has stopped, even if a
 // failure hides that.
 func (r *Hooks) Stopped(err error) bool {
-	return err == errs.ErrStop || err != nil && r.stopOwed
+	return err == errs.ErrStop || err != nil && r.stopPending
 }
 
-// TakeOwedStop returns the outcome of a step whose failure was caught: nil, or the
+// TakePendingStop returns the outcome of a step whose failure was caught: nil, or the
 // stop that the failure hid.
-func (r *Hooks) TakeOwedStop() error {
-	if r.stopOwed {
-		r.stopOwed = false
+func (r *Hooks) TakePendingStop() error {
+	if r.stopPending {
+		r.stopPending = false
 		return errs.ErrStop
 	}
 	return nil
@@ -107,7 +107,7 @@ func (r *Hooks) TakeOwedStop() error {
 // FlushNext flushes the first stage that is not yet flushed, if there is one. It fails if
 // the run has been cancelled.
 func (r *Hooks) FlushNext() (flushed bool, err error) {
-	if err := r.Halt.Check(); err != nil {
+	if err := r.Scope.Check(); err != nil {
 		return false, err
 	}
 	last := len(r.flushes) - 1
@@ -143,7 +143,7 @@ func (r *Hooks) Close() error {
 // panics with any failure.
 func Loop(push func(r *Hooks) error) {
 	err := func() (err error) {
-		r := &Hooks{Halt: cancel.New()}
+		r := &Hooks{Scope: cancel.New()}
 		defer errs.CloseInto(&err, r.Close)
 		if err = errs.Failure(push(r)); err == nil {
 			err = r.Flush()

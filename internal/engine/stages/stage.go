@@ -12,10 +12,10 @@ type Traits struct {
 	Name string
 	// Serial says what keeps it out of parallel runs, and what to do about
 	// that. It is nil if nothing does.
-	Serial *Obstacle
+	Serial *NotParallel
 	// Shared is set for a reducer of which a fold has only one state, which all parts feed. It cannot
 	// be merged or stored, and this says so.
-	Shared *Obstacle
+	Shared *NotParallel
 	// Err fails every run before anything is read.
 	Err error
 	// Keys says what a fold must merge, for each part, of a reducer that holds keys.
@@ -49,17 +49,17 @@ func (t Traits) Then(next Traits, name string) Traits {
 }
 
 // CannotCombine returns what keeps a reducer's states from being merged or stored, or nil.
-func (t Traits) CannotCombine() *Obstacle { return cmp.Or(t.Serial, t.Shared) }
+func (t Traits) CannotCombine() *NotParallel { return cmp.Or(t.Serial, t.Shared) }
 
-// An Obstacle is the ErrNotParallel of one stage or reducer.
-type Obstacle struct {
+// A NotParallel is the ErrNotParallel of one stage or reducer.
+type NotParallel struct {
 	Name    string
 	Reducer bool
 	Advice  string // a remedy for the commonest use of this stage, if it has its own
 	InGroup bool   // the reducer would do for a fold, were it not inside a GroupBy
 }
 
-func (o *Obstacle) Error() string {
+func (o *NotParallel) Error() string {
 	switch {
 	case o.InGroup:
 		return "the reducer " + o.Name + " " + errs.ErrNotParallel.Error() + " for each group: put rf.InOrder around the outermost reducer that groups"
@@ -76,14 +76,14 @@ func (o *Obstacle) Error() string {
 		"or, if it is your own and keeps none, mark it Stateless()"
 }
 
-func (o *Obstacle) Unwrap() error { return errs.ErrNotParallel }
+func (o *NotParallel) Unwrap() error { return errs.ErrNotParallel }
 
 // A Stage is the one form of every transducer, whether it is pushed, pulled or
 // folded.
 type Stage[A, B any] struct {
 	Traits
 	// Bind makes the state for one run, and registers with r what it owes.
-	Bind func(r *Hooks, next Inlet[B]) Inlet[A]
+	Bind func(r *Hooks, next Consumer[B]) Consumer[A]
 	// Watched, which only a composition has, returns it with each of its stages watched by w.
 	Watched func(w Watcher) Stage[A, B]
 }
@@ -93,7 +93,7 @@ func Compose[A, B, C any](s Stage[A, B], t Stage[B, C]) Stage[A, C] {
 	first, second := s.Bind, t.Bind
 	return Stage[A, C]{
 		s.Then(t.Traits, s.Name+" > "+t.Name),
-		func(r *Hooks, next Inlet[C]) Inlet[A] { return first(r, second(r, next)) },
+		func(r *Hooks, next Consumer[C]) Consumer[A] { return first(r, second(r, next)) },
 		func(w Watcher) Stage[A, C] { return Compose(Watch(s, w), Watch(t, w)) },
 	}
 }

@@ -46,10 +46,10 @@ func Watch[A, B any](s Stage[A, B], w Watcher) Stage[A, B] {
 		return watched
 	}
 	bind, newProbe := s.Bind, w(s.Name)
-	s.Bind = func(r *Hooks, next Inlet[B]) Inlet[A] {
+	s.Bind = func(r *Hooks, next Consumer[B]) Consumer[A] {
 		p, emit := newProbe(r), next.Step
 		before := *r
-		step := bind(r, Inlet[B]{Step: func(b B) error {
+		step := bind(r, Consumer[B]{Step: func(b B) error {
 			p.Out++
 			p.Leave()
 			err := emit(b)
@@ -63,7 +63,7 @@ func Watch[A, B any](s Stage[A, B], w Watcher) Stage[A, B] {
 		var input A
 		p.Input = func() any { return input }
 		stepInput := func() error { return step(input) }
-		return Inlet[A]{Step: func(a A) error {
+		return Consumer[A]{Step: func(a A) error {
 			if p.In++; p.AroundStep != nil {
 				input = a
 				return p.AroundStep(stepInput)

@@ -176,8 +176,8 @@ func Cut[T any](s Spec, req sources.Request, place func(error) error, cut func(t
 	return func(yield func(sources.Part[T]) bool) {
 		wanted := true
 		yieldPart := func(push sources.Pusher[T]) bool {
-			wanted = wanted && yield(sources.Part[T]{Push: func(halt *cancel.Signal, in stages.Inlet[T]) error {
-				err := push(halt, in)
+			wanted = wanted && yield(sources.Part[T]{Push: func(scope *cancel.Scope, in stages.Consumer[T]) error {
+				err := push(scope, in)
 				if crash, ok := errors.AsType[*crashed](err); ok {
 					return crash.Get()
 				}
@@ -188,20 +188,20 @@ func Cut[T any](s Spec, req sources.Request, place func(error) error, cut func(t
 		err := s.readBlocks(req, func(text *Reader) error {
 			return cut(text, func(first *Block, push sources.Pusher[T]) bool {
 				use := first.text.use(first)
-				return yieldPart(func(halt *cancel.Signal, in stages.Inlet[T]) error {
+				return yieldPart(func(scope *cancel.Scope, in stages.Consumer[T]) error {
 					defer use.ended.Store(true)
-					return push(halt, in)
+					return push(scope, in)
 				})
 			})
 		})
 		if err != nil {
-			yieldPart(func(halt *cancel.Signal, _ stages.Inlet[T]) error { return halt.CauseOf(place(err)) })
+			yieldPart(func(scope *cancel.Scope, _ stages.Consumer[T]) error { return scope.CauseOf(place(err)) })
 		}
 	}
 }
 
 func (s Spec) readBlocks(req sources.Request, read func(*Reader) error) (err error) {
-	ctx, release := req.Halt.Context()
+	ctx, release := req.Scope.Context()
 	defer release()
 	r := &blockReader{size: blockBytes}
 	if req.Size == sources.SmallParts {

@@ -152,7 +152,7 @@ func (p *Plain) Cuts(start int64, req sources.Request) []int64 {
 	count := PartCount(p.Size-start, req)
 	cuts := make([]int64, count+1)
 	for i := range cuts {
-		cuts[i] = start + int64(sources.Cut(uint64(p.Size-start), count, i))
+		cuts[i] = start + int64(sources.PartStart(uint64(p.Size-start), count, i))
 	}
 	return cuts
 }

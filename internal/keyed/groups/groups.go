@@ -8,12 +8,12 @@ import (
 
 // Groups are the keys of one run, with a slot of the inner reducer for each.
 type Groups[T any, K comparable, R any] struct {
-	own    shard[T, K, R] // has all the groups, until there are shards
-	queue  func(T) error  // set once elements are queued
-	queued *keys.Trays[K] // their keys
+	own    shard[T, K, R]       // has all the groups, until there are shards
+	queue  func(T) error        // set once elements are queued
+	queued *keys.ShardQueues[K] // their keys
 	// queueBytes is how many bytes of keys may be queued.
 	queueBytes int
-	listed     *keys.Trays[K] // the keys of own, once they are wanted by shard
+	listed     *keys.ShardQueues[K] // the keys of own, once they are wanted by shard
 
 	recipe *recipe[T, K, R]
 	env    reducers.Env
@@ -29,7 +29,7 @@ type shard[T any, K comparable, R any] struct {
 	slot   int // that step goes to
 
 	rows, from, into []int32
-	began            []int32 // the positions in the last trays of the keys that began a group
+	began            []int32 // the positions in the last queues of the keys that began a group
 	prepare          []func()
 }
 
@@ -43,7 +43,7 @@ const (
 func newGroups[T any, K comparable, R any](r *recipe[T, K, R], env reducers.Env) *Groups[T, K, R] {
 	g := &Groups[T, K, R]{recipe: r, env: env, queueBytes: queueBytes}
 	// The inner reducer has no Fold, so that only the outermost groups get shards.
-	g.own.start(r, reducers.Env{Halt: env.Halt, Part: env.Part})
+	g.own.start(r, reducers.Env{Scope: env.Scope, Part: env.Part})
 	if env.Fold != nil && env.Part != nil {
 		g.queueBytes = partQueueBytes
 		env.Part.OnEnd(g.endPart)
@@ -54,28 +54,28 @@ func newGroups[T any, K comparable, R any](r *recipe[T, K, R], env reducers.Env)
 func (s *shard[T, K, R]) start(r *recipe[T, K, R], env reducers.Env) {
 	s.keys.Kind = r.kind
 	s.states = reducers.NewStoppable(r.each, env, &s.slot)
-	s.step = s.states.Inlet().Step
+	s.step = s.states.Consumer().Step
 }
 
-func (g *Groups[T, K, R]) newTrays(sharded bool) *keys.Trays[K] {
-	trays, ok := g.recipe.spares.Get().(*keys.Trays[K])
+func (g *Groups[T, K, R]) newQueues(sharded bool) *keys.ShardQueues[K] {
+	queues, ok := g.recipe.spares.Get().(*keys.ShardQueues[K])
 	if !ok {
-		trays = new(keys.Trays[K])
+		queues = new(keys.ShardQueues[K])
 	}
-	trays.Reset(g.recipe.kind, sharded)
-	return trays
+	queues.Reset(g.recipe.kind, sharded)
+	return queues
 }
 
-func (g *Groups[T, K, R]) release(trays *keys.Trays[K]) {
-	if trays != nil {
-		g.recipe.spares.Put(trays)
+func (g *Groups[T, K, R]) release(queues *keys.ShardQueues[K]) {
+	if queues != nil {
+		g.recipe.spares.Put(queues)
 	}
 }
 
 // added starts the group whose key is the newest.
 func (g *Groups[T, K, R]) added() error {
 	if g.own.keys.Len() >= ManyKeys && g.recipe.each.Traits().Batchable {
-		g.queued, g.queue = g.newTrays(g.queueBytes == partQueueBytes), g.own.states.Queue().Step
+		g.queued, g.queue = g.newQueues(g.queueBytes == partQueueBytes), g.own.states.Queue().Step
 	}
 	return g.own.states.Add()
 }
@@ -89,25 +89,25 @@ func (g *Groups[T, K, R]) drain() {
 	if q.Count() > 1 {
 		g.beginInOrder(q)
 	}
-	for tray := range q.Count() {
-		_ = g.own.absorb(&g.own, q, tray, true)
+	for shard := range q.Count() {
+		_ = g.own.absorb(&g.own, q, shard, true)
 	}
 	q.Reset(g.recipe.kind, false)
 	g.queue, g.queueBytes = g.own.states.Queue().Step, queueBytes
 }
 
-// beginInOrder starts the groups of keys that were sorted into trays, in the order in which they came.
-func (g *Groups[T, K, R]) beginInOrder(trays *keys.Trays[K]) {
-	trayAt := make([]uint8, trays.Len())
-	for i := range trays.Count() {
-		for row := range trays.Tray(i).Len() {
-			trayAt[trays.Tray(i).Position(row)] = uint8(i)
+// beginInOrder starts the groups of keys that were sorted into queues, in the order in which they came.
+func (g *Groups[T, K, R]) beginInOrder(queues *keys.ShardQueues[K]) {
+	shardAt := make([]uint8, queues.Len())
+	for i := range queues.Count() {
+		for row := range queues.Queue(i).Len() {
+			shardAt[queues.Queue(i).Position(row)] = uint8(i)
 		}
 	}
 	var next [keys.Shards]int32
-	for _, i := range trayAt {
+	for _, i := range shardAt {
 		known := g.own.keys.Len()
-		if g.own.into = g.own.keys.NumberAll(trays.Tray(int(i)), next[i:i+1], g.own.into[:0]); g.own.keys.Len() > known {
+		if g.own.into = g.own.keys.NumberAll(queues.Queue(int(i)), next[i:i+1], g.own.into[:0]); g.own.keys.Len() > known {
 			_ = g.own.states.Add()
 		}
 		next[i]++
@@ -115,8 +115,8 @@ func (g *Groups[T, K, R]) beginInOrder(trays *keys.Trays[K]) {
 }
 
 // list returns the keys of the groups.
-func (g *Groups[T, K, R]) list(sharded bool) *keys.Trays[K] {
-	all := g.newTrays(sharded)
+func (g *Groups[T, K, R]) list(sharded bool) *keys.ShardQueues[K] {
+	all := g.newQueues(sharded)
 	g.own.keys.Each(func(key K) { all.Add(key) })
 	return all
 }
@@ -134,9 +134,9 @@ func (g *Groups[T, K, R]) endPart() error {
 	return nil
 }
 
-// absorb looks up the keys in one tray, which are those of the groups of right, or else of the elements that it has queued.
-func (s *shard[T, K, R]) absorb(right *shard[T, K, R], trays *keys.Trays[K], tray int, queued bool) error {
-	batch, next := trays.Tray(tray), int32(s.keys.Len())
+// absorb looks up the keys in one shard, which are those of the groups of right, or else of the elements that it has queued.
+func (s *shard[T, K, R]) absorb(right *shard[T, K, R], queues *keys.ShardQueues[K], shard int, queued bool) error {
+	batch, next := queues.Queue(shard), int32(s.keys.Len())
 	s.rows = keys.AllRows(s.rows, batch.Len())
 	s.into, s.began, s.from = s.keys.NumberAll(batch, s.rows, s.into[:0]), s.began[:0], s.from[:0]
 	for row := 0; int(next) < s.keys.Len(); row++ {
@@ -149,7 +149,7 @@ func (s *shard[T, K, R]) absorb(right *shard[T, K, R], trays *keys.Trays[K], tra
 	for row := 0; row < batch.Len() && !queued; row++ {
 		s.from = append(s.from, batch.Position(row))
 	}
-	return s.states.Absorb(&right.states, reducers.Targets{From: s.from, Into: s.into, Queued: queued, Tray: tray})
+	return s.states.Absorb(&right.states, reducers.Targets{From: s.from, Into: s.into, Queued: queued, Shard: shard})
 }
 
 // absorb adds the groups of right, whose elements came later.

@@ -22,7 +22,7 @@ type recipe[T any, K comparable, R any] struct {
 	key  func(T) K
 	kind *keys.Kind
 	each reducers.Reducer[T, R]
-	// spares has the memory of trays that have been merged, for later parts to use.
+	// spares has the memory of queues that have been merged, for later parts to use.
 	spares sync.Pool
 }
 
@@ -33,7 +33,7 @@ func Reducer[T any, K comparable, R, S any](fn string, key func(T) K, each reduc
 		traits.Keys = stages.QueuedKeys
 	}
 	if traits.Serial == nil && traits.Shared != nil {
-		traits.Serial = &stages.Obstacle{Name: traits.Shared.Name, Reducer: true, InGroup: true}
+		traits.Serial = &stages.NotParallel{Name: traits.Shared.Name, Reducer: true, InGroup: true}
 	}
 	traits.Name, traits.Batchable, traits.NeverStops = stages.Call(fn, traits.Name), false, true
 	r := &recipe[T, K, R]{key: key, kind: keys.KindOf[K](), each: each}
@@ -57,9 +57,9 @@ func (s *states[T, K, R, S]) Add() error {
 	return nil
 }
 
-func (s *states[T, K, R, S]) Inlet() stages.Inlet[T] {
+func (s *states[T, K, R, S]) Consumer() stages.Consumer[T] {
 	key := s.recipe.key
-	return stages.Inlet[T]{Step: func(v T) error {
+	return stages.Consumer[T]{Step: func(v T) error {
 		g := s.all[*s.at]
 		if g.queue != nil {
 			g.own.slot = g.queued.Add(key(v))

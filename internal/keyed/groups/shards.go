@@ -18,7 +18,7 @@ func (g *Groups[T, K, R]) absorbInShards(right *Groups[T, K, R]) error {
 		g.shards = make([]shard[T, K, R], keys.Shards)
 		for i := range g.shards {
 			s := &g.shards[i]
-			s.start(g.recipe, reducers.Env{Halt: g.env.Halt, Prepare: &s.prepare})
+			s.start(g.recipe, reducers.Env{Scope: g.env.Scope, Prepare: &s.prepare})
 		}
 		if err := g.absorbInShards(g); err != nil {
 			return err
@@ -34,17 +34,17 @@ func (g *Groups[T, K, R]) absorbInShards(right *Groups[T, K, R]) error {
 	return err
 }
 
-// spread has each shard absorb its tray.
-func (g *Groups[T, K, R]) spread(right *Groups[T, K, R], trays *keys.Trays[K], queued bool) error {
-	err := g.each(trays.Len(), keys.Shards, func(i int) error {
-		return g.shards[i].absorb(&right.own, trays, i, queued)
+// spread has each shard absorb its shard.
+func (g *Groups[T, K, R]) spread(right *Groups[T, K, R], queues *keys.ShardQueues[K], queued bool) error {
+	err := g.each(queues.Len(), keys.Shards, func(i int) error {
+		return g.shards[i].absorb(&right.own, queues, i, queued)
 	})
 	if err != nil || g.keyCount() == len(g.order) {
 		return err
 	}
 	// The positions that began a group are marked with its shard, and the gaps between them are then closed.
 	before := len(g.order)
-	g.order = append(g.order, make([]uint8, trays.Len())...)
+	g.order = append(g.order, make([]uint8, queues.Len())...)
 	rows, count := g.order[before:], 0
 	for i := range g.shards {
 		for _, row := range g.shards[i].began {

@@ -23,7 +23,7 @@ type batch struct {
 type item struct {
 	probe
 	hash uint32
-	row  int32 // in Trays
+	row  int32 // in ShardQueues
 }
 
 // Len returns the number of rows.

@@ -81,7 +81,7 @@ func (m *Multimap[K, V]) IsLarge() bool { return m.count >= ManyRows }
 var errTooManyRows = errors.New("too many elements to hold in memory; use spill.Join")
 
 // Index makes m ready to be read. It starts goroutines only if there are several workers.
-func (m *Multimap[K, V]) Index(halt *cancel.Signal, workers int) error {
+func (m *Multimap[K, V]) Index(scope *cancel.Scope, workers int) error {
 	if len(m.chunks) > maxChunks {
 		return errTooManyRows
 	}
@@ -90,23 +90,23 @@ func (m *Multimap[K, V]) Index(halt *cancel.Signal, workers int) error {
 		shards, workers = 1, 1
 	}
 	m.shards = make([]index, shards)
-	err := eachShard(halt, workers, shards, func(share int) {
+	err := eachShard(scope, workers, shards, func(share int) {
 		var scratch []uint64
 		for chunk := share; chunk < len(m.hashes); chunk += shards {
 			scratch = m.hashes[chunk].sort(chunk, shards, scratch)
 		}
 	})
 	if err == nil {
-		err = eachShard(halt, workers, shards, m.fill)
+		err = eachShard(scope, workers, shards, m.fill)
 	}
 	m.hashes = nil
 	return err
 }
 
-func eachShard(halt *cancel.Signal, workers, shards int, f func(shard int)) (err error) {
+func eachShard(scope *cancel.Scope, workers, shards int, f func(shard int)) (err error) {
 	do := func(shard int) error {
 		f(shard)
-		return halt.Check()
+		return scope.Check()
 	}
 	if workers > 1 {
 		return pool.Each(workers, shards, do)

@@ -7,9 +7,9 @@ import (
 	"github.com/transduce/transduce/internal/value/mem"
 )
 
-// A Leaf describes a reducer that wraps no other. It keeps an S for each run, and
+// A Basic describes a reducer that wraps no other. It keeps an S for each run, and
 // has nothing to close.
-type Leaf[T, S, R any] struct {
+type Basic[T, S, R any] struct {
 	Name string
 	Keys stages.Keys // as in Traits
 	// Batchable is set if Step never stops or fails, and neither it nor Result calls a user's func. Step must not
@@ -28,7 +28,7 @@ type Leaf[T, S, R any] struct {
 	Serialize func(c StateCodec, state *S)
 }
 
-// Slots are the states of a Leaf.
+// Slots are the states of a Basic.
 type Slots[S any] struct {
 	all []S
 	at  *int
@@ -40,18 +40,18 @@ func (s *Slots[S]) Current() *S { return &s.all[*s.at] }
 // Reducer returns the reducer that l describes.
 //
 //go:noinline
-func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
+func (l Basic[T, S, R]) Reducer() Reducer[T, R] {
 	traits := stages.Traits{Name: l.Name, Keys: l.Keys, Batchable: l.Batchable}
 	if l.Merge == nil {
-		traits.Serial = &stages.Obstacle{Name: l.Name, Reducer: true}
+		traits.Serial = &stages.NotParallel{Name: l.Name, Reducer: true}
 	}
-	leaf := &sharedLeaf[T, S, R]{Leaf: l}
+	basic := &sharedBasic[T, S, R]{Basic: l}
 	return New(traits, func(env Env, at *int) States[T, R] {
-		s := &leafStates[T, S, R]{leaf: leaf, slots: Slots[S]{at: at}}
-		if s.slots.all = s.first[:0]; leaf.Prepare != nil && env.Prepare != nil {
+		s := &basicStates[T, S, R]{basic: basic, slots: Slots[S]{at: at}}
+		if s.slots.all = s.first[:0]; basic.Prepare != nil && env.Prepare != nil {
 			*env.Prepare = append(*env.Prepare, func() {
 				for i := range s.slots.all {
-					leaf.Prepare(&s.slots.all[i])
+					basic.Prepare(&s.slots.all[i])
 				}
 			})
 		}
@@ -59,37 +59,37 @@ func (l Leaf[T, S, R]) Reducer() Reducer[T, R] {
 	})
 }
 
-// A sharedLeaf is what all the runs of a Leaf share.
-type sharedLeaf[T, S, R any] struct {
-	Leaf[T, S, R]
+// A sharedBasic is what all the runs of a Basic share.
+type sharedBasic[T, S, R any] struct {
+	Basic[T, S, R]
 	queues sync.Pool // the memory of queues that have been closed, for later parts to use
 }
 
-type leafStates[T, S, R any] struct {
-	leaf   *sharedLeaf[T, S, R]
+type basicStates[T, S, R any] struct {
+	basic  *sharedBasic[T, S, R]
 	slots  Slots[S]
 	step   func(T) error
-	queued *[][]T // by tray
+	queued *[][]T // by shard
 	first  [1]S   // holds the only slot of an ordinary run, which spares an allocation
 }
 
-func (s *leafStates[T, S, R]) Add() error {
+func (s *basicStates[T, S, R]) Add() error {
 	var state S
-	if s.leaf.Init != nil {
-		state = s.leaf.Init()
+	if s.basic.Init != nil {
+		state = s.basic.Init()
 	}
 	s.slots.all = append(mem.Grow(s.slots.all), state)
 	return nil
 }
 
-func (s *leafStates[T, S, R]) Inlet() stages.Inlet[T] {
-	s.step = s.leaf.Step(&s.slots)
-	return stages.Inlet[T]{Step: s.step}
+func (s *basicStates[T, S, R]) Consumer() stages.Consumer[T] {
+	s.step = s.basic.Step(&s.slots)
+	return stages.Consumer[T]{Step: s.step}
 }
 
-func (s *leafStates[T, S, R]) Merge(right States[T, R], targets Targets, _ func(int)) error {
-	other := SameType[*leafStates[T, S, R]](right)
-	CheckSame(other.leaf.Name == s.leaf.Name)
+func (s *basicStates[T, S, R]) Merge(right States[T, R], targets Targets, _ func(int)) error {
+	other := SameType[*basicStates[T, S, R]](right)
+	CheckSame(other.basic.Name == s.basic.Name)
 	if targets.Queued {
 		s.stepQueued(other, targets)
 		return nil
@@ -98,30 +98,30 @@ func (s *leafStates[T, S, R]) Merge(right States[T, R], targets Targets, _ func(
 		if from := &other.slots.all[targets.From[i]]; int(slot) == len(s.slots.all) {
 			s.slots.all = append(mem.Grow(s.slots.all), *from)
 		} else {
-			s.leaf.Merge(&s.slots.all[slot], from)
+			s.basic.Merge(&s.slots.all[slot], from)
 		}
 	}
 	return nil
 }
 
-func (s *leafStates[T, S, R]) Serialize(c StateCodec, slots int) {
-	if c.Label(s.leaf.Name); c.Reading() {
+func (s *basicStates[T, S, R]) Serialize(c StateCodec, slots int) {
+	if c.Label(s.basic.Name); c.Reading() {
 		s.slots.all = make([]S, slots)
 	}
 	for i := range s.slots.all {
-		if s.leaf.Serialize != nil {
-			s.leaf.Serialize(c, &s.slots.all[i])
+		if s.basic.Serialize != nil {
+			s.basic.Serialize(c, &s.slots.all[i])
 		} else {
 			c.Value(&s.slots.all[i])
 		}
 	}
 }
 
-func (s *leafStates[T, S, R]) Result(slot int) (R, error) { return s.leaf.Result(&s.slots.all[slot]) }
+func (s *basicStates[T, S, R]) Result(slot int) (R, error) { return s.basic.Result(&s.slots.all[slot]) }
 
-func (s *leafStates[T, S, R]) Close(*Resources) error {
+func (s *basicStates[T, S, R]) Close(*Resources) error {
 	if s.queued != nil {
-		s.leaf.queues.Put(s.queued)
+		s.basic.queues.Put(s.queued)
 	}
 	s.slots.all, s.queued, s.first = nil, nil, [1]S{}
 	return nil

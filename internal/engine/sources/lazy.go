@@ -5,29 +5,29 @@ import (
 	"github.com/transduce/transduce/internal/engine/errs"
 )
 
-// A Feed keeps the promises of a source.Cursor on behalf of a Cursor: it opens at
+// A LazyCursor keeps the promises of a source.Cursor on behalf of a Cursor: it opens at
 // the first Next, closes at the end or on a failure, and then stays there. To
 // close it after a panic is left to its owner, which spares each element a defer.
-type Feed[T any] struct {
+type LazyCursor[T any] struct {
 	next   func() (T, bool, error) // nil unless open, or if items serves
 	items  []T
 	taken  int       // of items
 	open   Opener[T] // nil once called, or closed
 	cursor Cursor[T] // zero unless open
-	halt   *cancel.Signal
+	scope  *cancel.Scope
 	err    error
-	// Paired is set if its elements are matched with those of another feed. An end that source.Until
+	// Paired is set if its elements are matched with those of another lazy cursor. An end that source.Until
 	// may have caused is then an ErrStop, since it does not show that the other's have no match.
 	Paired bool
 }
 
-// NewFeed returns a feed of s that checks halt before each element.
-func NewFeed[T any](s Source[T], halt *cancel.Signal) *Feed[T] {
-	return &Feed[T]{open: s.Open, halt: halt}
+// NewLazyCursor returns a lazy cursor of s that checks scope before each element.
+func NewLazyCursor[T any](s Source[T], scope *cancel.Scope) *LazyCursor[T] {
+	return &LazyCursor[T]{open: s.Open, scope: scope}
 }
 
 // Ready is Next for an element that is at hand. It is small enough to be inlined.
-func (f *Feed[T]) Ready() (v T, ok bool) {
+func (f *LazyCursor[T]) Ready() (v T, ok bool) {
 	if f.taken >= len(f.items) {
 		return v, false
 	}
@@ -36,7 +36,7 @@ func (f *Feed[T]) Ready() (v T, ok bool) {
 }
 
 // Next returns the next element.
-func (f *Feed[T]) Next() (v T, ok bool, err error) {
+func (f *LazyCursor[T]) Next() (v T, ok bool, err error) {
 	switch {
 	case f.next != nil:
 		v, ok, err = f.next()
@@ -57,32 +57,32 @@ func (f *Feed[T]) Next() (v T, ok bool, err error) {
 }
 
 // end closes f, which has ended with err.
-func (f *Feed[T]) end(err error) {
-	f.err = errs.WithClose(errs.Failure(f.halt.CauseOf(err)), f.Close())
-	if f.err == nil && f.Paired && f.halt.Ended() {
+func (f *LazyCursor[T]) end(err error) {
+	f.err = errs.WithClose(errs.Failure(f.scope.CauseOf(err)), f.Close())
+	if f.err == nil && f.Paired && f.scope.Ended() {
 		f.err = errs.ErrStop
 	}
 }
 
-func (f *Feed[T]) start() {
-	if f.halt == nil {
-		f.halt = cancel.New()
+func (f *LazyCursor[T]) start() {
+	if f.scope == nil {
+		f.scope = cancel.New()
 	}
-	open, halt := f.open, f.halt
+	open, scope := f.open, f.scope
 	f.open = nil
 	var cursor Cursor[T]
-	err := halt.Check()
+	err := scope.Check()
 	if err == nil {
-		cursor, err = open(halt)
+		cursor, err = open(scope)
 	}
 	if err != nil {
 		f.end(err)
 		return
 	}
 	switch f.cursor = cursor; {
-	case halt.CanFire():
+	case scope.CanCancel():
 		f.next = func() (v T, ok bool, err error) {
-			if err := halt.Check(); err != nil {
+			if err := scope.Check(); err != nil {
 				return v, false, err
 			}
 			return cursor.Next()
@@ -94,49 +94,49 @@ func (f *Feed[T]) start() {
 	}
 }
 
-// watch gives a halt to a feed that has none, and reports whether it did. Once a feed has been
+// watch gives a scope to a lazy cursor that has none, and reports whether it did. Once a lazy cursor has been
 // opened, its reader can only poll between elements.
-func (f *Feed[T]) watch(halt *cancel.Signal) bool {
-	unopened := f.open != nil && f.halt == nil
+func (f *LazyCursor[T]) watch(scope *cancel.Scope) bool {
+	unopened := f.open != nil && f.scope == nil
 	if unopened {
-		f.halt = halt
+		f.scope = scope
 	}
 	return unopened
 }
 
 // Close releases the cursor if it is open, and keeps it from being opened.
-func (f *Feed[T]) Close() error {
+func (f *LazyCursor[T]) Close() error {
 	cursor := f.cursor
 	f.open, f.cursor, f.next, f.items = nil, Cursor[T]{}, nil, nil
 	return cursor.Close()
 }
 
 // Blame lets the cursor add its position to err, while it is open.
-func (f *Feed[T]) Blame(err error) error { return f.cursor.blame(f.halt, err) }
+func (f *LazyCursor[T]) Blame(err error) error { return f.cursor.blame(f.scope, err) }
 
 // Cursor returns f as the cursor of a source that wraps it.
-func (f *Feed[T]) Cursor() Cursor[T] {
+func (f *LazyCursor[T]) Cursor() Cursor[T] {
 	return Cursor[T]{Next: f.Next, OnBlame: f.Blame, OnClose: f.Close}
 }
 
-// Pulled is the cursor that users get: a Feed that closes itself after a panic.
-type Pulled[T any] struct{ feed Feed[T] }
+// Pulled is the cursor that users get: a LazyCursor that closes itself after a panic.
+type Pulled[T any] struct{ lazy LazyCursor[T] }
 
 // Pull returns a cursor of s for a user.
-func Pull[T any](s Source[T]) *Pulled[T] { return &Pulled[T]{Feed[T]{open: s.Open}} }
+func Pull[T any](s Source[T]) *Pulled[T] { return &Pulled[T]{LazyCursor[T]{open: s.Open}} }
 
 // Next returns the next element.
 func (p *Pulled[T]) Next() (v T, ok bool, err error) {
 	defer func() {
 		if !ok {
-			_ = p.feed.Close() // only a panic has left it open, and that outranks the error
+			_ = p.lazy.Close() // only a panic has left it open, and that outranks the error
 		}
 	}()
-	return p.feed.Next()
+	return p.lazy.Next()
 }
 
 // Close releases the cursor. It is idempotent.
-func (p *Pulled[T]) Close() error { return p.feed.Close() }
+func (p *Pulled[T]) Close() error { return p.lazy.Close() }
 
 // Blame adds the position of the last element to err.
-func (p *Pulled[T]) Blame(err error) error { return p.feed.Blame(err) }
+func (p *Pulled[T]) Blame(err error) error { return p.lazy.Blame(err) }

@@ -10,12 +10,12 @@ import (
 	"github.com/transduce/transduce/internal/engine/errs"
 )
 
-// A Signal joins the contexts that a run is under. Those of the driver, of source.WithContext and of
+// A Scope joins the contexts that a run is under. Those of the driver, of source.WithContext and of
 // one part of a fold cancel it: a loop polls for that, with Quiet and then Check, and code that blocks
-// waits on a Context. Those of source.Until only end its input, which leaf sources see by Ended.
+// waits on a Context. Those of source.Until only end its input, which innermost sources see by Ended.
 //
-// The nil Signal never fires.
-type Signal struct {
+// The nil Scope is never cancelled.
+type Scope struct {
 	contexts []context.Context // that cancel, the outermost first
 	watched  []context.Context // those of them that can end, with no two that end together
 	ends     []context.Context // of Until, the outermost first
@@ -30,57 +30,57 @@ type Signal struct {
 	run   *runValues    // shared by the whole run
 }
 
-// New returns the Signal of a run that is under no context yet.
-func New() *Signal {
+// New returns the Scope of a run that is under no context yet.
+func New() *Scope {
 	root := new(struct {
-		Signal
+		Scope
 		notes failureNotes
 		run   runValues
 	})
-	root.Signal.notes, root.Signal.run = &root.notes, &root.run
-	return &root.Signal
+	root.Scope.notes, root.Scope.run = &root.notes, &root.run
+	return &root.Scope
 }
 
-// Watch returns the Signal that follows ctx.
-func Watch(ctx context.Context) *Signal { return New().With(ctx) }
+// Watch returns the Scope that follows ctx.
+func Watch(ctx context.Context) *Scope { return New().With(ctx) }
 
-func (h *Signal) derive() *Signal {
-	if h == nil {
+func (s *Scope) derive() *Scope {
+	if s == nil {
 		return New()
 	}
-	derived := &Signal{
-		contexts: slices.Clip(h.contexts), watched: slices.Clip(h.watched),
-		ends: slices.Clip(h.ends), outerEnds: h.outerEnds, byPosition: h.byPosition, notes: h.notes, run: h.run,
+	derived := &Scope{
+		contexts: slices.Clip(s.contexts), watched: slices.Clip(s.watched),
+		ends: slices.Clip(s.ends), outerEnds: s.outerEnds, byPosition: s.byPosition, notes: s.notes, run: s.run,
 	}
-	derived.alert.Store(h.CanFire())
+	derived.alert.Store(s.CanCancel())
 	return derived
 }
 
-func (h *Signal) add(ctx context.Context) {
-	h.contexts = append(h.contexts, ctx)
-	if ctx.Done() != nil && !EndsWith(h.watched, ctx) {
-		h.watched = append(h.watched, ctx)
+func (s *Scope) add(ctx context.Context) {
+	s.contexts = append(s.contexts, ctx)
+	if ctx.Done() != nil && !EndsWith(s.watched, ctx) {
+		s.watched = append(s.watched, ctx)
 	}
 }
 
-// With returns a Signal that also fires when one of contexts ends.
-func (h *Signal) With(contexts ...context.Context) *Signal {
+// With returns a Scope that is also cancelled when one of contexts ends.
+func (s *Scope) With(contexts ...context.Context) *Scope {
 	if len(contexts) == 0 {
-		return h
+		return s
 	}
-	joined := h.derive()
+	joined := s.derive()
 	for _, ctx := range contexts {
 		joined.add(ctx)
 	}
-	joined.alert.Store(joined.CanFire())
+	joined.alert.Store(joined.CanCancel())
 	return joined
 }
 
-// Child returns the Signal for work on another goroutine. It fires when h does, and with
+// Child returns the Scope for work on another goroutine. It is cancelled when s is, and with
 // errs.ErrAbandoned when abandon is called. It holds nothing that must be released.
-func (h *Signal) Child() (child *Signal, abandon func()) {
+func (s *Scope) Child() (child *Scope, abandon func()) {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	child = h.derive()
+	child = s.derive()
 	child.add(ctx)
 	child.notes = new(failureNotes)
 	return child, func() {
@@ -95,42 +95,42 @@ func EndsWith(contexts []context.Context, ctx context.Context) bool {
 	return slices.ContainsFunc(contexts, func(other context.Context) bool { return other.Done() == ctx.Done() })
 }
 
-// CanFire reports whether h is worth polling.
-func (h *Signal) CanFire() bool { return h != nil && len(h.watched) > 0 }
+// CanCancel reports whether s is worth polling.
+func (s *Scope) CanCancel() bool { return s != nil && len(s.watched) > 0 }
 
 // Quiet reports that Check would surely return nil. Unlike Check, it is small
 // enough to be inlined, so loops ask it first.
-func (h *Signal) Quiet() bool { return h == nil || !h.alert.Load() }
+func (s *Scope) Quiet() bool { return s == nil || !s.alert.Load() }
 
 // Check returns the error of the first context that has ended, or errs.ErrAbandoned if that is
 // its cause. Neither belongs to a line.
-func (h *Signal) Check() error {
-	if h.Quiet() {
+func (s *Scope) Check() error {
+	if s.Quiet() {
 		return nil
 	}
-	for _, ctx := range h.watched {
+	for _, ctx := range s.watched {
 		if err := ctx.Err(); err != nil {
 			if context.Cause(ctx) == errs.ErrAbandoned {
 				err = errs.ErrAbandoned
 			}
-			return h.Unplaced(err)
+			return s.MarkNoLine(err)
 		}
 	}
 	return nil
 }
 
-// CauseOf returns h's own error in place of a failure that only echoes it. A
+// CauseOf returns s's own error in place of a failure that only echoes it. A
 // read that is interrupted reports a derived context's error, at some line.
-func (h *Signal) CauseOf(err error) error {
-	if h.Caused(err) {
-		return h.Check()
+func (s *Scope) CauseOf(err error) error {
+	if s.Caused(err) {
+		return s.Check()
 	}
 	return err
 }
 
-// Caused reports whether err is a cancellation, and h has fired.
-func (h *Signal) Caused(err error) bool {
-	return !h.Quiet() && IsInterruption(err) && h.Check() != nil
+// Caused reports whether err is a cancellation, and s has been cancelled.
+func (s *Scope) Caused(err error) bool {
+	return !s.Quiet() && IsInterruption(err) && s.Check() != nil
 }
 
 // IsInterruption reports whether err tells that a context has ended.
@@ -138,6 +138,6 @@ func IsInterruption(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
-// Contexts returns those that cancel h, the outermost first. A run inside another takes them as its own, and so
+// Contexts returns those that cancel s, the outermost first. A run inside another takes them as its own, and so
 // is cancelled at the same moment, where the end of a Context may come a little later.
-func (h *Signal) Contexts() []context.Context { return slices.Clip(h.contexts) }
+func (s *Scope) Contexts() []context.Context { return slices.Clip(s.contexts) }

@@ -1,0 +1,98 @@
+package stages
+
+import (
+	"github.com/transduce/transduce/internal/engine/cancel"
+)
+
+// A Consumer is where the elements of one run enter a bound stage or reducer.
+//
+// A call costs more than most stages do, so a consumer may also show what Step is
+// made of, for the code before it to do in place. That is all the fusion there
+// is. It calls users' funcs exactly as Step would, and in the same order.
+type Consumer[T any] struct {
+	Step func(T) error
+
+	// If test is set, Step is: if test(v) { return pass(v) }.
+	test func(T) bool
+	pass func(T) error
+	// If output is set, Step only fills it.
+	output *Output[T]
+	// If loop is set, it is Step over vs while scope is quiet. It returns how
+	// many that was.
+	loop func(scope *cancel.Scope, vs []T) (int, error)
+}
+
+// An Output holds the one output that a pulled stage can give for an input.
+type Output[T any] struct {
+	Value T
+	Full  bool
+}
+
+// Consumer returns the consumer that fills s.
+func (s *Output[T]) Consumer() Consumer[T] {
+	return Consumer[T]{output: s, Step: func(v T) error {
+		s.Value, s.Full = v, true
+		return nil
+	}}
+}
+
+// Map returns the consumer that passes f(element) to next.
+func Map[A, B any](f func(A) B, next Consumer[B]) Consumer[A] {
+	if output := next.output; output != nil {
+		return Consumer[A]{Step: func(a A) error {
+			output.Value, output.Full = f(a), true
+			return nil
+		}}
+	}
+	test, pass := next.test, next.pass
+	if test == nil {
+		pass = next.Step
+	}
+	return Consumer[A]{
+		Step: func(a A) error {
+			if b := f(a); test == nil || test(b) {
+				return pass(b)
+			}
+			return nil
+		},
+		loop: func(scope *cancel.Scope, vs []A) (i int, err error) {
+			for ; i < len(vs) && err == nil && scope.Quiet(); i++ {
+				if b := f(vs[i]); test == nil || test(b) {
+					err = pass(b)
+				}
+			}
+			return i, err
+		},
+	}
+}
+
+// Filter returns the consumer that passes to next the elements for which p holds.
+func Filter[T any](p func(T) bool, next Consumer[T]) Consumer[T] {
+	pass := next.Step
+	return Consumer[T]{test: p, pass: pass, Step: func(v T) error {
+		if p(v) {
+			return pass(v)
+		}
+		return nil
+	}}
+}
+
+// StepAll steps with each of vs, and checks scope after each.
+func (in Consumer[T]) StepAll(scope *cancel.Scope, vs []T) (err error) {
+	i, test, pass := 0, in.test, in.pass
+	if in.loop != nil {
+		i, err = in.loop(scope, vs)
+	}
+	if test == nil {
+		pass = in.Step
+	}
+	for ; i < len(vs) && err == nil; i++ {
+		if v := vs[i]; test == nil || test(v) {
+			err = pass(v)
+		}
+		if err == nil && !scope.Quiet() {
+			err = scope.Check()
+		}
+	}
+	return err
+}
