@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"runtime/debug"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/transduce/transduce/internal/engine/errs"
 	"github.com/transduce/transduce/internal/file/input"
+	"github.com/transduce/transduce/internal/file/magic"
 )
 
 // A mapping is a text file in memory. It is the only code that talks to the
@@ -58,8 +58,11 @@ func openMapping(path string) (*mapping, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := input.NewSnapshot(file)
+	var snapshot *input.Snapshot
 	var region mmap.MMap
+	if info, err = file.Stat(); err == nil {
+		snapshot, err = input.NewSnapshot(file, info)
+	}
 	if err == nil {
 		region, err = mapFile(file)
 	}
@@ -106,10 +109,10 @@ func mapFile(file *os.File) (mmap.MMap, error) {
 func (m *mapping) findText() error {
 	m.head = bytes.Clone(m.data[:min(len(m.data), blockBytes)])
 	var utf16 bool
-	if m.start, utf16 = input.ByteOrderMark(m.data); utf16 {
+	if m.start, utf16 = magic.ByteOrderMark(m.data); utf16 {
 		return streamInstead("it is in UTF-16")
 	}
-	if binary, _ := input.Recognise(m.data); binary != nil {
+	if binary, _ := magic.Recognise(m.data); binary != nil {
 		return streamInstead("it is " + binary.What)
 	}
 	return nil
@@ -172,8 +175,6 @@ func (m *mapping) ReadAt(p []byte, offset int64) (n int, err error) {
 	}
 	return n, nil
 }
-
-func (m *mapping) Stat() (fs.FileInfo, error) { return m.file.Stat() }
 
 // checkOpen returns ErrClosed after Close.
 func (m *mapping) checkOpen() error {

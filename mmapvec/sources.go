@@ -1,8 +1,11 @@
 package mmapvec
 
 import (
+	"context"
 	"io"
+	"io/fs"
 	"iter"
+	"os"
 
 	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/engine/stages"
@@ -37,34 +40,34 @@ func named[T any](name string, src source.Source[T]) source.Source[T] {
 
 // mapped returns the input that is read by copying out of a new mapping.
 func mapped(path string) source.Input {
-	return stages.Pack[source.Input](input.Spec{
-		Name: path, Excerpt: true, OnDisk: true,
-		OpenAt: func() (input.RandomFile, int64, error) {
-			m, err := openMapping(path)
-			if err != nil {
-				return nil, 0, err
-			}
-			return m, int64(len(m.data)), nil
-		},
-		Stream: func() (io.ReadCloser, int64, error) {
-			m, err := openMapping(path)
-			if err != nil {
-				return nil, 0, err
-			}
-			size := int64(len(m.data) - m.start)
-			return input.ReadCloser{Reader: io.NewSectionReader(m, int64(m.start), size), Closer: m}, size, nil
-		},
-	})
+	return stages.Pack[source.Input](input.Spec{Name: path, Path: path, Open: func(context.Context) (*input.File, error) {
+		m, err := openMapping(path)
+		if err != nil {
+			return nil, err
+		}
+		return input.Local(mappedFile{io.NewSectionReader(m, 0, int64(len(m.data))), m.file}, m.Close)
+	}})
 }
+
+// A mappedFile has the methods that input.Local looks for.
+type mappedFile struct {
+	*io.SectionReader
+	file *os.File
+}
+
+func (f mappedFile) Stat() (fs.FileInfo, error) { return f.file.Stat() }
 
 // excerpt returns the lines of v as read gives them.
 func excerpt[T any](v *Vec, read func(source.Input, ...source.Option) source.Source[T]) source.Source[T] {
 	f, from, to := v.file, v.from, v.to
 	in := stages.Pack[source.Input](input.Spec{
 		Name: f.path, Excerpt: true, LinesBefore: from,
-		Stream: func() (io.ReadCloser, int64, error) {
+		Open: func(context.Context) (*input.File, error) {
 			start, size, err := f.span(from, to)
-			return io.NopCloser(io.NewSectionReader(f, start, size)), size, err
+			if err != nil {
+				return nil, err
+			}
+			return input.Local(io.NewSectionReader(f, start, size), func() error { return nil })
 		},
 	})
 	// Lines are copied out many at a time, but none is given after a Close.

@@ -14,7 +14,7 @@ import (
 // Concat returns the elements of each source in turn, with one open at a time. A
 // stop that begins inside a source ends only that source.
 //
-// xf.Fold reads several of the sources at once, and several parts of each, with one open for each worker.
+// xf.Fold reads several of the sources at once, and several parts of each, with a few open for each worker.
 // But sources that cannot be read in parallel, such as two queries of one transaction, are still read one
 // after another.
 func Concat[T any](srcs ...Source[T]) Source[T] {
@@ -27,8 +27,8 @@ func Concat[T any](srcs ...Source[T]) Source[T] {
 
 func concat[T any](inputs []sources.Source[T]) sources.Source[T] {
 	whole := sources.Source[T]{
-		Open:     func(scope *cancel.Scope) (sources.Cursor[T], error) { return pullInTurn(scope, inputs), nil },
-		Push:     pushInTurn(inputs),
+		Open:     func(scope *cancel.Scope) (sources.Cursor[T], error) { return pullInTurn(scope, listed(inputs)), nil },
+		Push:     pushList(inputs),
 		Contexts: sources.SharedContexts(inputs...),
 	}
 	// The inputs from the first that never splits to the last become one.
@@ -40,14 +40,26 @@ func concat[T any](inputs []sources.Source[T]) sources.Source[T] {
 	}
 	units := inputs
 	if first < last {
-		units = slices.Concat(inputs[:first], []sources.Source[T]{{Push: pushInTurn(inputs[first : last+1])}}, inputs[last+1:])
+		units = slices.Concat(inputs[:first], []sources.Source[T]{{Push: pushList(inputs[first : last+1])}}, inputs[last+1:])
 	}
 	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) { return splitInputs(units, req), nil }
 	whole.Exclusive = last >= 0
 	return whole
 }
 
-func pullInTurn[T any](scope *cancel.Scope, rest []sources.Source[T]) sources.Cursor[T] {
+// A turns gives the sources that one run reads in turn. It is called once the last has been closed.
+type turns[T any] = func() (src sources.Source[T], ok bool, err error)
+
+func listed[T any](rest []sources.Source[T]) turns[T] {
+	return func() (src sources.Source[T], ok bool, _ error) {
+		if ok = len(rest) > 0; ok {
+			src, rest = rest[0], rest[1:]
+		}
+		return src, ok, nil
+	}
+}
+
+func pullInTurn[T any](scope *cancel.Scope, next turns[T]) sources.Cursor[T] {
 	current := new(sources.LazyCursor[T])
 	return sources.Cursor[T]{
 		OnBlame: func(err error) error { return current.Blame(err) },
@@ -55,21 +67,32 @@ func pullInTurn[T any](scope *cancel.Scope, rest []sources.Source[T]) sources.Cu
 		Next: func() (T, bool, error) {
 			for {
 				v, ok, err := current.Next()
-				if ok || err != nil || len(rest) == 0 {
+				if ok || err != nil {
 					return v, ok, err
 				}
-				current, rest = sources.NewLazyCursor(rest[0], scope), rest[1:]
+				src, ok, err := next()
+				if !ok {
+					return v, false, err
+				}
+				current = sources.NewLazyCursor(src, scope)
 			}
 		},
 	}
 }
 
-func pushInTurn[T any](inputs []sources.Source[T]) sources.Pusher[T] {
-	return func(scope *cancel.Scope, in stages.Consumer[T]) (err error) {
-		for i := 0; i < len(inputs) && err == nil; i++ {
-			_, err = pushNested(inputs[i].Push, scope, in)
+func pushList[T any](inputs []sources.Source[T]) sources.Pusher[T] {
+	return func(scope *cancel.Scope, in stages.Consumer[T]) error { return pushInTurn(scope, listed(inputs), in) }
+}
+
+func pushInTurn[T any](scope *cancel.Scope, next turns[T], in stages.Consumer[T]) error {
+	for {
+		src, ok, err := next()
+		if ok {
+			_, err = pushNested(src.Push, scope, in)
 		}
-		return err
+		if !ok || err != nil {
+			return err
+		}
 	}
 }
 
@@ -99,7 +122,7 @@ func splitInputs[T any](inputs []sources.Source[T], req sources.Request) iter.Se
 	if 0 < n && n <= len(inputs) {
 		return func(yield func(sources.Part[T]) bool) {
 			for i := range n {
-				if !yield(sources.Part[T]{MayWait: true, Push: pushInTurn(inputs[sources.PartStart(count, n, i):sources.PartStart(count, n, i+1)])}) {
+				if !yield(sources.Part[T]{MayWait: true, Push: pushList(inputs[sources.PartStart(count, n, i):sources.PartStart(count, n, i+1)])}) {
 					return
 				}
 			}
@@ -111,14 +134,18 @@ func splitInputs[T any](inputs []sources.Source[T], req sources.Request) iter.Se
 			if n > 0 {
 				req.MaxParts = int(sources.PartStart(uint64(n), len(inputs), i+1) - sources.PartStart(uint64(n), len(inputs), i))
 			}
-			parts := sources.PartsOrFailure(func() (iter.Seq[sources.Part[T]], error) { return sources.PartsOf(input, req) })
-			for part := range confineStops(parts) {
+			for part := range partsInTurn(input, req) {
 				if !yield(part) {
 					return
 				}
 			}
 		}
 	}
+}
+
+// partsInTurn returns the parts of one source among several.
+func partsInTurn[T any](src sources.Source[T], req sources.Request) iter.Seq[sources.Part[T]] {
+	return confineStops(sources.PartsOrFailure(func() (iter.Seq[sources.Part[T]], error) { return sources.PartsOf(src, req) }))
 }
 
 // confineStops makes a stop that begins in one of parts drop the rest of those,

@@ -1,9 +1,6 @@
 package source
 
 import (
-	"context"
-	"errors"
-
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/cancel"
 	"github.com/transduce/transduce/internal/engine/sources"
@@ -39,7 +36,7 @@ func adopt[T any](fn string, scope *cancel.Scope, c Cursor[T], err error) (sourc
 	cursor := sources.Adopt[T](scope, c)
 	if blame := cursor.OnBlame; blame != nil {
 		cursor.OnBlame = func(err error) error {
-			if _, placed := errors.AsType[*Error](err); placed {
+			if hasPosition(err) {
 				return err
 			}
 			return blame(err)
@@ -54,33 +51,4 @@ type next[T any] = func() (T, bool, error)
 // generate returns the source whose runs each call start for their Next.
 func generate[T any](start func() next[T]) sources.Source[T] {
 	return sources.Opened(sources.StopOnUntil(func(*cancel.Scope) (sources.Cursor[T], error) { return sources.Cursor[T]{Next: start()}, nil }))
-}
-
-// withRunContext returns the opener that gives open a context, as NewContext
-// describes it.
-//
-//go:noinline
-func withRunContext[T any](open func(context.Context, *cancel.Scope) (sources.Cursor[T], error)) sources.Opener[T] {
-	return func(scope *cancel.Scope) (cursor sources.Cursor[T], err error) {
-		ctx, end := scope.ReadContext()
-		defer func() {
-			if cursor.Next == nil {
-				end()
-			}
-		}()
-		inner, err := open(ctx, scope)
-		if err != nil {
-			return cursor, err
-		}
-		cursor = inner
-		cursor.HandlesUntil = inner.HandlesUntil || cancel.DeliversBuffered(ctx)
-		cursor.OnClose = func() error {
-			end()
-			if err := inner.Close(); !errors.Is(err, ctx.Err()) {
-				return err
-			}
-			return nil // it only tells of the end of ctx
-		}
-		return cursor, nil
-	}
 }

@@ -173,7 +173,7 @@ func TestBlamer(t *testing.T) {
 func TestOpenAt(t *testing.T) {
 	begun := strings.NewReader("..stored")
 	testkit.Must(begun.Seek(2, io.SeekStart))
-	path := testkit.File(t, "in.gz", "stored")
+	path := testkit.File(t, "in", "stored")
 	for _, in := range []source.Input{
 		source.File(path), source.Text("stored"), source.Reader(begun), source.FS(fstest.MapFS{"in": {Data: []byte("stored")}}, "in"),
 	} {
@@ -203,6 +203,8 @@ func TestOpenAt(t *testing.T) {
 	testkit.Equal(t, ledger.Count(), 0)
 	_, _, err := source.File(path + "x").OpenAt()
 	testkit.Is(t, err, fs.ErrNotExist)
+	_, _, err = source.File(testkit.File(t, "in.gz", testkit.Gzip("stored"))).OpenAt()
+	testkit.Says(t, err, "in.gz", "is compressed", "decompress it")
 }
 
 // cancelling is an endless line, which cancels a context after a mebibyte.

@@ -60,3 +60,8 @@ func init() {
 func inFile(name string, err error) error {
 	return errs.Place(err, func(err error) *Error { return &Error{Name: name, Err: err} })
 }
+
+func hasPosition(err error) bool {
+	_, ok := errors.AsType[*Error](err)
+	return ok
+}

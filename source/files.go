@@ -24,7 +24,7 @@ import (
 // beside their data, such as _temporary and _SUCCESS. A wildcard that finds files of a Delta, Iceberg or
 // Hudi table fails the run, since only the table's log says which of them count.
 //
-// One file is open at a time. xf.Fold reads several at once, compressed or not, with one open for each
+// One file is open at a time. xf.Fold reads several at once, compressed or not, with a few open for each
 // worker. It panics if pattern is malformed.
 func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	const fn = "source.Files"

@@ -5,18 +5,19 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"golang.org/x/text/encoding"
 
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/engine/errs"
 	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/internal/file/input"
 )
 
 // An Input is bytes that can be opened, for [Lines], table.Rows and the like to read. It is an immutable
 // value, and holds nothing open. The zero value is not usable.
+//
+// xf.Fold reads an input on all cores, unless it is a [Reader] or its size is not known, as that of a pipe is not. If
+// it is compressed or not UTF-8, one goroutine decodes it while the workers parse.
 type Input struct{ box }
 
 type box = stages.Box[input.Spec]
@@ -30,34 +31,16 @@ type RandomFile interface {
 	io.Closer
 }
 
-// File returns the file at path, decompressed if the name ends in .gz or .bz2.
-// A regular file is the one kind of input that xf.Fold reads in parallel. If it is
-// compressed or not UTF-8, one goroutine decodes it while the workers parse.
+// File returns the file at path, decompressed if the name ends in .gz or .bz2. The file may grow during a run, as
+// a log does, but it is an error if it is cut short or overwritten.
 func File(path string) Input {
-	spec := specOf(path, func() (io.ReadCloser, error) { return os.Open(path) })
-	spec.Decompress, spec.OnDisk = input.ByName(path), true
-	openAt := spec.OpenAt
-	spec.OpenAt = func() (input.RandomFile, int64, error) {
-		// Merely opening a named pipe would use up its writer.
-		if info, err := os.Stat(path); err != nil {
-			return nil, 0, err
-		} else if info.IsDir() {
-			return nil, 0, input.ErrFolder
-		} else if !info.Mode().IsRegular() {
-			return nil, 0, input.ErrStream
-		}
-		return openAt()
-	}
-	return newInput(spec)
+	return newInput(input.Spec{Name: path, Path: path, Decompress: input.ByName(path), Open: local(func() (io.ReadCloser, error) { return os.Open(path) })})
 }
 
-// FS returns the named file of fsys, such as an embed.FS, a zip archive or a
-// gocloud.dev bucket. It is decompressed if the name ends in .gz or .bz2.
+// FS returns the named file of fsys, such as an embed.FS or a zip archive. It is decompressed if the name ends in .gz or .bz2.
 func FS(fsys fs.FS, name string) Input {
 	arg.Check(fsys != nil, "source.FS", "nil file system")
-	spec := specOf(name, func() (io.ReadCloser, error) { return fsys.Open(name) })
-	spec.Decompress = input.ByName(name)
-	return newInput(spec)
+	return newInput(input.Spec{Name: name, Decompress: input.ByName(name), Open: local(func() (io.ReadCloser, error) { return fsys.Open(name) })})
 }
 
 // Reader returns what r has to give. It can be run once, after which it fails
@@ -69,114 +52,60 @@ func Reader(r io.Reader) Input {
 	if named, ok := r.(interface{ Name() string }); ok {
 		name = named.Name()
 	}
-	claim := once()
-	return newInput(input.Spec{
-		Name: name, Once: true,
-		Stream: func() (io.ReadCloser, int64, error) {
-			if err := claim(); err != nil {
-				return nil, 0, err
-			} else if f, ok := r.(*os.File); ok {
-				return borrowedFile{f}, sizeOf(f), nil
-			}
-			return io.NopCloser(r), sizeOf(r), nil
-		},
-		OpenAt: func() (input.RandomFile, int64, error) {
-			rest := unread(r)
-			if rest == nil {
-				return nil, 0, whyNotRandom(r)
-			}
-			return section{rest, io.NopCloser(nil)}, rest.Size(), nil
-		},
-	})
+	return newInput(input.Spec{Name: name, Claim: once(), Open: func(context.Context) (*input.File, error) {
+		return input.Local(r, func() error { return nil })
+	}})
 }
-
-// borrowedFile is a file that its owner closes.
-type borrowedFile struct{ *os.File }
-
-func (borrowedFile) Close() error { return nil }
 
 // Text returns s, under the name "text".
 func Text(s string) Input {
-	return newInput(specOf("text", func() (io.ReadCloser, error) {
-		return section{io.NewSectionReader(strings.NewReader(s), 0, int64(len(s))), io.NopCloser(nil)}, nil
-	}))
+	return newInput(input.Spec{Name: "text", Open: func(context.Context) (*input.File, error) { return input.InMemory(s), nil }})
 }
 
-// Opener returns what open gives. Each run calls open, and closes the result.
+// Opener returns what open gives. Each run calls open, and closes the result. A run cannot interrupt open or
+// a Read, so for a slow link use [Remote].
 func Opener(name string, open func() (io.ReadCloser, error)) Input {
 	arg.Func(open != nil, "source.Opener")
-	return newInput(specOf(name, open))
+	return newInput(input.Spec{Name: name, Exclusive: true, Open: local(open)})
 }
 
 //go:noinline
-func specOf(name string, open func() (io.ReadCloser, error)) input.Spec {
-	return input.Spec{
-		Name: name,
-		Stream: func() (io.ReadCloser, int64, error) {
-			r, err := open()
-			if err != nil {
-				return nil, 0, err
-			}
-			return r, sizeOf(r), nil
-		},
-		OpenAt: func() (input.RandomFile, int64, error) {
-			r, err := open()
-			if err != nil {
-				return nil, 0, err
-			}
-			rest := unread(r)
-			if rest == nil {
-				return nil, 0, errs.WithClose(whyNotRandom(r), r.Close())
-			}
-			if f, ok := r.(input.RandomFile); ok && rest.Size() == sizeOf(r) {
-				return f, rest.Size(), nil // which keeps a file's Stat
-			}
-			return section{rest, r}, rest.Size(), nil
-		},
-	}
-}
-
-// section reads from one thing and closes another.
-type section struct {
-	*io.SectionReader
-	io.Closer
-}
-
-// unread returns the bytes that r has yet to give, or nil if they cannot be read
-// at an offset.
-func unread(r io.Reader) *io.SectionReader {
-	file, ok := r.(interface {
-		io.ReaderAt
-		io.Seeker
-	})
-	if size := sizeOf(r); ok && size >= 0 {
-		if at, err := file.Seek(0, io.SeekCurrent); err == nil {
-			return io.NewSectionReader(file, at, max(size-at, 0))
+func local(open func() (io.ReadCloser, error)) func(context.Context) (*input.File, error) {
+	return func(context.Context) (*input.File, error) {
+		r, err := open()
+		if err != nil {
+			return nil, err
 		}
+		return input.Local(r, r.Close)
 	}
-	return nil
 }
 
-// whyNotRandom returns the reason why r cannot be read at an offset.
-func whyNotRandom(r io.Reader) error {
-	if f, ok := r.(fs.File); ok {
-		if info, err := f.Stat(); err == nil && info.IsDir() {
-			return input.ErrFolder
+// Remote returns an input on a slow link, decompressed if the name ends in .gz or .bz2. Each run calls open once, with
+// its context. The module source/cloud has such inputs for buckets and URLs.
+//
+// The bytes are fetched ahead of need, in ranges of up to 4 MiB, several at once. A run begins with one of 256 KiB, and holds
+// at most about 64 MiB for all its remote inputs together. Its end cancels every request. A Remote that is compressed is
+// decompressed on a goroutine of its own.
+func Remote(name string, open func(context.Context) (RemoteFile, error)) Input {
+	arg.Func(open != nil, "source.Remote")
+	return newInput(input.Spec{Name: name, Remote: true, Decompress: input.ByName(name), Open: func(ctx context.Context) (*input.File, error) {
+		f, err := open(ctx)
+		if err != nil {
+			return nil, err
 		}
-	}
-	return input.ErrStream
+		arg.Check(f.Read != nil, "source.Remote", "open returned a RemoteFile with no Read")
+		return input.Remote(ctx, f.Size, f.Read), nil
+	}})
 }
 
-func sizeOf(r io.Reader) int64 {
-	switch r := r.(type) {
-	case interface{ Size() int64 }:
-		return r.Size()
-	case interface{ Stat() (fs.FileInfo, error) }:
-		if info, err := r.Stat(); err == nil && info.Mode().IsRegular() {
-			return info.Size()
-		}
-	}
-	return -1
+// A RemoteFile is one version of a [Remote] input.
+type RemoteFile struct {
+	// Size is -1 for a stream, whose Read is called once, with 0 and -1.
+	Size int64
+	// Read returns length bytes from an offset. It is called concurrently, and should fail if the input is no longer that
+	// version. A body that is shorter or longer than length fails the run. A body may be closed while it is being read,
+	// once ctx is done.
+	Read func(ctx context.Context, offset, length int64) (io.ReadCloser, error)
 }
 
 // Name returns the name that errors give.
@@ -184,19 +113,36 @@ func (in Input) Name() string { return stages.Unbox(in).Name }
 
 // Open returns the input as text: decompressed, decoded to UTF-8 if it has a
 // byte order mark or an [Input.Encoding], and without the mark. Other bytes are
-// passed on as they are.
+// passed on as they are. For a format that is not text, use [Input.OpenBinary].
 func (in Input) Open() (io.ReadCloser, error) {
-	return in.spec("source.Input.Open").Open(context.Background())
+	return in.open(context.Background(), "source.Input.Open", input.Decoded)
 }
 
-// OpenAt returns the stored bytes of in and their size, for a format that is not
-// read from front to back. They are not decompressed, decoded or counted as
-// progress. It fails for a stream: a pipe, or a reader that lacks ReadAt, Seek, or
-// both Size and Stat. The caller must close f.
+// OpenBinary returns the bytes of the input, decompressed and never decoded. Reads fail once ctx is done. Give it the
+// context of [NewContext], so that it ends with the run.
+func (in Input) OpenBinary(ctx context.Context) (io.ReadCloser, error) {
+	arg.Check(ctx != nil, "source.Input.OpenBinary", "nil context")
+	return in.open(ctx, "source.Input.OpenBinary", input.Binary)
+}
+
+func (in Input) open(ctx context.Context, fn string, form input.Form) (io.ReadCloser, error) {
+	stream, err := in.spec(fn).OpenStream(ctx, form)
+	if err != nil {
+		return nil, err
+	}
+	return stream, nil
+}
+
+// OpenAt returns the stored bytes of in and their size, for a library that needs an [io.ReaderAt], such as archive/zip.
+// For a format of your own, [Sections] does more. The bytes are not counted as progress, and a read fails if a file has changed.
+// OpenAt fails for input that is compressed, and for a stream: a pipe, or a reader that lacks ReadAt, Seek, or both Size and
+// Stat. The caller must close f.
 func (in Input) OpenAt() (f RandomFile, size int64, err error) {
-	spec := in.spec("source.Input.OpenAt")
-	f, size, err = spec.OpenAt()
-	return f, size, inFile(spec.Name, err)
+	file, err := in.spec("source.Input.OpenAt").OpenAt(context.Background())
+	if err != nil {
+		return nil, 0, inFile(in.Name(), err)
+	}
+	return file, file.Size, nil
 }
 
 // Gzip returns in, decompressed whatever its name. Every member of the stream is

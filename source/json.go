@@ -22,7 +22,7 @@ import (
 // with a T or a space, and is in UTC if it has no offset. Two times are == if their instants and offsets are
 // equal, whatever the machine's zone.
 //
-// xf.Fold reads it in parallel if in is a regular [File]. With the option Separator("}{") it reads objects
+// xf.Fold reads it in parallel as [Input] describes. With the option Separator("}{") it reads objects
 // that follow each other, as in {...}{...}, wherever the lines end, and on one core.
 func JSONLines[T any](in Input, opts ...Option) Source[T] {
 	config := newLineConfig("source.JSONLines", in, opts)

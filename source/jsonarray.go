@@ -7,6 +7,8 @@ import (
 
 	"github.com/transduce/transduce/internal/engine/cancel"
 	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/internal/json/decode"
 	"github.com/transduce/transduce/internal/json/scan"
@@ -23,13 +25,10 @@ func JSONArray[T any](in Input, opts ...Option) Source[T] {
 // scanned returns the values that a scanner finds in the input, decoded.
 func scanned[T any](config lineConfig, newScanner func(io.Reader, int) *scan.ArrayScanner) Source[T] {
 	newDecoder := decode.For[T]()
-	return wrap(config.name, unwrap("", NewContext(func(ctx context.Context) (Cursor[T], error) {
-		stream, err := config.input.OpenText(ctx)
-		if err != nil {
-			return nil, inFile(config.input.Name, err)
-		}
-		return &arrayCursor[T]{ctx: ctx, config: &config, decode: newDecoder(), skip: config.skip, stream: stream, scanner: newScanner(stream, config.format.Limit)}, nil
-	})))
+	return wrap(config.name, input.TextSource(config.input, input.TextFormat[T]{Place: config.inFile, Whole: func(ctx context.Context, text *input.Stream) (sources.Cursor[T], error) {
+		c := &arrayCursor[T]{ctx: ctx, config: &config, decode: newDecoder(), skip: config.skip, scanner: newScanner(text, config.format.Limit)}
+		return sources.Cursor[T]{Next: c.Next, OnBlame: c.Blame}, nil
+	}}))
 }
 
 type arrayCursor[T any] struct {
@@ -37,7 +36,6 @@ type arrayCursor[T any] struct {
 	config  *lineConfig
 	decode  func([]byte) (T, error)
 	skip    int // how many lines are still to be skipped
-	stream  io.Closer
 	scanner *scan.ArrayScanner
 	element []byte // the last one read
 	line    int    // on which it begins
@@ -79,4 +77,3 @@ func (c *arrayCursor[T]) place(err error) *Error {
 }
 
 func (c *arrayCursor[T]) Blame(err error) error { return errs.Place(err, c.place) }
-func (c *arrayCursor[T]) Close() error          { return inFile(c.config.input.Name, c.stream.Close()) }

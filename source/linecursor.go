@@ -23,64 +23,48 @@ type lineReader[T any] struct {
 
 func lineSource[T any](config lineConfig, newDecoder func() func([]byte) (T, error)) Source[T] {
 	r := &lineReader[T]{config, newDecoder}
-	if !config.input.OnDisk {
-		return r.source(r.openWhole)
-	}
-	whole := unwrap("", r.source(r.openWhole))
-	whole.Split = r.split
-	return wrap(config.name, whole)
+	return wrap(config.name, input.TextSource(config.input, input.TextFormat[T]{Place: config.inFile, Whole: r.whole, ByOffset: r.byOffset, ByBlock: r.byBlock}))
 }
 
-// source returns the elements of the lines that open gives.
-func (r *lineReader[T]) source(open func(context.Context) (*lineCursor, error)) Source[T] {
-	return opened(r.config.name, withRunContext(func(ctx context.Context, scope *cancel.Scope) (sources.Cursor[T], error) {
-		c, err := open(ctx)
-		if err != nil {
-			return sources.Cursor[T]{}, inFile(r.config.input.Name, err)
+func (r *lineReader[T]) whole(ctx context.Context, text *input.Stream) (sources.Cursor[T], error) {
+	return r.cursor(ctx, &lineCursor{scanner: lines.NewScanner(text, r.config.format), skip: r.config.skip}), nil
+}
+
+// cursor returns the elements of the lines of c.
+func (r *lineReader[T]) cursor(ctx context.Context, c *lineCursor) sources.Cursor[T] {
+	c.config = &r.config
+	decode, scope := r.newDecoder(), cancel.Of(ctx)
+	return sources.Cursor[T]{OnBlame: c.blame, Next: func() (v T, ok bool, err error) {
+		if c.skip > 0 {
+			if err := c.skipLines(); err != nil {
+				return v, false, err
+			}
 		}
-		decode := r.newDecoder()
-		return sources.Cursor[T]{OnBlame: c.blame, OnClose: c.close, Next: func() (v T, ok bool, err error) {
-			if c.skip > 0 {
-				if err := c.skipLines(); err != nil {
-					return v, false, err
-				}
+		for {
+			if c.count++; c.count == c.stopAt {
+				return v, false, nil
 			}
-			for {
-				if c.count++; c.count == c.stopAt {
-					return v, false, nil
+			if c.line, err = c.scanner.Next(); err == nil {
+				if v, err = decode(c.line); err == nil {
+					return v, true, nil
 				}
-				if c.line, err = c.scanner.Next(); err == nil {
-					if v, err = decode(c.line); err == nil {
-						return v, true, nil
-					}
-				} else if _, long := err.(lines.TooLong); !long {
-					return v, false, c.end(err)
-				}
-				if err = c.reject(err); err == nil {
-					err = scope.Check()
-				}
-				if err != nil {
-					return v, false, err
-				}
+			} else if _, long := err.(lines.TooLong); !long {
+				return v, false, c.end(err)
 			}
-		}}, nil
-	}))
-}
-
-func (r *lineReader[T]) openWhole(ctx context.Context) (*lineCursor, error) {
-	stream, err := r.config.input.OpenText(ctx)
-	if err != nil {
-		return nil, err
-	}
-	scanner := lines.NewScanner(stream, r.config.format)
-	return &lineCursor{config: &r.config, scanner: scanner, stream: stream, skip: r.config.skip}, nil
+			if err = c.reject(err); err == nil {
+				err = scope.Check()
+			}
+			if err != nil {
+				return v, false, err
+			}
+		}
+	}}
 }
 
 // lineCursor reads a whole input, or one part of a file.
 type lineCursor struct {
 	config  *lineConfig
 	scanner *lines.Scanner
-	stream  io.Closer
 	part    *linePart // set for a part of a plain file
 	skip    int       // how many lines are still to be skipped, if it is positive
 	count   int       // of the lines read
@@ -90,7 +74,7 @@ type lineCursor struct {
 
 type linePart struct {
 	of    *lines.Parts
-	file  *input.File
+	file  input.View
 	index int
 }
 
@@ -136,4 +120,3 @@ func (c *lineCursor) place(err error) *Error {
 }
 
 func (c *lineCursor) blame(err error) error { return errs.Place(err, c.place) }
-func (c *lineCursor) close() error          { return inFile(c.config.input.Name, c.stream.Close()) }

@@ -29,6 +29,8 @@ func newLineConfig(fn string, in Input, opts []Option) lineConfig {
 	return config
 }
 
+func (c lineConfig) inFile(err error) error { return inFile(c.input.Name, err) }
+
 // Separator makes lines end at exactly sep, and not at LF or CRLF. For [JSONLines], "}{" reads objects that follow each
 // other, wherever the lines end. It panics unless sep is 1 to 255 bytes long.
 func Separator(sep string) Option {
@@ -64,7 +66,7 @@ func OnError(handle func(*Error) error) Option {
 // Lines returns the lines of in, without their ends. A line ends at LF or CRLF; a lone CR is data, unless
 // it is made the [Separator]. A final line needs no end, an empty line is "", and a byte order mark is not
 // data. Bytes that are not UTF-8 are passed on as they are, but a format that is not text, such as zip, is
-// refused with an error that names the format. xf.Fold reads it in parallel if in is a regular [File].
+// refused with an error that names the format. xf.Fold reads it in parallel as [Input] describes.
 func Lines(in Input, opts ...Option) Source[string] {
 	return lineSource(newLineConfig("source.Lines", in, opts), func() func([]byte) (string, error) {
 		return func(line []byte) (string, error) { return string(line), nil }

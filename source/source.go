@@ -38,7 +38,7 @@ type Source[T any] interface {
 	rf.Reducible[T]
 	// Pull returns a cursor, which the caller must close. Nothing is opened
 	// until its first Next. It uses no goroutine, unless the source came from
-	// [FromSeq], [FromSeq2], [FromPush], [Concurrent] or [Batched].
+	// [FromSeq], [FromSeq2], [FromPush], [Concurrent], [Batched], [ReadEach] or a [Remote].
 	Pull() Cursor[T]
 	// All returns the elements, each with a nil error. A failure is the last
 	// pair. After a break there is no pair in which to give a failure to close, which Seq reports.
@@ -71,9 +71,9 @@ func New[T any](open func() (Cursor[T], error)) Source[T] {
 // is called. A cursor that it interrupts should return its error.
 func NewContext[T any](open func(ctx context.Context) (Cursor[T], error)) Source[T] {
 	arg.Func(open != nil, "source.NewContext")
-	return opened("source.NewContext", withRunContext(func(ctx context.Context, scope *cancel.Scope) (sources.Cursor[T], error) {
+	return opened("source.NewContext", sources.UnderContext(func(ctx context.Context) (sources.Cursor[T], error) {
 		c, err := open(ctx)
-		return adopt("source.NewContext", scope, c, err)
+		return adopt("source.NewContext", cancel.Of(ctx), c, err)
 	}))
 }
 

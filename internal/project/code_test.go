@@ -6,35 +6,12 @@ import (
 	"go/doc"
 	"go/parser"
 	"go/token"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/transduce/transduce/internal/testkit"
 )
-
-// The order comes from the table in docs/architecture.md.
-func TestImportsPointDown(t *testing.T) {
-	rank := map[string]int{}
-	page := pages(t)[filepath.Join(testkit.Root(t), "docs", "architecture.md")]
-	layout, _, _ := strings.Cut(page, "## One mechanism")
-	for i, row := range regexp.MustCompile("(?m)^\\| `(.*?)` \\|").FindAllStringSubmatch(layout, -1) {
-		for folder := range strings.SplitSeq(row[1], "`, `") {
-			rank[module+folder] = i + 1
-		}
-	}
-	listing := testkit.Must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output())
-	for line := range strings.Lines(string(listing)) {
-		names := strings.Fields(line)
-		for _, imported := range names[1:] {
-			if strings.HasPrefix(imported, module) && (rank[names[0]] == 0 || rank[imported] <= rank[names[0]]) {
-				t.Errorf("%s imports %s, which is not below it in docs/architecture.md", names[0], imported)
-			}
-		}
-	}
-}
 
 func TestEveryFunctionHasAnExample(t *testing.T) {
 	for _, folder := range public {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/big"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -74,11 +75,11 @@ func TestTotalIsNeverTakenForNoValue(t *testing.T) {
 
 func TestLookingForAFooterLosesNoRow(t *testing.T) {
 	const count = 40_000
-	skipped := 0
-	skip := table.OnError(func(*source.Error) error { skipped++; return nil })
+	var skipped atomic.Int64
+	skip := table.OnError(func(*source.Error) error { skipped.Add(1); return nil })
 	sum, err := sumOf(t, source.Text("id,amount\n"+strings.Repeat("1,1\nx,7\n-,\"9\n\"\n", count)), skip)
 	testkit.NoError(t, err)
-	testkit.Equal(t, []int{sum, skipped}, []int{count, 2 * count})
+	testkit.Equal(t, []int{sum, int(skipped.Load())}, []int{count, 2 * count})
 }
 
 type stamp struct{ time.Time }

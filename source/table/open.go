@@ -2,7 +2,6 @@ package table
 
 import (
 	"context"
-	"iter"
 	"math"
 	"slices"
 
@@ -17,40 +16,35 @@ import (
 	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
-// newSource returns the source that reads a table through the cursors of adapt.
-func newSource[T any](fn string, c *config, adapt func(*reader) source.Cursor[T]) source.Source[T] {
-	sourceOf := func(open opener) source.Source[T] {
-		return source.NewContext(func(ctx context.Context) (source.Cursor[T], error) {
-			r, err := open(ctx)
-			if err != nil {
-				return nil, c.inFile(err)
-			}
-			return adapt(r), nil
-		})
-	}
-	name, whole := stages.Call(fn, c.input.Name), public.Unwrap(fn, sourceOf(c.openWhole))
-	if !c.input.OnDisk {
-		return public.Wrap(name, whole)
-	}
-	pusher := func(open opener) sources.Pusher[T] { return public.Unwrap("", sourceOf(open)).Push }
-	whole.Split = func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
-		switch file, err := c.split(req); {
-		case err != nil:
-			return nil, c.inFile(err)
-		case file != nil:
-			return sources.NumberedParts(file.parts.Len(), func(i int) sources.Pusher[T] { return pusher(file.opener(i)) }), nil
-		case c.input.CanCut(req):
-			return input.Cut(c.input, req, c.inFile, func(text *input.Reader, yield func(*input.Block, sources.Pusher[T]) bool) error {
-				return c.cut(text, func(first *input.Block, open opener) bool { return yield(first, pusher(open)) })
-			}), nil
+// newSource returns the source that reads a table through the funcs that adapt makes.
+func newSource[T any](fn string, c *config, adapt func(*reader) func() (T, bool, error)) source.Source[T] {
+	cursor := func(r *reader, err error) (sources.Cursor[T], error) {
+		if err != nil {
+			return sources.Cursor[T]{}, err
 		}
-		return sources.OnePart(whole.Push), nil
+		return sources.Cursor[T]{Next: adapt(r), OnBlame: r.blame, OnClose: r.onClose}, nil
 	}
-	return public.Wrap(name, whole)
+	return public.Wrap(stages.Call(fn, c.input.Name), input.TextSource(c.input, input.TextFormat[T]{
+		Place: c.inFile,
+		Whole: func(ctx context.Context, text *input.Stream) (sources.Cursor[T], error) {
+			return cursor(c.openWhole(ctx, text))
+		},
+		ByOffset: func(plain *input.Plain, top input.View) (int, func(context.Context, input.View, int) (sources.Cursor[T], error), error) {
+			file, err := c.split(plain, top)
+			if file == nil {
+				return 0, nil, err
+			}
+			return file.parts.Len(), func(ctx context.Context, text input.View, i int) (sources.Cursor[T], error) {
+				return cursor(file.open(ctx, text, i))
+			}, nil
+		},
+		ByBlock: func(text *input.Reader, yield func(*input.Block, input.Opener[T]) bool) error {
+			return c.cut(text, func(first *input.Block, open func(context.Context) *reader) bool {
+				return yield(first, func(ctx context.Context) (sources.Cursor[T], error) { return cursor(open(ctx), nil) })
+			})
+		},
+	}))
 }
-
-// An opener opens a table, or one part of it.
-type opener = func(context.Context) (*reader, error)
 
 // A header is what the top of a file says about its rows.
 type header struct {
@@ -101,24 +95,15 @@ func (c *config) accept(layout *csvlayout.Layout) (*header, error) {
 	return &header{layout: layout, width: len(layout.Names.List), cols: cols}, nil
 }
 
-func (c *config) openWhole(ctx context.Context) (r *reader, err error) {
-	stream, err := c.input.OpenText(ctx)
-	if err != nil {
-		return nil, err
-	}
-	r = &reader{ctx: ctx, config: c, end: math.MaxInt64, release: stream.Close, mayBeLive: input.MayBeLive(stream)}
+func (c *config) openWhole(ctx context.Context, text *input.Stream) (*reader, error) {
+	r := &reader{ctx: ctx, config: c, end: math.MaxInt64, mayBeLive: text.MayBeLive}
 	r.refusesEmpty = !c.skipEmptyRows && cancel.Of(ctx).IsPairedByPosition()
-	r.scanner = csvscan.NewScanner(stream, c.dialect, csvscan.Position{Line: 1})
-	errs.CloseOnPanic(func() {
-		var layout *csvlayout.Layout
-		if layout, err = csvlayout.Read(r.scanner, c.layout); err == nil {
-			r.header, err = c.accept(layout)
-		}
-	}, stream.Close)
-	if err != nil {
-		return nil, errs.WithClose(c.inFile(err), stream.Close())
+	r.scanner = csvscan.NewScanner(text, c.dialect, csvscan.Position{Line: 1})
+	layout, err := csvlayout.Read(r.scanner, c.layout)
+	if err == nil {
+		r.header, err = c.accept(layout)
 	}
-	return r, nil
+	return r, err
 }
 
 // locate returns the scanner's error with the name of the input.

@@ -2,12 +2,8 @@ package table
 
 import (
 	"context"
-	"errors"
-	"io"
 	"math"
 
-	"github.com/transduce/transduce/internal/engine/errs"
-	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/source/table/internal/csvlayout"
@@ -22,33 +18,12 @@ type splitFile struct {
 	parts  *csvscan.Parts
 }
 
-// splitHeaderBytes is how far split reads to find the header. It cannot be
-// cancelled, so a file that needs more is left to be read as one part.
-const splitHeaderBytes = 8 << 20
-
-var errFarHeader = errors.New("the header is too far down to split the file")
-
-// split reads the header, and returns at most n parts. It returns nil if the
-// input cannot be split or has no header.
-func (c *config) split(req sources.Request) (_ *splitFile, err error) {
-	plain, err := c.input.Plain()
-	if plain == nil || err != nil {
-		return nil, err
-	}
-	f, err := plain.Open(context.Background())
-	if err != nil {
-		return nil, err
-	}
-	defer errs.CloseInto(&err, f.Close)
-	top := f.Section(plain.Start, min(plain.Size, splitHeaderBytes))
-	if plain.Size > splitHeaderBytes {
-		top = io.MultiReader(top, failingReader{errFarHeader})
-	}
+// split reads the header, and finds the parts. It returns nil if there is no header.
+func (c *config) split(plain *input.Plain, text input.View) (*splitFile, error) {
+	top := text.Section(plain.Start, plain.Size)
 	s := csvscan.NewScanner(top, c.dialect, csvscan.Position{Offset: plain.Start, Line: 1})
 	layout, err := csvlayout.Read(s, c.layout)
-	if s.ReadErr() == errFarHeader {
-		return nil, nil
-	} else if layout == nil {
+	if layout == nil {
 		return nil, err
 	}
 	header, err := c.accept(layout)
@@ -57,34 +32,23 @@ func (c *config) split(req sources.Request) (_ *splitFile, err error) {
 	}
 	first := s.Position()
 	plain.Advance(first.Offset)
-	return &splitFile{c, header, plain, csvscan.NewParts(layout.Dialect, plain.Cuts(first.Offset, req), first.Line)}, nil
+	return &splitFile{c, header, plain, csvscan.NewParts(layout.Dialect, plain.Cuts(first.Offset), first.Line)}, nil
 }
 
-type failingReader struct{ err error }
-
-func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
-
-// opener returns the opener of part i.
-func (s *splitFile) opener(i int) opener {
-	return func(ctx context.Context) (*reader, error) {
-		f, err := s.plain.Open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		scanner, end, err := s.parts.Open(f, i)
-		if err != nil {
-			return nil, errs.WithClose(s.config.inFile(err), f.Close())
-		}
-		start := scanner.Position().Offset
-		r := &reader{ctx: ctx, config: s.config, header: s.header, scanner: scanner, end: end}
-		r.rowFollows = func() bool { return r.findRow(s.parts, f) }
-		r.release = func() (err error) {
-			defer errs.CloseInto(&err, f.Close)
-			s.plain.Advance(scanner.Position().Offset - start)
-			return nil
-		}
-		return r, nil
+// open opens part i.
+func (s *splitFile) open(ctx context.Context, text input.View, i int) (*reader, error) {
+	scanner, end, err := s.parts.Open(text, i)
+	if err != nil {
+		return nil, s.config.inFile(err)
 	}
+	start := scanner.Position().Offset
+	r := &reader{ctx: ctx, config: s.config, header: s.header, scanner: scanner, end: end}
+	r.rowFollows = func() bool { return r.findRow(s.parts, text) }
+	r.onClose = func() error {
+		s.plain.Advance(scanner.Position().Offset - start)
+		return nil
+	}
+	return r, nil
 }
 
 // findRow is rowFollows for one of the parts of f.
@@ -96,9 +60,9 @@ func (r *reader) findRow(parts *csvscan.Parts, f lines.File) bool {
 	return ok
 }
 
-// cut reads the header of a table that can only be read in order. It then yields a part for each
+// cut reads the header of a table that is read from front to back. It then yields a part for each
 // block of the text, with the records that start in that block.
-func (c *config) cut(text *input.Reader, yield func(*input.Block, opener) bool) error {
+func (c *config) cut(text *input.Reader, yield func(*input.Block, func(context.Context) *reader) bool) error {
 	skimmer := csvscan.NewScanner(text, c.dialect, csvscan.Position{Line: 1})
 	layout, err := csvlayout.Read(skimmer, c.layout)
 	if layout == nil || err != nil {
@@ -118,11 +82,11 @@ func (c *config) cut(text *input.Reader, yield func(*input.Block, opener) bool) 
 		} else {
 			err = skimmer.Skim(end) // whose failure the part meets too
 		}
-		if !yield(first, func(ctx context.Context) (*reader, error) {
+		if !yield(first, func(ctx context.Context) *reader {
 			scanner := csvscan.NewScanner(first.From(start.Offset), layout.Dialect, start)
-			r := &reader{ctx: ctx, config: c, header: header, scanner: scanner, end: end, release: func() error { return nil }}
+			r := &reader{ctx: ctx, config: c, header: header, scanner: scanner, end: end}
 			r.rowFollows = func() bool { return r.findRow(whole, first) }
-			return r, nil
+			return r
 		}) {
 			break
 		}

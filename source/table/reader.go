@@ -22,8 +22,8 @@ type reader struct {
 	config  *config
 	header  *header // nil for an empty file
 	scanner *csvscan.Scanner
-	end     int64 // the offset in the file before which its records start
-	release func() error
+	end     int64        // the offset in the file before which its records start
+	onClose func() error // may be nil
 	// rowFollows reports whether there is a row after the end of a part. It is
 	// nil for a whole input.
 	rowFollows func() bool
@@ -208,12 +208,9 @@ func (r *reader) failLast(err error) *source.Error {
 	return &source.Error{Name: r.config.input.Name, Line: r.rows.Line + r.taken - 1, Record: string(raw), Err: err}
 }
 
-// Blame and Close make a source.Blamer of a cursor that embeds the reader.
-func (r *reader) Blame(err error) error {
+func (r *reader) blame(err error) error {
 	if r.taken == 0 {
 		return err
 	}
-	return r.failLast(err)
+	return errs.Place(err, r.failLast)
 }
-
-func (r *reader) Close() error { return r.config.inFile(r.release()) }

@@ -57,7 +57,7 @@ func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 		_, err := bind(decoder, cols)
 		return err
 	}
-	return newSource(fn, c, func(r *reader) source.Cursor[T] { return newStructCursor[T](r, decoder) })
+	return newSource(fn, c, func(r *reader) func() (T, bool, error) { return newStructCursor[T](r, decoder).Next })
 }
 
 // A binding joins a field of a struct to a column, or to none if it takes the line or the file.

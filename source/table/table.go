@@ -23,11 +23,11 @@ import "github.com/transduce/transduce/source"
 // a row below it is an empty value. For a zip, see [SkipEmptyRows].
 //
 // Rows holds one row, of at most 65,536 columns and [MaxRowBytes]. xf.Fold reads it in
-// parallel if in is a regular source.File, and its parts give the same rows and line numbers
+// parallel as source.Input describes, and its parts give the same rows and line numbers
 // as a serial run.
 func Rows(in source.Input, opts ...Option) source.Source[Row] {
 	const fn = "table.Rows"
-	return newSource(fn, newConfig(fn, in, opts), func(r *reader) source.Cursor[Row] { return &rowCursor{reader: r} })
+	return newSource(fn, newConfig(fn, in, opts), func(r *reader) func() (Row, bool, error) { return (&rowCursor{reader: r}).Next })
 }
 
 // blockSize is that of the blocks of ShareBlocks.

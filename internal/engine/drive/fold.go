@@ -66,7 +66,8 @@ func (f *folding[T, R]) fold(src sources.Source[T], req sources.Request) (result
 // mergeAll reads the parts, and merges them until one ends the run. It returns the failure to split src.
 func (f *folding[T, R]) mergeAll(src sources.Source[T], req sources.Request) error {
 	splitting, stopSplitting := f.scope.Child()
-	req.Scope = splitting
+	req.Scope, req.Shared = splitting, new(sources.Shared)
+	defer func() { _ = req.Shared.Close() }() // a serial run would not have come to the end of these
 	parts, err := sources.PartsOf(src, req)
 	if err != nil {
 		return err

@@ -31,6 +31,8 @@ type Request struct {
 	Scope *cancel.Scope
 	// Standalone is set if the parts go to a user, and not to a fold. Each must then be a run of its own, so none has Dropped.
 	Standalone bool
+	// Shared is for what the parts of the fold keep open.
+	Shared *Shared
 	// Workers is how many the fold has, for a source that must read another before it can give any part.
 	Workers int
 	// AmongOthers is set if other sources are read beside this one, so that it need not keep all cores busy.

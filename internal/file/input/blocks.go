@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"errors"
 	"io"
 	"iter"
@@ -15,7 +16,7 @@ import (
 	"github.com/transduce/transduce/internal/engine/stages"
 )
 
-// A Block is some of the text of an input that can only be read from front to back. It leads to the
+// A Block is some of the text of an input that is read from front to back. It leads to the
 // blocks after it, and is freed once nothing refers to it or to an earlier one.
 type Block struct {
 	Offset int64 // in the text
@@ -70,16 +71,10 @@ func (r *Reader) Rest(unused []byte) *Block {
 	return rest
 }
 
-// The sizes of blocks. The first is small, since it is all that a small file needs.
-const (
-	firstBlockBytes = 64 << 10
-	blockBytes      = 1 << 20
-)
-
 type blockReader struct {
-	mu   sync.Mutex
-	text io.ReadCloser // nil once closed
-	size int
+	mu              sync.Mutex
+	text            io.ReadCloser // nil once closed
+	firstSize, size int           // of the blocks
 	// inUse has the blocks in which parts begin, oldest first. Fresh memory costs a tenth of the time of
 	// inflating, so a block's is used again once its part and all earlier ones have ended.
 	inUse []*blockUse
@@ -121,7 +116,7 @@ func (r *blockReader) readAfter(b *Block) {
 	}
 	size := r.size
 	if b.End() == 0 {
-		size = firstBlockBytes
+		size = r.firstSize
 	}
 	next := &Block{Offset: b.End(), text: r}
 	pool.Catch(func() error {
@@ -158,21 +153,11 @@ func (r *blockReader) close() error {
 	return text.Close()
 }
 
-// CanCut reports whether a request should be met by [Cut]. That takes a regular file, since a read of
-// anything else may wait for ever, which would keep a fold from ending.
-func (s Spec) CanCut(req sources.Request) bool {
-	if !s.OnDisk || req.Standalone || req.MaxParts > 0 || req.AmongOthers {
-		return false
-	}
-	f, size, err := s.OpenAt()
-	return err == nil && f.Close() == nil && size > 0
-}
-
-// Cut returns the parts that cut yields for the text of s, which it reads as they are asked for. Each begins
-// in a block of its own, which depends on the bytes alone. The failure to open, cut or close the text is a last part, by way of place.
+// blockParts returns the parts that format finds in the text of f, which it reads as they are asked for. Each begins
+// in a block of its own, which depends on the bytes alone. The failure to read or to close the text is a last part.
 //
 //go:noinline
-func Cut[T any](s Spec, req sources.Request, place func(error) error, cut func(text *Reader, yield func(*Block, sources.Pusher[T]) bool) error) iter.Seq[sources.Part[T]] {
+func blockParts[T any](ctx context.Context, s Spec, f *File, blocks *blockReader, format TextFormat[T]) iter.Seq[sources.Part[T]] {
 	return func(yield func(sources.Part[T]) bool) {
 		wanted := true
 		yieldPart := func(push sources.Pusher[T]) bool {
@@ -185,9 +170,9 @@ func Cut[T any](s Spec, req sources.Request, place func(error) error, cut func(t
 			}})
 			return wanted
 		}
-		err := s.readBlocks(req, func(text *Reader) error {
-			return cut(text, func(first *Block, push sources.Pusher[T]) bool {
-				use := first.text.use(first)
+		err := blocks.read(ctx, s, f, func(text *Reader) error {
+			return format.ByBlock(text, func(first *Block, open Opener[T]) bool {
+				use, push := blocks.use(first), format.source(open).Push
 				return yieldPart(func(scope *cancel.Scope, in stages.Consumer[T]) error {
 					defer use.ended.Store(true)
 					return push(scope, in)
@@ -195,21 +180,17 @@ func Cut[T any](s Spec, req sources.Request, place func(error) error, cut func(t
 			})
 		})
 		if err != nil {
-			yieldPart(func(scope *cancel.Scope, _ stages.Consumer[T]) error { return scope.CauseOf(place(err)) })
+			yieldPart(func(scope *cancel.Scope, _ stages.Consumer[T]) error { return scope.CauseOf(format.Place(err)) })
 		}
 	}
 }
 
-func (s Spec) readBlocks(req sources.Request, read func(*Reader) error) (err error) {
-	ctx, release := req.Scope.Context()
-	defer release()
-	r := &blockReader{size: blockBytes}
-	if req.Size == sources.SmallParts {
-		r.size = smallPartBytes
-	}
-	if r.text, err = s.OpenText(ctx); err != nil {
+func (r *blockReader) read(ctx context.Context, s Spec, f *File, read func(*Reader) error) (err error) {
+	text, err := s.streamOf(ctx, f, Text)
+	if err != nil {
 		return err
 	}
+	r.text = text
 	defer errs.CloseInto(&err, r.close)
 	return read((&Block{text: r}).From(0))
 }

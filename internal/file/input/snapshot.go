@@ -19,8 +19,8 @@ var (
 		"and have its writer rename a new file onto it, which leaves a reader on the old one")
 )
 
-// A DiskFile is an open file of the operating system.
-type DiskFile interface {
+// A diskFile is an open file of the operating system.
+type diskFile interface {
 	io.ReaderAt
 	Stat() (fs.FileInfo, error)
 }
@@ -41,14 +41,10 @@ type Snapshot struct {
 	settled bool
 }
 
-// NewSnapshot returns the snapshot of r, or nil if that is not a regular file with content.
-func NewSnapshot(r io.ReaderAt) (*Snapshot, error) {
-	f, ok := r.(DiskFile)
-	if !ok {
-		return nil, nil
-	}
-	info, err := f.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || !os.SameFile(info, info) { // which is false for an fs.FS in memory
+// NewSnapshot returns the snapshot of r, which has that info, or nil if r is not a regular file with content.
+func NewSnapshot(r io.Reader, info fs.FileInfo) (_ *Snapshot, err error) {
+	f, ok := r.(diskFile)
+	if !ok || info == nil || !info.Mode().IsRegular() || info.Size() == 0 || !os.SameFile(info, info) { // which is false for an fs.FS in memory
 		return nil, nil
 	}
 	s := &Snapshot{info: info, settled: isSettled(info)}
@@ -98,7 +94,7 @@ func (s *Snapshot) Failure() error {
 }
 
 // Check fails if f, which is the file of the snapshot, has changed. If it does not, all that was read from f before the call is good.
-func (s *Snapshot) Check(f io.ReaderAt) error {
+func (s *Snapshot) Check(f io.Reader) error {
 	if s == nil {
 		return nil
 	}
@@ -106,7 +102,7 @@ func (s *Snapshot) Check(f io.ReaderAt) error {
 	defer s.mu.Unlock()
 	err := s.Failure()
 	if err == nil {
-		if err = s.compare(f.(DiskFile)); err == ErrTruncated || err == ErrOverwritten {
+		if err = s.compare(f.(diskFile)); err == ErrTruncated || err == ErrOverwritten {
 			s.failure.Store(new(err))
 		}
 	}
@@ -116,7 +112,7 @@ func (s *Snapshot) Check(f io.ReaderAt) error {
 // appendWait is how long an append may take between setting the time of a file and setting its size.
 const appendWait = 250 * time.Millisecond
 
-func (s *Snapshot) compare(f DiskFile) error {
+func (s *Snapshot) compare(f diskFile) error {
 	for waited := time.Duration(0); ; waited += time.Millisecond {
 		now, err := f.Stat()
 		if err != nil {
@@ -146,18 +142,4 @@ func (s *Snapshot) compare(f DiskFile) error {
 		}
 		time.Sleep(time.Millisecond)
 	}
-}
-
-// Checked returns r, which reads f. It gives no byte that was read after f changed.
-func (s *Snapshot) Checked(f io.ReaderAt, r io.Reader) io.Reader {
-	if s == nil {
-		return r
-	}
-	return readFunc(func(p []byte) (int, error) {
-		n, err := r.Read(p)
-		if changed := s.Check(f); changed != nil {
-			return 0, changed
-		}
-		return n, err
-	})
 }
