@@ -65,3 +65,9 @@ func ExampleReadEach() {
 	fmt.Println(source.Collect(numbers))
 	// Output: [1 2 3] <nil>
 }
+
+func ExampleReword() {
+	_, err := source.Collect(source.Lines(source.Text("\x28\xb5\x2f\xfd")))
+	fmt.Println(source.Reword(err, func(remedy string, _ []string) string { return "pipe it through " + remedy + " -dc" }))
+	// Output: text: the input is zstd data, not text; pipe it through zstd -dc
+}

@@ -73,7 +73,7 @@ func TestOtherAdviceNamesNoGo(t *testing.T) {
 	const limit = 64 << 20
 	for _, c := range []struct{ flags, content, says string }{
 		{"-join k", "a,b\n1,2\n", "Check the name after -join"},
-		{"-join k -skip 5", "k\n", "-skip passes over"},
+		{"-join k -skip 5", "k\n", "-skip N passes over"},
 		{"", "\"Title\na,b\n1,2\n", "-skip N"},
 		{"", "a,b\n1," + strings.Repeat("x", limit) + "\n", "67108864 bytes, which is the limit"},
 		{"", "a,b\n1,\"" + strings.Repeat("x", limit), "which is the limit; if"},

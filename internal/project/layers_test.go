@@ -75,3 +75,15 @@ func TestInternalHasFewFolders(t *testing.T) {
 		t.Errorf("internal has %d folders; put a new package in the folder for its subject", len(folders))
 	}
 }
+
+func TestUsersCanCopyTheCommands(t *testing.T) {
+	files := testkit.Must(filepath.Glob(filepath.Join(testkit.Root(t), "examples", "*", "*.go")))
+	if len(files) == 0 {
+		t.Skip("examples is a module of its own, which is not in a download of this one")
+	}
+	for _, file := range files {
+		if !strings.HasSuffix(file, "_test.go") && strings.Contains(string(testkit.Must(os.ReadFile(file))), module+"internal/") {
+			t.Errorf("%s imports an internal package", file)
+		}
+	}
+}

@@ -45,7 +45,7 @@ func (f *failure) Error() string { return f.text.otherwise }
 func (f *failure) Unwrap() error { return f.cause }
 
 // A Wording returns a caller's words for a remedy, or "" if that caller does not offer it.
-type Wording func(Remedy) string
+type Wording = func(kind string, args []string) string
 
 // Reword returns the message of err, with each remedy in it worded by word.
 func Reword(err error, word Wording) string {
@@ -77,7 +77,7 @@ func (t Text) reword(word Wording) string {
 	for i, arg := range t.args {
 		switch arg := arg.(type) {
 		case Remedy:
-			if args[i] = word(arg); args[i] == "" {
+			if args[i] = word(string(arg.Kind), arg.Args); args[i] == "" {
 				return t.otherwise
 			}
 		case Text:

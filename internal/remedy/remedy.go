@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A Kind is something that a user can set or do.
+// A Kind is something that a user can set or do. Users see its value, so the doc of source.Reword lists those.
 type Kind string
 
 // These are options of package table.
@@ -32,31 +32,28 @@ const (
 
 // These are whole clauses, so each needs [Kind.Worded].
 const (
-	CheckRequired Kind = "check the names of the required columns"
-	NameEncoding  Kind = "name the encoding of text that is not UTF-8"
-	NameUTF16     Kind = "say that the text is UTF-16"
-	ChooseTempDir Kind = "choose the folder of temporary files"
-	Gunzip        Kind = "decompress gzip"
-	Bunzip2       Kind = "decompress bzip2"
-	Unzstd        Kind = "decompress zstd"
-	Unxz          Kind = "decompress xz"
-	Unlz4         Kind = "decompress lz4"
-	Unzip         Kind = "read a member of a zip archive"
-	ReadWorkbook  Kind = "read a spreadsheet"
-	ReadParquet   Kind = "read Parquet"
-	ReadSQLite    Kind = "read a SQLite database"
+	CheckRequired Kind = "required columns"
+	NameEncoding  Kind = "Encoding"
+	NameUTF16     Kind = "UTF-16"
+	ChooseTempDir Kind = "Dir"
+	Gunzip        Kind = "gzip"
+	Bunzip2       Kind = "bzip2"
+	Unzstd        Kind = "zstd"
+	Unxz          Kind = "xz"
+	Unlz4         Kind = "lz4"
+	Unzip         Kind = "zip"
+	ReadWorkbook  Kind = "workbook"
+	ReadParquet   Kind = "Parquet"
+	ReadSQLite    Kind = "SQLite"
 	// Function is the name of the function whose call needs the remedy.
-	Function Kind = "the function that failed"
+	Function Kind = "function"
 )
 
 // A Remedy is one piece of advice. Pass it to [Errorf] or [Clause] for a %v.
 type Remedy struct {
 	Kind Kind
-	// Count or Texts is the value to give an option, if the message knows it.
-	Count string
-	Texts []string
-	// InUse is set if the user has given the option, and the message only refers to it.
-	InUse bool
+	// Args are the values to give an option, if the message knows them.
+	Args []string
 
 	words string
 }
@@ -70,24 +67,21 @@ func (k Kind) Option() Remedy { return k.Worded("the option " + string(k)) }
 // Name returns the remedy that reads as the bare name of the option k.
 func (k Kind) Name() Remedy { return k.Worded(string(k)) }
 
-// InUse is Name for an option that the user has given.
-func (k Kind) InUse() Remedy { return Remedy{Kind: k, InUse: true, words: string(k)} }
-
 // Worded returns the remedy that reads as words.
 func (k Kind) Worded(words string) Remedy { return Remedy{Kind: k, words: words} }
 
 // WithCount returns r with a number as its argument, as in SkipLines(2).
 func (r Remedy) WithCount(n int) Remedy {
-	r.Count = strconv.Itoa(n)
-	r.words += "(" + r.Count + ")"
+	r.Args = []string{strconv.Itoa(n)}
+	r.words += "(" + r.Args[0] + ")"
 	return r
 }
 
 // WithTexts returns r with strings as its arguments, as in Comment("#"). If there are too many
-// for [Quote] to show, Texts stays nil.
+// for [Quote] to show, Args stays nil.
 func (r Remedy) WithTexts(texts ...string) Remedy {
 	if len(texts) <= mostQuoted {
-		r.Texts = texts
+		r.Args = texts
 	}
 	r.words += "(" + Quote(texts) + ")"
 	return r

@@ -10,11 +10,11 @@ import (
 	"github.com/transduce/transduce/internal/testkit"
 )
 
-func onlySkip(r remedy.Remedy) string {
-	if r.Kind != remedy.SkipLines {
+func onlySkip(kind string, args []string) string {
+	if kind != "SkipLines" {
 		return ""
 	}
-	return "-skip " + r.Count
+	return "-skip " + args[0]
 }
 
 func TestReword(t *testing.T) {

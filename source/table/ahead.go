@@ -26,7 +26,7 @@ func (r *reader) ahead(rec *csvscan.Record) iter.Seq2[*csvscan.Record, error] {
 		for next := *rec; ; {
 			err := r.scanner.Scan(&next, next.Next)
 			if err == nil && next.Start-rec.Next > limit {
-				err = remedy.Errorf("the rows that %v must look at take more than %d bytes%v", remedy.SkipFooter.InUse(), limit, csvscan.RaiseLimit)
+				err = remedy.Errorf("the rows that %v must look at take more than %d bytes%v", remedy.SkipFooter.Name(), limit, csvscan.RaiseLimit)
 			}
 			if err != nil {
 				yield(&next, err)

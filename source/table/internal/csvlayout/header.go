@@ -247,7 +247,7 @@ func (f *finder) requiredHeader() (*sample, error) {
 	}
 	if nearest == nil {
 		nearest = &csvscan.Error{Line: 1, Err: remedy.Errorf("the file is empty, or %v passes over it all, so it has no required column %s",
-			remedy.SkipLines.InUse(), remedy.Quote(f.opts.Required))}
+			remedy.SkipLines.Name(), remedy.Quote(f.opts.Required))}
 	}
 	return nil, nearest
 }
