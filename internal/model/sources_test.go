@@ -28,7 +28,7 @@ type input struct {
 
 func (d *drawer) input(depth int) input {
 	if depth == 0 {
-		return oneOf(d, func() input { return d.splittable(d.values()) }, d.rangeOfInts, d.cursor, d.withPush, d.waitingLeaf)
+		return oneOf(d, func() input { return d.splittable(d.values()) }, d.rangeOfInts, d.cursor, d.withPush, d.waitingLeaf, d.ofInputs, d.ofInputs)
 	}
 	inner := func() input { return d.input(depth - 1) }
 	return oneOf(d,

@@ -171,7 +171,9 @@ func (r *Range) nextChunk() *chunk {
 
 func (r *Range) finishChunk() {
 	s, c := r.section.file.scheduler, r.chunks[0]
-	s.read += r.at - max(r.start, c.offset)
+	if c.readers == 1 {
+		s.read += c.size
+	}
 	r.chunks[0], r.chunks, r.inUse = nil, r.chunks[1:], false
 	s.release(c)
 }

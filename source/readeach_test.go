@@ -1,0 +1,93 @@
+package source_test
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/samber/lo"
+
+	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/xf"
+	"github.com/transduce/transduce/xf/xftest"
+)
+
+func TestManySmallInputsDoNotEachCostAWait(t *testing.T) {
+	readers := map[string]func(source.Input) source.Source[string]{
+		"Lines":    linesOf,
+		"Sections": func(in source.Input) source.Source[string] { return words(in, 4, 4) },
+	}
+	for name, read := range readers {
+		for driver := range drivers(t.Context(), source.Of[string]()) {
+			synctest.Test(t, func(t *testing.T) {
+				s := store{latency: time.Second}
+				want := lo.Times(500, func(i int) string { return fmt.Sprintf("%04d", i) })
+				inputs := source.Through(source.Slice(want), xf.Map(func(text string) source.Input { return s.object(text, text) }))
+				mostAhead := 0
+				watch := xf.Tap(func(text string) {
+					s.mu.Lock()
+					defer s.mu.Unlock()
+					mostAhead = max(mostAhead, s.opens-slices.Index(want, text))
+				})
+				waits := s.waits(func() {
+					testkit.Equal(t, testkit.Must(drivers(t.Context(), source.Through(source.ReadEach(inputs, read), watch))[driver]()), want)
+				})
+				if s.opens != 500 || s.requests != 500 || waits > 40 || mostAhead > 66+2*runtime.GOMAXPROCS(0) {
+					t.Errorf("%s, %s: got %d opens, %d requests and %d waits, with up to %d open", name, driver, s.opens, s.requests, waits, mostAhead)
+				}
+			})
+		}
+	}
+}
+
+func TestReadEachKeepsTheRulesOfASource(t *testing.T) {
+	var s store
+	inputs := source.Of(source.Text("a\nb"), s.object("c", "c"), s.object("empty", ""), s.stream("d.gz", testkit.Gzip("d")), source.File(testkit.File(t, "e", "e\nf")))
+	testkit.NoError(t, xftest.CheckSource(source.ReadEach(inputs, linesOf), []string{"a", "b", "c", "d", "e", "f"}))
+	gives(t, source.ReadEach(inputs, func(in source.Input) source.Source[string] { return source.Through(linesOf(in), xf.Take[string](1)) }), "a", "c", "d", "e")
+	gives(t, source.ReadEach(source.Of[source.Input](), linesOf))
+
+	// An input may go unread, or be read twice.
+	gives(t, source.ReadEach(inputs, func(in source.Input) source.Source[string] {
+		return lo.Ternary(in.Name() == "c", source.Concat(linesOf(in), linesOf(in)), source.Of[string]())
+	}), "c", "c")
+	testkit.Equal(t, s.bodies.Count(), 0)
+}
+
+func TestAFailureOfReadEachWaitsForItsTurn(t *testing.T) {
+	var s store
+	missing := source.Remote("missing", func(context.Context) (source.RemoteFile, error) { return source.RemoteFile{}, fs.ErrNotExist })
+	inputs := source.Of(s.object("a", "a"), missing, s.object("b", "b"))
+	broken := source.Concat(source.Of(s.object("a", "a")), source.New(func() (source.Cursor[source.Input], error) { return nil, fs.ErrNotExist }))
+	for _, inputs := range []source.Source[source.Input]{inputs, broken} {
+		for _, opts := range [][]xf.FoldOption{nil, {xf.Parts(2)}} {
+			var got []string
+			_, err := xf.Fold(t.Context(), source.ReadEach(inputs, linesOf), xf.Identity[string](), rf.InOrder(rf.Each(func(line string) error {
+				got = append(got, line)
+				return nil
+			})), opts...)
+			testkit.Is(t, err, fs.ErrNotExist)
+			testkit.Equal(t, got, []string{"a"})
+		}
+	}
+	testkit.Is(t, testkit.Err(source.Collect(source.ReadEach(inputs, linesOf))), fs.ErrNotExist, "missing: ")
+	gives(t, source.ReadEach(inputs, func(in source.Input) source.Source[string] {
+		return source.Catch(linesOf(in), func(error) error { return nil })
+	}), "a", "b")
+}
+
+func TestReadEachDoesNotWaitForTheNextInput(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var s store
+		ch := make(chan source.Input, 1)
+		ch <- s.object("a", "a")
+		testkit.Equal(t, testkit.Must(rf.Reduce(source.ReadEach(source.Chan(t.Context(), ch), linesOf), rf.First[string]())), "a")
+	})
+}
