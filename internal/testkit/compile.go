@@ -19,7 +19,7 @@ func Root(t testing.TB) string {
 
 // Go runs "go verb ." on one file, in a module of its own that uses this one as
 // a user would. The files of docs/data are beside it. It returns what was printed,
-// and whether that succeeded. It skips the test under -short.
+// and whether that succeeded. It skips the test unless TRANSDUCE_LONG=1.
 func Go(t testing.TB, verb, program string) (output string, ok bool) {
 	t.Helper()
 	Slow(t)

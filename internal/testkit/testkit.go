@@ -36,19 +36,23 @@ func Main(m *testing.M) {
 	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("os/signal.loop")) // which fuzzing starts
 }
 
-// Size returns short under go test -short, and otherwise full.
-func Size(full, short int) int {
-	if testing.Short() {
-		return short
+// long reports whether the long cases are to run: TRANSDUCE_LONG=1, and no -short.
+func long() bool { return os.Getenv("TRANSDUCE_LONG") == "1" && !testing.Short() }
+
+// Size returns full if TRANSDUCE_LONG=1, and otherwise small.
+func Size(full, small int) int {
+	if long() {
+		return full
 	}
-	return full
+	return small
 }
 
-// Slow skips the test under go test -short.
+// Slow skips the test unless TRANSDUCE_LONG=1. It is for tests that build or start
+// other programs. Any other test takes a [Size], so that it always runs.
 func Slow(t testing.TB) {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("too slow for -short")
+	if !long() {
+		t.Skip("set TRANSDUCE_LONG=1 to run this")
 	}
 }
 
