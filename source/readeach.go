@@ -119,6 +119,9 @@ type eachRun[T any] struct {
 const mostInputsAhead = 64
 
 func startEach[T any](scope *cancel.Scope, inputs Source[Input], read func(Input) Source[T]) *eachRun[T] {
+	if scope == nil {
+		scope = cancel.New() // since all the inputs must have one fetch.Scheduler
+	}
 	r := &eachRun[T]{lookAhead: lookAhead{room: make(chan struct{}, mostInputsAhead), waiting: map[*input.Early]bool{}}}
 	r.ctx, r.cancel = scope.ReadContext()
 	r.widen(1)
