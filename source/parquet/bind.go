@@ -9,12 +9,12 @@ import (
 
 // A binder finds the columns of a file that a struct's fields stand for, and makes their readers.
 type binder struct {
-	file    *file
+	footer  *footer
 	columns []*column
 }
 
-func bind(fields []field, f *file) (*rowReader, error) {
-	b := &binder{file: f}
+func bind(fields []field, f *footer) (*rowReader, error) {
+	b := &binder{footer: f}
 	members, err := b.members(fields, f.root, 0)
 	if err != nil {
 		return nil, err
@@ -121,9 +121,9 @@ func (b *binder) reader(s *shape, e *element, floor int32) (reader, error) {
 }
 
 func (b *binder) column(s *shape, leaf *element, floor int32) (reader, error) {
-	c := &column{shape: s, floor: floor, pages: pageReader{file: b.file, leaf: leaf}, pointees: slab{elem: s.typ}}
+	c := &column{shape: s, floor: floor, pages: pageReader{leaf: leaf}, pointees: slab{elem: s.typ}}
 	var err error
-	if c.convert, err = converterOf(b.file.footer, leaf, s.typ); err != nil {
+	if c.convert, err = converterOf(b.footer, leaf, s.typ); err != nil {
 		return nil, c.fail(err)
 	}
 	c.copy = copierOf(s.typ)

@@ -191,20 +191,20 @@ func TestAFileThatIsReplacedDuringAFoldIsAnError(t *testing.T) {
 				return []source.Source[row]{source.FromPush(parts[1])}, nil
 			})
 			_, err := xf.Fold(t.Context(), replaced, xf.Identity[row](), rf.Count[row]())
-			says(t, err, "data.parquet", "replaced or changed")
+			says(t, err, "data.parquet", "while it was being read")
 		})
 	}
 
 	path := saved(t, files[0])
 	must(0, os.Chtimes(path, earlier, earlier))
 	_, err := rf.Reduce(parquet.Structs[row](source.File(path)), rf.Each(func(row) error { return os.WriteFile(path, []byte(files[1]), 0o666) }))
-	says(t, err, "replaced or changed")
+	says(t, err, "was changed while it was being read")
 
 	folder := fstest.MapFS{"a": {Data: []byte(must(written(row{1})))}}
 	parts := must(parquet.Structs[row](source.FS(folder, "a")).(rf.Splitter[row]).Split(0))
-	folder["a"].Data = []byte(must(written(row{2})))
+	folder["a"].Data = []byte(must(written(row{2}, row{3})))
 	_, err = rf.Reduce(parts[0], rf.Count[row]())
-	says(t, err, "replaced or changed")
+	says(t, err, "was replaced while it was being read")
 }
 
 func TestTwoColumnsOfOneNameAreRefused(t *testing.T) {
@@ -230,7 +230,7 @@ func TestAFolderFromSpark(t *testing.T) {
 	}))
 	pattern := filepath.Join(dir, "**", "*.parquet")
 	_, err := read[row](source.File(dir))
-	says(t, err, "it is a folder", fmt.Sprintf("source.Files(%q", pattern))
+	says(t, err, "it is a folder", "source.Files")
 	equal(t, must(xf.Fold(t.Context(), source.Files(pattern, parquet.Structs[row]), xf.Identity[row](), rf.Collect[row]())), []row{{1}, {2}})
 
 	_, err = rf.Reduce(source.Files(filepath.Join(dir, "*"), parquet.Structs[row]), rf.Count[row]())

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 
 	"github.com/parquet-go/bitpack"
 	"github.com/parquet-go/parquet-go/format"
@@ -51,35 +52,33 @@ func (p *page) skip(n int) {
 // A pageReader reads the pages of one column, in one row group after another. It checks each size against
 // what the footer declares before it allocates, so that a damaged byte cannot ask for much memory.
 type pageReader struct {
-	file    *file
-	leaf    *element
-	chunk   *format.ColumnMetaData
-	at, end int64 // the next page, and the end of the chunk
-	left    int64 // entries that the chunk declares, and that are in no page so far
+	leaf   *element
+	chunk  *format.ColumnMetaData
+	stored io.Reader // the chunk's range, after the bytes in peeked
+	peeked []byte    // in window, from the next page on
+	// These count from the start of the range: the next page, the end that the chunk declares, and the end of the range.
+	at, end, limit int64
+	left           int64 // entries that the chunk declares, and that are in no page so far
 
 	dictionary [][]byte
 
 	// These are reused for each page.
-	window                       []byte // the bytes of the file from windowStart
-	windowStart                  int64
-	decompressed, dictionaryPage []byte
-	rep, def                     []int32
-	values                       valueDecoder
+	window, decompressed, dictionaryPage []byte
+	rep, def                             []int32
+	values                               valueDecoder
 }
 
-func (r *pageReader) begin(chunk *format.ColumnChunk) error {
+// begin starts on a column chunk, given the reader and the length of its range.
+func (r *pageReader) begin(chunk *format.ColumnChunk, stored io.Reader, length int64) error {
 	meta := &chunk.MetaData
-	r.chunk, r.left, r.at, r.dictionary = meta, meta.NumValues, meta.DataPageOffset, r.dictionary[:0]
-	if meta.DictionaryPageOffset > 0 && (meta.DictionaryPageOffset < r.at || r.at == 0) {
-		r.at = meta.DictionaryPageOffset
-	}
-	r.end = r.at + min(meta.TotalCompressedSize, r.file.start-r.at)
+	r.chunk, r.left, r.dictionary = meta, meta.NumValues, r.dictionary[:0]
+	r.stored, r.peeked, r.at, r.end, r.limit = stored, nil, 0, min(meta.TotalCompressedSize, length), length
 	switch {
 	case chunk.CryptoMetadata.Value != nil:
 		return errEncrypted
 	case chunk.FilePath != "":
 		return fmt.Errorf("this file only describes others, such as %q; read those with source.Files", chunk.FilePath)
-	case meta.Type != r.leaf.physical || r.left < 0 || r.left > 0 && (r.at < int64(len(magic)) || r.end <= r.at):
+	case meta.Type != r.leaf.physical || r.left < 0 || r.left > 0 && length == 0:
 		return damaged("the footer has a wrong type, count or place for it")
 	}
 	return nil
@@ -87,32 +86,37 @@ func (r *pageReader) begin(chunk *format.ColumnChunk) error {
 
 // peek returns n bytes from the next page's place. They are followed by the spare capacity that bitpack needs.
 func (r *pageReader) peek(n int) ([]byte, error) {
-	if int64(n) > r.file.start-r.at {
-		return nil, damaged("a page ends after the file's data")
+	if int64(n) > r.limit-r.at {
+		return nil, damaged("a page ends after the column's data")
 	}
-	if from := r.at - r.windowStart; from < 0 || from+int64(n) > int64(len(r.window)) {
-		const readAhead = 16 << 10 // for the next header, or several small pages
-		length := max(n, int(min(int64(n+readAhead), r.end-r.at)))
-		r.window, r.windowStart = resize(r.window, length+bitpack.PaddingInt32)[:length], r.at
-		if err := r.file.readAt(r.window, r.at); err != nil {
+	if n > len(r.peeked) {
+		r.window = resize(r.window, n+bitpack.PaddingInt32)[:n]
+		kept := copy(r.window, r.peeked)
+		if _, err := io.ReadFull(r.stored, r.window[kept:]); err != nil {
 			return nil, err
 		}
+		r.peeked = r.window
 	}
-	return r.window[r.at-r.windowStart:][:n], nil
+	return r.peeked[:n], nil
 }
+
+// discard moves past n bytes that peek has returned. They stay valid until the next peek.
+func (r *pageReader) discard(n int) { r.peeked, r.at = r.peeked[n:], r.at+int64(n) }
 
 // header reads the header of the next page. Its length is stored nowhere, so it tries ever more bytes.
 func (r *pageReader) header() (*format.PageHeader, error) {
 	for n := int64(256); ; n *= 16 {
-		data, err := r.peek(int(min(n, r.file.start-r.at)))
+		data, err := r.peek(int(min(n, r.limit-r.at)))
 		if err != nil {
 			return nil, err
 		}
 		h := new(format.PageHeader)
 		length, err := unmarshal("the header of a page", data, h)
-		if err == nil || n >= min(r.end-r.at, 16<<20) {
-			r.at += int64(length)
-			return h, err
+		if err == nil {
+			r.discard(length)
+			return h, nil
+		} else if n >= min(r.end-r.at, 16<<20) {
+			return nil, err
 		}
 	}
 }
@@ -141,7 +145,7 @@ func (r *pageReader) next() (p page, err error) {
 	} else if h.CRC != 0 && uint32(h.CRC) != crc32.ChecksumIEEE(data) {
 		return p, damaged("a page has a wrong checksum")
 	}
-	r.at += stored
+	r.discard(len(data))
 	switch {
 	case h.Type == format.DictionaryPage && h.DictionaryPageHeader.Valid:
 		return page{newDictionary: true}, r.readDictionary(&h.DictionaryPageHeader.V, data, int(size))

@@ -3,8 +3,6 @@ package parquet
 import (
 	"reflect"
 	"unsafe"
-
-	"github.com/parquet-go/parquet-go/format"
 )
 
 // A rowReader makes structs from the columns of a row group.
@@ -20,15 +18,6 @@ type rowReader struct {
 type batched struct {
 	*column
 	offset uintptr
-}
-
-func (r *rowReader) beginGroup(group *format.RowGroup) error {
-	for _, c := range r.columns {
-		if err := c.pages.begin(&group.Columns[c.pages.leaf.index]); err != nil {
-			return c.fail(err)
-		}
-	}
-	return nil
 }
 
 // endGroup is called when all the rows that a row group declares have been read.

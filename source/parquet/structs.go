@@ -1,8 +1,8 @@
 package parquet
 
 import (
-	"context"
-	"errors"
+	"io"
+	"sync"
 	"unsafe"
 
 	"github.com/parquet-go/parquet-go/format"
@@ -21,51 +21,91 @@ import (
 // Structs panics if T is not a struct of the kind that the package describes.
 func Structs[T any](in source.Input) source.Source[T] {
 	fields := fieldsOf[T]("parquet.Structs", unmarshalerType)
-	// share returns the ith of n shares of the row groups. Unless known is nil, the file must still have that footer.
-	share := func(i, n int, known *footer) source.Source[T] {
-		return source.NewContext(func(ctx context.Context) (source.Cursor[T], error) {
-			f, err := open(in, known)
-			if err != nil {
-				return nil, err
-			}
-			all := f.meta.RowGroups
-			c := &cursor[T]{file: f, ctx: ctx, groups: all[len(all)*i/n : len(all)*(i+1)/n]}
-			for _, group := range all[:len(all)*i/n] {
-				c.row += int(group.NumRows)
-			}
-			if c.reader, err = bind(fields, f); err != nil {
-				return nil, errors.Join(f.fail(err), f.Close())
-			}
-			return c, nil
-		})
-	}
-	return source.WithSplit(share(0, 1, nil), func(n int) ([]source.Source[T], error) {
-		f, err := open(in, nil)
+	return source.Sections(in, func(stored io.ReaderAt, size, _ int64) ([]source.Section[T], error) {
+		f, err := readFooter(stored, size)
 		if err != nil {
 			return nil, err
 		}
-		if n <= 0 {
-			n = 64 // and no more, since each part reads the footer, which describes every row group
-		}
-		parts := make([]source.Source[T], min(n, len(f.meta.RowGroups)))
-		for i := range parts {
-			parts[i] = share(i, len(parts), f.footer)
-		}
-		return parts, f.Close()
+		return (&scan[T]{name: in.Name(), fields: fields, footer: f}).sections()
 	})
+}
+
+// A scan is one run's reading of a file.
+type scan[T any] struct {
+	name   string
+	fields []field
+	footer *footer
+
+	mu   sync.Mutex
+	idle []*cursor[T] // that have finished a row group, and whose buffers can serve another
+}
+
+// sections returns a section for each row group, with a range for each column that T needs.
+func (s *scan[T]) sections() ([]source.Section[T], error) {
+	c, err := s.takeCursor() // which finds the columns, even in a file with no rows
+	if err != nil {
+		return nil, err
+	}
+	defer s.putCursor(c)
+	var sections []source.Section[T]
+	rowsBefore := 0
+	for i := range s.footer.meta.RowGroups {
+		group := &s.footer.meta.RowGroups[i]
+		sections = append(sections, s.section(group, c.reader.columns, rowsBefore))
+		rowsBefore += int(group.NumRows)
+	}
+	return sections, nil
+}
+
+func (s *scan[T]) section(group *format.RowGroup, columns []*column, rowsBefore int) source.Section[T] {
+	ranges := make([]source.ByteRange, len(columns))
+	for i, c := range columns {
+		ranges[i] = s.footer.rangeOf(&group.Columns[c.pages.leaf.index].MetaData)
+	}
+	return source.Section[T]{Ranges: ranges, Open: func(chunks []io.Reader) (source.Cursor[T], error) {
+		c, err := s.takeCursor()
+		if err != nil {
+			return nil, err
+		}
+		c.row, c.left, c.finished = rowsBefore, group.NumRows, false
+		for i, column := range c.reader.columns {
+			if err := column.pages.begin(&group.Columns[column.pages.leaf.index], chunks[i], ranges[i].Length); err != nil {
+				return nil, c.Blame(column.fail(err))
+			}
+		}
+		return c, nil
+	}}
+}
+
+// takeCursor returns a cursor that nothing else is using.
+func (s *scan[T]) takeCursor() (*cursor[T], error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := len(s.idle) - 1; last >= 0 {
+		c := s.idle[last]
+		s.idle = s.idle[:last]
+		return c, nil
+	}
+	reader, err := bind(s.fields, s.footer)
+	return &cursor[T]{scan: s, reader: reader}, err
+}
+
+func (s *scan[T]) putCursor(c *cursor[T]) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.idle = append(s.idle, c)
 }
 
 // A batch of rows has at most so many rows and bytes, which keeps it in the processor's cache.
 const batchRows, batchBytes = 256, 16 << 10
 
-// A cursor reads some row groups of a file, a batch of rows at a time.
+// A cursor reads a row group, a batch of rows at a time.
 type cursor[T any] struct {
-	*file
-	ctx    context.Context
-	reader *rowReader
-	groups []format.RowGroup // that are still to be begun
-	left   int64             // rows of the current one that are after the batch
-	row    int               // the number of the last that was read
+	scan     *scan[T]
+	reader   *rowReader
+	left     int64 // rows that are after the batch
+	row      int   // the number in the file of the last that was read
+	finished bool  // it has read the whole row group
 
 	batch   []T
 	next    int   // in batch
@@ -83,7 +123,7 @@ func (c *cursor[T]) Next() (zero T, ok bool, err error) {
 	c.row++
 	if len(c.reader.byRow) > 0 {
 		if err := c.reader.byRow.read(unsafe.Pointer(v), 0); err != nil {
-			return zero, false, c.blameRead(err)
+			return zero, false, c.Blame(err)
 		}
 	}
 	return *v, true, nil
@@ -91,17 +131,12 @@ func (c *cursor[T]) Next() (zero T, ok bool, err error) {
 
 // readBatch makes a new batch, or reports that there is none.
 func (c *cursor[T]) readBatch() (ok bool, err error) {
-	for c.left == 0 {
+	if c.left == 0 {
 		if err := c.reader.endGroup(); err != nil {
-			return false, c.blameRead(err)
-		} else if len(c.groups) == 0 {
-			return false, c.fail(c.checkUnchanged())
-		} else if err := c.ctx.Err(); err != nil {
-			return false, err
-		} else if err := c.reader.beginGroup(&c.groups[0]); err != nil {
-			return false, c.blameRead(err)
+			return false, c.Blame(err)
 		}
-		c.left, c.groups = c.groups[0].NumRows, c.groups[1:]
+		c.finished = true
+		return false, nil
 	}
 	size := unsafe.Sizeof(c.batch[0])
 	if c.batch == nil {
@@ -115,18 +150,20 @@ func (c *cursor[T]) readBatch() (ok bool, err error) {
 	}
 	if c.batch, c.next, c.left = c.batch[:n], 0, c.left-int64(n); n == 0 {
 		c.row++
-		return false, c.blameRead(c.failure)
+		return false, c.Blame(c.failure)
 	}
 	return true, nil
 }
 
-// blameRead is Blame for a failure to read. A file that is being overwritten looks damaged, and then the change is the cause.
-func (c *cursor[T]) blameRead(err error) error {
-	if c.checkUnchanged() == errChanged {
-		err = errChanged
-	}
-	return c.Blame(err)
+// Blame makes a source.Blamer of a cursor.
+func (c *cursor[T]) Blame(err error) error {
+	return &source.Error{Name: c.scan.name, Line: c.row, Err: err}
 }
 
-// Blame makes a source.Blamer of a cursor.
-func (c *cursor[T]) Blame(err error) error { return &source.Error{Name: c.name, Line: c.row, Err: err} }
+// Close passes c on to another row group, unless it still holds some of this one.
+func (c *cursor[T]) Close() error {
+	if c.finished {
+		c.scan.putCursor(c)
+	}
+	return nil
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/parquet"
+	"github.com/transduce/transduce/source/table"
 )
 
 func TestEqualTimesInTextAreOneKey(t *testing.T) {
@@ -27,5 +28,14 @@ func TestEqualTimesInTextAreOneKey(t *testing.T) {
 	midnight := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 	if got := must(second.Result()); len(got) != 2 || got[row{midnight, stamp{midnight}}] != 4 {
 		t.Errorf("got %v, want two groups of 4", got)
+	}
+}
+
+func TestATimeInTextIsIdenticalToThatOfATable(t *testing.T) {
+	for _, text := range []string{"2026-03-01T00:00:00+05:30", "2026-03-01T00:00:00+00:00"} {
+		got := must(read[struct{ At time.Time }](source.Text(must(written(struct{ At string }{text})))))
+		if want := must(table.NewRow([]string{"at"}, []string{text}).Time("at")); !map[time.Time]bool{want: true}[got[0].At] {
+			t.Errorf("%s is another key of a Go map than the same time from a table", text)
+		}
 	}
 }
