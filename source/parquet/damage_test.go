@@ -233,7 +233,8 @@ func TestAFolderFromSpark(t *testing.T) {
 	says(t, err, "it is a folder", "source.Files")
 	equal(t, must(xf.Fold(t.Context(), source.Files(pattern, parquet.Structs[row]), xf.Identity[row](), rf.Collect[row]())), []row{{1}, {2}})
 
-	_, err = rf.Reduce(source.Files(filepath.Join(dir, "*"), parquet.Structs[row]), rf.Count[row]())
+	equal(t, must(source.Collect(source.Files(filepath.Join(dir, "*"), parquet.Structs[row]))), []row{{1}, {2}})
+	_, err = read[row](source.File(filepath.Join(dir, "_SUCCESS")))
 	says(t, err, "_SUCCESS: it is empty", "*.parquet")
 
 	bucket := os.DirFS(filepath.Dir(dir))
