@@ -43,6 +43,17 @@ func Files[T any](pattern string, read func(Input) Source[T]) Source[T] {
 	}))
 }
 
+// MatchKeys returns the keys of a store that match pattern, sorted, by the rules of [Files]. Names are separated by /. The
+// markers of folders, dir/ and dir_$folder$, never match.
+//
+// It calls list for the keys that begin with a prefix, in any order. Unless recursive is set, list may give just a/b/ for all
+// the keys in a folder a/b/ below the prefix. The first prefix is the fixed start of pattern. Later calls look for the log of
+// a table, and there [io/fs.ErrPermission] counts as no keys.
+func MatchKeys(pattern string, list func(prefix string, recursive bool) ([]string, error)) ([]string, error) {
+	arg.Func(list != nil, "source.MatchKeys")
+	return glob.Keys(pattern, list)
+}
+
 // builtEachRun returns the source that find gives, which is called as each run starts.
 func builtEachRun[T any](find func() (sources.Source[T], error)) sources.Source[T] {
 	return sources.Source[T]{

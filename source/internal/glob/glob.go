@@ -1,4 +1,4 @@
-// Package glob finds the files whose paths match a pattern.
+// Package glob finds the files, or the keys of a bucket, that match a pattern.
 //
 // Each name in a pattern is matched by [filepath.Match]. It differs from [filepath.Glob] in that
 // ** is recursive, wildcards pass over hidden names and the markers of Spark, folders are left out, and I/O errors are reported.
@@ -62,10 +62,7 @@ func (s *search) start(pattern string) error {
 		return s.add(pattern, info.Mode())
 	}
 	dir, _ := filepath.Split(pattern[:volume+first])
-	names := strings.Split(filepath.ToSlash(pattern[len(dir):]), "/")
-	if names[len(names)-1] == "**" {
-		names = append(names, "*")
-	}
+	names := splitNames(filepath.ToSlash(pattern[len(dir):]))
 	dir, err := clean(dir)
 	if err != nil {
 		return unlessAbsent(err)
@@ -74,6 +71,15 @@ func (s *search) start(pattern string) error {
 		return err
 	}
 	return refuseTables(dir, s.files)
+}
+
+// splitNames cuts a pattern into names, of which the last is that of a file.
+func splitNames(pattern string) []string {
+	names := strings.Split(pattern, "/")
+	if names[len(names)-1] == "**" {
+		return append(names, "*")
+	}
+	return names
 }
 
 // clean is [filepath.Clean] that names the same folder even where .. follows a symbolic link.
@@ -125,10 +131,9 @@ func eachMatch(dir, pattern string, visit func(path string, mode fs.FileMode) er
 	if err != nil {
 		return unlessAbsent(err)
 	}
-	skipHidden := strings.IndexAny(pattern, "*?") == 0
 	for _, entry := range entries {
 		ok, err := filepath.Match(pattern, entry.Name())
-		if ok && (!skipHidden || !isHidden(entry.Name())) {
+		if ok && !hides(pattern, entry.Name()) {
 			err = visit(filepath.Join(dir, entry.Name()), entry.Type())
 		}
 		if err != nil {

@@ -19,8 +19,11 @@ func isHidden(name string) bool {
 			return true
 		}
 	}
-	return name[0] == '.' || strings.HasSuffix(name, "_$folder$") || strings.HasSuffix(name, "._COPYING_")
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "_$folder$") || strings.HasSuffix(name, "._COPYING_")
 }
+
+// hides reports whether a name is left out although it may match pattern, which is one name too.
+func hides(pattern, name string) bool { return strings.IndexAny(pattern, "*?") == 0 && isHidden(name) }
 
 // refuseTables fails if one of files, which were found from root, is in a table whose log says which of its files count.
 func refuseTables(root string, files []string) error {
@@ -29,8 +32,7 @@ func refuseTables(root string, files []string) error {
 		for dir := filepath.Dir(file); !seen[dir]; dir = filepath.Dir(dir) {
 			seen[dir] = true
 			if kind := tableAt(dir); kind != "" {
-				return fmt.Errorf("%s is %s table, whose files also hold rows that were updated or deleted, and only its log tells which; "+
-					"export it to plain Parquet with a program that reads such tables, such as Spark or DuckDB", dir, kind)
+				return tableError(dir, kind)
 			}
 			if dir == root { // above which only a table's own layout leads on
 				if full, err := filepath.Abs(dir); err == nil && mayBeInTable(filepath.Base(full)) {
@@ -47,22 +49,38 @@ func refuseTables(root string, files []string) error {
 // mayBeInTable reports whether a folder has the name of a partition, or of the folder in which Iceberg keeps those.
 func mayBeInTable(name string) bool { return name == "data" || strings.Contains(name, "=") }
 
-// tableAt returns the kind of table that dir is, with its article, or "".
+func tableError(dir, kind string) error {
+	return fmt.Errorf("%s is %s table, whose files also hold rows that were updated or deleted, and only its log tells which; "+
+		"export it to plain Parquet with a program that reads such tables, such as Spark or DuckDB", dir, kind)
+}
+
+// tableAt is tableKind for a folder on disk.
 func tableAt(dir string) string {
 	has := func(name string) bool {
 		_, err := os.Stat(filepath.Join(dir, name))
 		return err == nil
 	}
+	return tableKind(has, func(folder string) (names []string) {
+		entries, _ := os.ReadDir(filepath.Join(dir, folder)) // which most folders lack
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		return names
+	})
+}
+
+// tableKind returns the kind of table that a folder is, with its article, or "". It asks whether the folder has a name, and what
+// is in a folder below it.
+func tableKind(has func(name string) bool, namesIn func(folder string) []string) string {
 	switch {
 	case has("_delta_log"):
 		return "a Delta"
 	case has(".hoodie") || has(".hoodie_partition_metadata"):
 		return "a Hudi"
 	}
-	entries, _ := os.ReadDir(filepath.Join(dir, "metadata")) // which most folders lack
-	for _, entry := range entries {
+	for _, name := range namesIn("metadata") {
 		// Iceberg numbers its versions, as in v2.metadata.json and 00002-UUID.metadata.json.
-		if name := strings.TrimPrefix(entry.Name(), "v"); strings.Contains(name, ".metadata.json") && name[0]-'0' <= 9 {
+		if name := strings.TrimPrefix(name, "v"); strings.Contains(name, ".metadata.json") && name[0]-'0' <= 9 {
 			return "an Iceberg"
 		}
 	}
