@@ -117,16 +117,7 @@ func (c *column) fillValues(into unsafe.Pointer, stride uintptr, n int) (int, er
 		}
 	}
 	if c.page.indices == nil {
-		plain, width := c.page.plain, c.pages.leaf.width
-		for i := range n {
-			var value []byte
-			value, plain = cutValue(plain, width)
-			if err := c.convert(nth(into, stride, i), value); err != nil {
-				return i, err
-			}
-		}
-		c.page.plain = plain
-		return n, nil
+		return c.fillPlain(into, stride, n)
 	}
 	indices := c.page.indices[:n]
 	c.page.indices = c.page.indices[n:]
@@ -136,6 +127,28 @@ func (c *column) fillValues(into unsafe.Pointer, stride uintptr, n int) (int, er
 	}
 	for i, index := range indices {
 		if err := c.convert(nth(into, stride, i), c.pages.dictionary[index]); err != nil {
+			return i, err
+		}
+	}
+	return n, nil
+}
+
+// fillPlain converts n values in the plain encoding. Those of a fixed width have a loop of their own, which is faster.
+func (c *column) fillPlain(into unsafe.Pointer, stride uintptr, n int) (int, error) {
+	if width := c.pages.leaf.width; width > 0 {
+		first := unsafe.Pointer(unsafe.SliceData(c.page.plain[:n*width]))
+		for i := range n {
+			if err := c.convert(nth(into, stride, i), unsafe.Slice((*byte)(nth(first, uintptr(width), i)), width)); err != nil {
+				return i, err
+			}
+		}
+		c.page.plain = c.page.plain[n*width:]
+		return n, nil
+	}
+	for i := range n {
+		var value []byte
+		value, c.page.plain = cutValue(c.page.plain, 0)
+		if err := c.convert(nth(into, stride, i), value); err != nil {
 			return i, err
 		}
 	}
