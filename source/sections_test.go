@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/fstest"
 	"testing/synctest"
 	"time"
 
@@ -194,4 +195,12 @@ func TestSectionsReportProgress(t *testing.T) {
 		testkit.Must(drivers(t.Context(), words(in, 2, 3))[driver]())
 		testkit.Equal(t, last, [2]int64{9, 9})
 	}
+}
+
+func TestAPartThatStandsAloneNoticesAnotherFile(t *testing.T) {
+	files := fstest.MapFS{"in": {Data: []byte("oldold"), ModTime: time.Unix(1, 0)}}
+	parts := testkit.Must(words(source.FS(files, "in"), 3, 3).(rf.Splitter[string]).Split(2))
+	testkit.Equal(t, testkit.Must(source.Collect(parts[0])), []string{"old"})
+	files["in"] = &fstest.MapFile{Data: []byte("newnew"), ModTime: time.Unix(2, 0)}
+	testkit.Says(t, testkit.Err(source.Collect(parts[1])), "in: ", "was replaced")
 }

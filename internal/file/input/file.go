@@ -148,7 +148,8 @@ func (s Spec) ForPart(ctx context.Context, f *File, req sources.Request) (_ *Fil
 		return nil, nil, err
 	case again.Size < f.Size:
 		err = ErrTruncated
-	case f.snapshot == nil && again.Size > f.Size, f.snapshot != nil && !os.SameFile(again.info, f.info):
+	case f.snapshot != nil && !os.SameFile(again.info, f.info),
+		f.snapshot == nil && (again.Size > f.Size || f.info != nil && again.info != nil && !again.info.ModTime().Equal(f.info.ModTime())):
 		err = errReplaced
 	default:
 		again.snapshot = f.snapshot
