@@ -10,6 +10,7 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/file/fetch"
 	"github.com/transduce/transduce/internal/file/input"
 )
 
@@ -81,7 +82,7 @@ func local(open func() (io.ReadCloser, error)) func(context.Context) (*input.Fil
 }
 
 // Remote returns an input on a slow link, decompressed if the name ends in .gz or .bz2. Each run calls open once, with
-// its context. The module source/cloud has such inputs for buckets and URLs.
+// a context that ends when the run does or has closed the input. The module source/cloud has such inputs for buckets and URLs.
 //
 // The bytes are fetched ahead of need, in ranges of up to 4 MiB, several at once. A run begins with one of 256 KiB, and holds
 // at most about 64 MiB for all its remote inputs together. Its end cancels every request. A Remote that is compressed is
@@ -89,12 +90,11 @@ func local(open func() (io.ReadCloser, error)) func(context.Context) (*input.Fil
 func Remote(name string, open func(context.Context) (RemoteFile, error)) Input {
 	arg.Func(open != nil, "source.Remote")
 	return newInput(input.Spec{Name: name, Remote: true, Decompress: input.ByName(name), Open: func(ctx context.Context) (*input.File, error) {
-		f, err := open(ctx)
-		if err != nil {
-			return nil, err
-		}
-		arg.Check(f.Read != nil, "source.Remote", "open returned a RemoteFile with no Read")
-		return input.Remote(ctx, f.Size, f.Read), nil
+		return input.Remote(ctx, func(ctx context.Context) (int64, fetch.ReadFunc, error) {
+			f, err := open(ctx)
+			arg.Check(err != nil || f.Read != nil, "source.Remote", "open returned a RemoteFile with no Read")
+			return f.Size, f.Read, err
+		})
 	}})
 }
 

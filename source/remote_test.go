@@ -292,3 +292,13 @@ func TestOpenBinary(t *testing.T) {
 	}
 	testkit.Equal(t, s.bodies.Count(), 0)
 }
+
+func TestClosingARemoteEndsTheContextOfItsOpen(t *testing.T) {
+	var opened context.Context
+	f, _, err := source.Remote("in", func(ctx context.Context) (source.RemoteFile, error) {
+		opened = ctx
+		return source.RemoteFile{Read: func(context.Context, int64, int64) (io.ReadCloser, error) { return nil, io.EOF }}, nil
+	}).OpenAt()
+	testkit.NoError(t, errors.Join(err, opened.Err(), f.Close()))
+	testkit.Same(t, opened.Err(), context.Canceled)
+}

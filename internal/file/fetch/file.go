@@ -10,7 +10,7 @@ import (
 // A File is a file on a slow link, as one run reads it. It is safe for concurrent use.
 type File struct {
 	size      int64 // -1 for a stream
-	read      func(ctx context.Context, offset, length int64) (io.ReadCloser, error)
+	read      ReadFunc
 	ctx       context.Context
 	cancel    func()
 	scheduler *Scheduler
@@ -27,11 +27,12 @@ type cached struct {
 	data   []byte
 }
 
-// New returns the file whose bytes read gives, to requests that end when ctx does. It must be closed.
-func New(ctx context.Context, s *Scheduler, size int64, read func(ctx context.Context, offset, length int64) (io.ReadCloser, error)) *File {
-	f := &File{size: size, read: read, scheduler: s, sections: map[*Section]bool{}}
-	f.ctx, f.cancel = context.WithCancel(ctx)
-	return f
+// A ReadFunc makes one request.
+type ReadFunc = func(ctx context.Context, offset, length int64) (io.ReadCloser, error)
+
+// New returns the file whose bytes read gives, to requests that end when ctx does. It must be closed, which calls cancel to end ctx.
+func New(ctx context.Context, cancel func(), s *Scheduler, size int64, read ReadFunc) *File {
+	return &File{size: size, read: read, ctx: ctx, cancel: cancel, scheduler: s, sections: map[*Section]bool{}}
 }
 
 // Close ends every request, and waits for that. Nothing may be reading a section.

@@ -66,14 +66,23 @@ func InMemory(s string) *File {
 	return &File{Size: r.Size(), at: r, local: r, close: func() error { return nil }, cheap: true}
 }
 
-// Remote returns the File whose bytes read gives, as source.RemoteFile describes. It shares the budget of the run from which ctx comes.
-func Remote(ctx context.Context, size int64, read func(ctx context.Context, offset, length int64) (io.ReadCloser, error)) *File {
-	remote := fetch.New(ctx, cancel.PerRun[fetch.Scheduler](cancel.Of(ctx)), size, read)
-	f := &File{Size: max(size, -1), remote: remote, close: remote.Close}
-	if size >= 0 {
+// Remote returns the File that open describes, as for source.Remote. It shares the budget of the run from which ctx comes.
+func Remote(ctx context.Context, open func(context.Context) (size int64, read fetch.ReadFunc, err error)) (f *File, _ error) {
+	ctx, end := context.WithCancel(ctx)
+	defer func() {
+		if f == nil {
+			end()
+		}
+	}()
+	size, read, err := open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	remote := fetch.New(ctx, end, cancel.PerRun[fetch.Scheduler](cancel.Of(ctx)), size, read)
+	if f = (&File{Size: max(size, -1), remote: remote, close: remote.Close}); size >= 0 {
 		f.at = remote
 	}
-	return f
+	return f, nil
 }
 
 // Close closes f. Call it once.
