@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -18,8 +19,9 @@ type console struct {
 	out io.Writer
 	bar *progressbar.ProgressBar
 
-	read, total int64 // bytes, in all the inputs
-	unsized     int   // how many inputs are not counted in total
+	mu          sync.Mutex // guards the rest, since a remote input reports from a goroutine of its own
+	read, total int64      // bytes, in all the inputs
+	unsized     int        // how many inputs are not counted in total
 }
 
 func newConsole(out io.Writer) *console {
@@ -50,6 +52,8 @@ func (c *console) warnOf(err error) {
 // track returns in, counted in the bar. A file's size counts from the start, and that
 // of a download once it begins.
 func (c *console) track(in source.Input) source.Input {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	var counted int64
 	sized := false
 	c.unsized++
@@ -62,6 +66,8 @@ func (c *console) track(in source.Input) source.Input {
 		setSize(info.Size())
 	}
 	return in.Progress(func(read, total int64) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
 		setSize(total)
 		c.read, counted = c.read+read-counted, read
 		if c.unsized == 0 && c.total > 0 && c.total != c.bar.GetMax64() {

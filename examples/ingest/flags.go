@@ -12,6 +12,7 @@ type options struct {
 	db, table         string
 	join, prefix      string
 	rejects           string
+	bucketSettings    string
 	batch, sample     int
 	appending, concat bool
 	lossy             bool
@@ -33,6 +34,7 @@ func parse(args []string) (o options, err error) {
 	flags.StringVar(&o.join, "join", "", "make a full join of A and B on this `column`, and not merge row by row")
 	flags.StringVar(&o.prefix, "prefix", "", "put this `text` before the name of each column of B that A has too (default: a number after it, as in id_2)")
 	flags.StringVar(&o.rejects, "rejects", "", "write bad rows to this CSV `file`, and go on")
+	flags.StringVar(&o.bucketSettings, "bucket", "", "the `query` of each bucket's URL for gocloud.dev, such as 'region=eu-west-1&anonymous=true'")
 	flags.IntVar(&o.sample, "rows", 80_000, "rows in each sample, when no files are given")
 	flags.Func("null", "load a field that is exactly this `word` as NULL; may be given more than once", func(word string) error {
 		o.nulls = append(o.nulls, word)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/cloud"
 )
 
 // urlScheme matches the start of a URL, and not a drive letter.
@@ -23,8 +23,11 @@ var urlScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.:-]+://`)
 // checkInput refuses an argument that names no input. It does not repeat one that
 // may hold a password.
 func checkInput(name string) error {
-	if _, isURL := parseURL(name); isURL || name == "-" || exists(name) {
+	if isURL(name) || name == "-" || exists(name) {
 		return nil
+	}
+	if bucket, key, ok := cutBucket(name); ok {
+		return checkObject(bucket, key)
 	}
 	if strings.HasPrefix(name, "-") {
 		flag, _, _ := strings.Cut(name, "=")
@@ -35,7 +38,7 @@ func checkInput(name string) error {
 	case "http://", "https://":
 		return errors.New("the URL of a file is not valid; " + escapeAdvice)
 	default:
-		return fmt.Errorf("a file cannot be read from %s; give a path, an http(s) URL or -, and name the database with -db", scheme)
+		return fmt.Errorf("a file cannot be read from %s; give a path, an http(s) URL, an object in s3://, gs:// or azblob://, or -, and name the database with -db", scheme)
 	}
 	if isSettings(name) {
 		return errors.New("one of the files looks like the settings of a database; give those after -db, as one argument in quotes")
@@ -49,9 +52,9 @@ func checkInput(name string) error {
 // escapeAdvice is the remedy for the usual fault in a URL.
 const escapeAdvice = "in the user name or password of a URL, write @ as %40, / as %2F, # as %23, ? as %3F, % as %25 and a space as %20"
 
-func parseURL(name string) (*url.URL, bool) {
+func isURL(name string) bool {
 	u, err := url.Parse(name)
-	return u, err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https")
 }
 
 func exists(path string) bool {
@@ -61,20 +64,22 @@ func exists(path string) bool {
 
 // isPattern reports whether an argument stands for the files that match it.
 func isPattern(name string) bool {
-	_, isURL := parseURL(name)
-	return !isURL && strings.ContainsAny(name, "*?[") && !exists(name)
+	return !isURL(name) && strings.ContainsAny(name, "*?[") && !exists(name)
 }
 
-// input returns what an argument names: standard input, a URL or a file. Reading it
+// input returns what an argument names: standard input, a URL, an object or a file. Reading it
 // ends when ctx does.
-func input(ctx context.Context, name string) source.Input {
+func (r reader) input(ctx context.Context, name string) source.Input {
 	if name == "-" {
 		return stream(ctx, "stdin", func() (io.ReadCloser, error) { return io.NopCloser(os.Stdin), nil })
 	}
-	if u, ok := parseURL(name); ok {
-		return download(ctx, u)
+	if isURL(name) {
+		return cloud.URL(nil, name)
 	}
-	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+	if bucket, key, ok := cutBucket(name); ok {
+		return cloud.File(r.buckets[bucket], key)
+	}
+	if isPipe(name) {
 		return stream(ctx, name, func() (io.ReadCloser, error) { return os.Open(name) })
 	}
 	return source.File(name)
@@ -101,8 +106,9 @@ func stream(ctx context.Context, name string, open func() (io.ReadCloser, error)
 // gunzipped returns in, decompressed if it begins as gzip does, which no text can. A
 // name does not tell: a pipe has none, and a server may redirect, or decompress for us.
 func gunzipped(in source.Input) source.Input {
-	if ext := strings.ToLower(filepath.Ext(in.Name())); (ext == ".gz" || ext == ".bz2") && isRegular(in.Name()) {
-		return in // which source.File decompresses
+	ext := strings.ToLower(filepath.Ext(in.Name()))
+	if (ext == ".gz" || ext == ".bz2" || ext == ".zst") && !isPipe(in.Name()) {
+		return in // which is decompressed by its name
 	}
 	return in.Decompress(func(r io.Reader) (io.ReadCloser, error) {
 		stored := bufio.NewReader(r)
@@ -116,36 +122,12 @@ func gunzipped(in source.Input) source.Input {
 	})
 }
 
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular() && !info.IsDir()
+}
+
 func isRegular(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
-
-// download returns the body at u. Reading it fails if it is cut short, unless
-// the server has given neither a length nor chunks.
-func download(ctx context.Context, u *url.URL) source.Input {
-	name := u.Scheme + "://" + u.Host + u.Path // a user or a query may hold a secret
-	return source.Opener(name, func() (io.ReadCloser, error) {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
-		if err != nil {
-			return nil, err
-		}
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			return nil, err.(*url.Error).Err // without the whole URL
-		}
-		if response.StatusCode != http.StatusOK {
-			_ = response.Body.Close() // it is not read
-			return nil, fmt.Errorf("the server answered %s", response.Status)
-		}
-		return body{response.Body, response.ContentLength}, nil
-	})
-}
-
-// body tells Progress its size.
-type body struct {
-	io.ReadCloser
-	size int64
-}
-
-func (b body) Size() int64 { return b.size }

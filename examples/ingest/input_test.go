@@ -7,7 +7,9 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/transduce/transduce/internal/testkit"
@@ -15,6 +17,7 @@ import (
 
 func TestURLs(t *testing.T) {
 	const content = "a\n1\n2\n"
+	var tries atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/plain.csv":
@@ -23,8 +26,8 @@ func TestURLs(t *testing.T) {
 			w.Header().Set("Content-Encoding", "gzip") // as object stores often do
 			testkit.Must(io.WriteString(w, testkit.Gzip("b\n3\n4\n")))
 		case "/cut.csv":
-			w.Header().Set("Content-Length", "100")
-			testkit.Must(io.WriteString(w, content))
+			w.Header().Set("Content-Length", strconv.Itoa(len(content)))
+			testkit.Must(io.WriteString(w, content[:min(4*int(tries.Add(1)), len(content))]))
 		default:
 			http.Error(w, content, http.StatusNotFound)
 		}
@@ -32,10 +35,13 @@ func TestURLs(t *testing.T) {
 	defer server.Close()
 	s := sqliteSite(t)
 	testkit.Says(t, testkit.Err(s.ingest(server.URL+"/gone.csv?key=secret")), "/gone.csv: ", "404")
-	testkit.Is(t, testkit.Err(s.ingest(server.URL+"/cut.csv")), io.ErrUnexpectedEOF, "/cut.csv:")
 	s.expectUntouched()
 	s.load(server.URL+"/plain.csv", server.URL+"/zipped.csv.gz")
 	s.expect(all, "a=1, b=3", "a=2, b=4")
+
+	s = sqliteSite(t)
+	s.load(server.URL + "/cut.csv")
+	s.expect(all, "a=1", "a=2")
 }
 
 func TestStandardInput(t *testing.T) {

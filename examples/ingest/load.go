@@ -10,6 +10,7 @@ import (
 	"github.com/transduce/transduce/merge/spill"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/source/cloud"
 	"github.com/transduce/transduce/source/table"
 	"github.com/transduce/transduce/xf"
 )
@@ -24,8 +25,13 @@ func load(ctx context.Context, o options, screen *console) (counts, error) {
 	if err != nil {
 		return counts{}, err
 	}
+	buckets, err := openBuckets(ctx, o)
+	defer buckets.close()
+	if err != nil {
+		return counts{}, err
+	}
 	bad := newRejects(o)
-	files := reader{options: o, db: db, rejects: bad, screen: screen}
+	files := reader{options: o, db: db, buckets: buckets, rejects: bad, screen: screen}
 	into := newTarget(db, o, screen)
 
 	// Each wrapper is an rf.Using. The inner one ends first, so the rejects are
@@ -38,16 +44,18 @@ func load(ctx context.Context, o options, screen *console) (counts, error) {
 // all returns the batches of all the inputs.
 func (r reader) all(ctx context.Context) source.Source[*batch] {
 	if !r.options.concat {
-		ins := lo.Map(r.options.inputs, func(name string, _ int) source.Input { return input(ctx, name) })
+		ins := lo.Map(r.options.inputs, func(name string, _ int) source.Input { return r.input(ctx, name) })
 		return r.sideBySide(ins...)
 	}
 	one := func(in source.Input) source.Source[*batch] { return r.sideBySide(in) }
 	var parts []source.Source[*batch]
 	for _, name := range r.options.inputs {
-		if isPattern(name) {
+		if bucket, key, ok := cutBucket(name); ok && isPattern(name) {
+			parts = append(parts, cloud.Files(r.buckets[bucket], key, one))
+		} else if isPattern(name) {
 			parts = append(parts, source.Files(name, one))
 		} else {
-			parts = append(parts, one(input(ctx, name)))
+			parts = append(parts, one(r.input(ctx, name)))
 		}
 	}
 	return source.Concat(parts...)

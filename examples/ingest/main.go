@@ -6,7 +6,7 @@
 //	ingest [flags] [A [B]]
 //	ingest [flags] -concat FILE...
 //
-// A file is a path, an http(s) URL, or - for standard input. A and B are merged
+// A file is a path, an http(s) URL, an object in a bucket, or - for standard input. A and B are merged
 // side by side, and the files of -concat are loaded one after another. With no
 // files, it loads two generated samples. Run it with -h for the flags; the
 // pipeline to copy is in load.go.

@@ -12,6 +12,7 @@ import (
 type reader struct {
 	options options
 	db      database // which is asked only for its limits
+	buckets buckets
 	rejects *rejects
 	screen  *console
 }
