@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -19,11 +20,11 @@ func parquetJobs() []wholeJob {
 	return []wholeJob{write, read}
 }
 
-// parquetOf returns a Parquet file that has the rows of a CSV file eight times, since once is too quick to time, and its size.
-func parquetOf(csv string) (path string, size int64) {
-	path = csv + ".parquet"
+// parquetOf returns a Parquet file that has the rows of a CSV file several times, since once is too quick to time, and its size.
+func parquetOf(csv string, times int) (path string, size int64) {
+	path = fmt.Sprint(csv, times, ".parquet")
 	if _, err := os.Stat(path); err != nil {
-		copyWithDuckDB("CREATE TABLE t AS FROM read_csv(IN); COPY (FROM t"+strings.Repeat(" UNION ALL FROM t", 7)+") TO OUT", csv, path)
+		copyWithDuckDB("CREATE TABLE t AS FROM read_csv(IN); COPY (FROM t"+strings.Repeat(" UNION ALL FROM t", times-1)+") TO OUT", csv, path)
 	}
 	return path, testkit.Must(os.Stat(path)).Size()
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/testkit"
 )
@@ -25,6 +26,7 @@ type wholeJob struct {
 	name    string
 	form    form
 	tables  []string // of db-benchmark, in place of a form; IN is then their folder
+	objects []string // the keys in a bucket, in place of a form
 	output  string   // the name of the file; "" for a CSV file
 	program string   // the folder in bench/jobs
 	ours    []string // the implementations in that
@@ -57,7 +59,8 @@ var hasPolars = sync.OnceValue(func() bool { return exec.Command("python3", "-c"
 
 func hasDuckDB() bool { return testkit.Err(exec.LookPath("duckdb")) == nil }
 
-func duckDB(sql string) program { return program{"duckdb", []string{"duckdb", "-c", sql}} }
+// The extension for buckets is not signed if it comes from conda-forge.
+func duckDB(sql string) program { return program{"duckdb", []string{"duckdb", "-unsigned", "-c", sql}} }
 
 func polars(script string) program {
 	return program{"polars", []string{"python3", "-c", "import polars as pl; c = pl.col; " + script}}
@@ -67,13 +70,15 @@ func withPaths(script, in, out string) string {
 	return strings.NewReplacer("IN", "'"+in+"'", "OUT", "'"+out+"'", "TEMP", "'"+scratch+"'").Replace(script)
 }
 
-// input returns the file or the folder that j reads, and how many bytes that is.
-func (j wholeJob) input(size int64) (path string, exact int64) {
-	if j.tables != nil {
+// input returns the file, the folder or the store that j reads, and how many bytes that is.
+func (j wholeJob) input(tb testing.TB, size int64) (path string, exact int64) {
+	if j.objects != nil {
+		return j.serve(tb, size)
+	} else if j.tables != nil {
 		return generateTables(j.tables, size)
 	}
 	if path, exact = generate(j.form, size); j.asParquet {
-		return parquetOf(path)
+		return parquetOf(path, 8)
 	}
 	return path, exact
 }
@@ -81,7 +86,7 @@ func (j wholeJob) input(size int64) (path string, exact int64) {
 // programs returns ours, and then the peers that are installed.
 func (j wholeJob) programs(in, out string) (all []program) {
 	for _, name := range j.ours {
-		all = append(all, program{name, []string{binary(j.program), j.name + "/" + name, in, out}})
+		all = append(all, program{name, []string{binary(j.program), j.name + "/" + name, lo.Ternary(j.objects == nil, in, bucketURL(in)), out}})
 	}
 	if j.duckdb != "" && hasDuckDB() {
 		all = append(all, duckDB(withPaths(j.duckdb, in, out)))
@@ -126,11 +131,12 @@ func (p program) peakRSS(tb testing.TB) (peak float64) {
 }
 
 func (j wholeJob) measure(b *testing.B) {
-	in, size := j.input(benchScale().fileBytes)
+	in, size := j.input(b, benchScale().fileBytes)
 	out := filepath.Join(b.TempDir(), cmp.Or(j.output, "out.csv"))
 	for _, p := range j.programs(in, out) {
 		b.Run("impl="+p.name, func(b *testing.B) {
 			peak := p.peakRSS(b) // which also warms the caches
+			j.afterRun(in, out)
 			var cpu time.Duration
 			b.SetBytes(size)
 			for b.Loop() {
@@ -138,6 +144,9 @@ func (j wholeJob) measure(b *testing.B) {
 				check(os.Remove(out)) // to overwrite it would cost each program a wait for the disk
 				b.StartTimer()
 				state := p.run(b, nil)
+				b.StopTimer()
+				j.afterRun(in, out)
+				b.StartTimer()
 				cpu += state.UserTime() + state.SystemTime()
 			}
 			b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
@@ -151,14 +160,15 @@ func (j wholeJob) measure(b *testing.B) {
 
 func TestProgramsAgree(t *testing.T) {
 	testkit.Slow(t)
-	for _, j := range slices.Concat(csvJobs, formatJobs, parquetJobs(), timeJobs) {
+	for _, j := range slices.Concat(csvJobs, formatJobs, parquetJobs(), bucketJobs(), timeJobs) {
 		t.Run(j.name, func(t *testing.T) {
-			in, _ := j.input(200_000)
+			in, _ := j.input(t, 200_000)
 			out := filepath.Join(t.TempDir(), cmp.Or(j.output, "out.csv"))
 			var want []answerCell
 			for _, p := range j.programs(in, out) {
 				t.Log(p.name)
 				p.run(t, nil)
+				j.afterRun(in, out)
 				got := j.answer(out)
 				if check(os.Remove(out)); want == nil {
 					want = got
@@ -175,7 +185,7 @@ func TestProgramsAgree(t *testing.T) {
 // BenchmarkJob times whole processes, beside the peers that are installed: duckdb,
 // GNU sort, and a python3 with polars.
 func BenchmarkJob(b *testing.B) {
-	for _, j := range slices.Concat(csvJobs, formatJobs, parquetJobs(), timeJobs, dbJobs) {
+	for _, j := range slices.Concat(csvJobs, formatJobs, parquetJobs(), bucketJobs(), timeJobs, dbJobs) {
 		b.Run("job="+j.name, j.measure)
 	}
 }
