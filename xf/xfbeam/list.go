@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,59 +38,41 @@ func list(ctx context.Context, glob string) (files []file, err error) {
 }
 
 func listRemote(ctx context.Context, system filesystem.Interface, glob string) ([]string, error) {
-	patterns := strings.Split(glob, "/")
-	if slices.Contains(patterns, "**") && patterns[0] != "gs:" {
+	scheme, rest, _ := strings.Cut(glob, "://")
+	if slices.Contains(strings.Split(rest, "/"), "**") && scheme != "gs" {
 		return nil, errors.New("this file system of Beam would take ** for exactly one folder; write a * for each level of folders")
 	}
-	paths, err := system.List(ctx, glob)
-	if err != nil {
-		return nil, err
+	pattern := rest
+	if _, key, ok := strings.Cut(rest, "/"); ok && scheme != "memfs" { // which has no buckets
+		pattern = key
 	}
-	if paths = slices.DeleteFunc(paths, func(path string) bool { return isHidden(path, patterns) }); len(paths) == 0 {
-		return nil, fmt.Errorf("no file matches this pattern: %w", fs.ErrNotExist)
-	}
-	slices.Sort(paths)
-	return paths, refuseTables(ctx, system, patterns, paths)
-}
-
-// hiddenName matches a name that begins with a dot, and the unfinished output, markers and summaries of Spark and Hadoop.
-var hiddenName = regexp.MustCompile(`^\.|^_(temporary|SUCCESS|(common_|spark_)?metadata|(started_|committed_|committed_vacuum)\d+)$|(_\$folder\$|\._COPYING_)$`)
-
-// isHidden reports whether path has a hidden name that, of the names in its pattern, only one with a leading * or ? matches.
-func isHidden(path string, patterns []string) bool {
-	return slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool {
-		return hiddenName.MatchString(name) && !slices.ContainsFunc(patterns, func(pattern string) bool {
-			matches, _ := filepath.Match(pattern, name)
-			return matches && strings.IndexAny(pattern, "*?") != 0
-		})
-	})
-}
-
-// tableLogs are the files by which a folder is a table whose log says which of its files count.
-var tableLogs = []struct{ kind, folder, files string }{
-	{"a Delta", "/_delta_log/", "*"}, {"a Hudi", "/.hoodie/", "*"}, {"an Iceberg", "/metadata/", "*[0-9]*.metadata.json"},
-}
-
-// refuseTables fails if one of paths, which are sorted, is in such a table. It looks for logs at each level of
-// the pattern and not in each folder, so that the number of requests does not grow with the files.
-func refuseTables(ctx context.Context, system filesystem.Interface, patterns, paths []string) error {
-	const bucketLevel = 3 // as in "s3:", "" and "bucket"
-	levels := slices.Clone(patterns[:len(patterns)-1])
-	if strings.Contains(patterns[len(levels)], "**") { // which also matches folders
-		levels = append(levels, "**")
-	}
-	for n := bucketLevel; n <= len(levels); n++ {
-		for _, log := range tableLogs {
-			// The right to list a folder need not extend to those above it, so a failure only means that no log is known.
-			found, _ := system.List(ctx, strings.Join(levels[:n], "/")+log.folder+log.files)
-			for _, path := range found {
-				table, _, _ := strings.Cut(path, log.folder)
-				if i, _ := slices.BinarySearch(paths, table+"/"); i < len(paths) && strings.HasPrefix(paths[i], table+"/") && !strings.Contains(paths[i], log.folder) {
-					return fmt.Errorf("%s is %s table, whose files also hold rows that were updated or deleted, and only its log tells which; "+
-						"export it to plain Parquet with a program that reads such tables, such as Spark or DuckDB", table, log.kind)
-				}
+	bucket, listed := strings.TrimSuffix(glob, pattern), false
+	keys, err := source.MatchKeys(pattern, func(prefix string, _ bool) (keys []string, err error) {
+		// Only gs lists at any depth. The log of a table is at most one level below its files.
+		globs := []string{prefix + "**"}
+		if scheme != "gs" {
+			globs = []string{prefix + "*"}
+			for range strings.Count(pattern, "/") + 1 - strings.Count(prefix, "/") {
+				globs = append(globs, globs[len(globs)-1]+"/*")
 			}
 		}
+		for _, glob := range globs {
+			paths, err := system.List(ctx, bucket+glob)
+			if err != nil && listed && ctx.Err() == nil {
+				// The right to list a folder need not extend to those above it, and Beam does not tell a refusal from other failures.
+				return nil, fmt.Errorf("%w: %w", fs.ErrPermission, err)
+			} else if err != nil {
+				return nil, err
+			}
+			for _, path := range paths {
+				keys = append(keys, strings.TrimPrefix(path, bucket))
+			}
+		}
+		listed = true
+		return keys, nil
+	})
+	for i, key := range keys {
+		keys[i] = bucket + key
 	}
-	return ctx.Err()
+	return keys, err
 }

@@ -37,7 +37,7 @@ func TestABucketIsListedAsAFolderIs(t *testing.T) {
 		equal(t, must(sumJob.Run(t.Context(), "prism", "memfs://lake/"+glob, "memfs://temp")), want)
 	}
 	for glob, want := range map[string]string{
-		"delta/*/*.csv": "delta is a Delta", "delta/y=1/a.csv": "delta is a Delta", "h*/*/*.csv": "hudi is a Hudi", "ice/data/*": "ice is an Iceberg",
+		"delta/*/*.csv": "delta is a Delta", "delta/y=1/a*.csv": "delta is a Delta", "h*/*/*.csv": "hudi is a Hudi", "ice/data/*": "ice is an Iceberg",
 	} {
 		says(t, errorOf(t.Context(), sumJob, "memfs://lake/"+glob, "memfs://temp"), want)
 	}
