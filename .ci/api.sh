@@ -8,7 +8,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 release=f8c2a2d
-modules=(. source/parquet xf/xfbeam)
+modules=(. source/cloud source/parquet xf/xfbeam)
 released=.ci/api/release.txt
 export GOTOOLCHAIN=go1.27.3 GOWORK=off LC_ALL=C # older versions of Go leave out the chain methods
 
@@ -16,8 +16,13 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 go build -o "$scratch/list" .ci/api/list.go
 
-# This prints the API of the tree in the folder $1.
-list() { (cd "$1" && "$scratch/list" "${modules[@]}") | sort -u; }
+# This prints the API of the tree in the folder $1. A release may lack some of the modules.
+list() (
+	cd "$1"
+	for module in "${modules[@]}"; do
+		[ ! -d "$module" ] || "$scratch/list" "$module"
+	done | sort -u
+)
 
 case "$*" in
 record)

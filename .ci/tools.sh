@@ -1,6 +1,6 @@
 # Sourced by setup.sh and check.sh. Names the tools, and says where they are kept.
 
-modules=". bench/jobs examples source/parquet xf/xfbeam"
+modules=". bench/jobs examples source/cloud source/parquet xf/xfbeam"
 newest_go=go1.27.3
 linter_version=v2.15.0
 linter=${TMPDIR:-/tmp}/transduce-lint-$linter_version-$newest_go/golangci-lint

@@ -71,6 +71,8 @@ func TestSnippets(t *testing.T) {
 					t.Skip("needs Go 1.27")
 				} else if strings.HasPrefix(code, "// This needs xfbeam.") {
 					t.Skip("the tests of xf/xfbeam run it")
+				} else if strings.HasPrefix(code, "// This needs source/cloud") {
+					t.Skip("the tests of source/cloud run it")
 				}
 				testkit.Equal(t, code, string(testkit.Must(format.Source([]byte(code)))))
 				verb, refused := "run", strings.HasPrefix(code, "// This does not compile.")

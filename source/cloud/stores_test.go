@@ -112,26 +112,26 @@ type store struct {
 
 func newS3(t testing.TB) store {
 	backend := s3mem.New()
-	must(0, backend.CreateBucket("data"))
+	must(0, backend.CreateBucket("sales"))
 	s := newServer(t, gofakes3.New(backend).Server())
 	client := s3.New(s3.Options{
 		Region: "us-east-1", BaseEndpoint: &s.URL, UsePathStyle: true, Credentials: credentials.NewStaticCredentialsProvider("dummy", "dummy", ""),
 		Retryer: aws.NopRetryer{}, // so that the retries under test are ours
 	})
 	options := &s3blob.Options{RequestChecksumCalculation: aws.RequestChecksumCalculationWhenRequired}
-	return store{must(s3blob.OpenBucket(context.Background(), client, "data", options)), s}
+	return store{must(s3blob.OpenBucket(context.Background(), client, "sales", options)), s}
 }
 
 func newGCS(t testing.TB) store {
 	s := newServer(t, nil)
 	fake := must(fakestorage.NewServerWithOptions(fakestorage.Options{NoListener: true, ExternalURL: s.URL, PublicHost: s.Listener.Addr().String()}))
-	fake.CreateBucketWithOpts(fakestorage.CreateBucketOpts{Name: "data"})
+	fake.CreateBucketWithOpts(fakestorage.CreateBucketOpts{Name: "sales"})
 	s.real = fake.HTTPHandler()
 	t.Setenv("STORAGE_EMULATOR_HOST", s.URL) // with which the client looks for no credentials
 	client := must(storage.NewClient(context.Background()))
 	client.SetRetry(storage.WithPolicy(storage.RetryNever))
 	t.Cleanup(func() { must(0, client.Close()) })
-	return store{must(gcsblob.OpenBucket(context.Background(), nil, "data", &gcsblob.Options{Client: client})), s}
+	return store{must(gcsblob.OpenBucket(context.Background(), nil, "sales", &gcsblob.Options{Client: client})), s}
 }
 
 func onServers(t *testing.T, test func(*testing.T, store)) {

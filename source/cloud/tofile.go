@@ -23,8 +23,8 @@ import (
 // A WriteOption changes how [ToFile] writes.
 type WriteOption struct{ options blob.WriterOptions }
 
-// WithWriterOptions sets the options of the upload, such as ContentType and IfNotExist. BufferSize is the size of a part, by
-// default 8 MiB, and MaxConcurrency is how many are sent at once, by default 3. A ContentEncoding of gzip compresses the
+// WithWriterOptions sets the options of the upload, such as ContentType and IfNotExist. BufferSize is the size of a part, and
+// MaxConcurrency is how many are sent at once. For S3 and Azure the defaults are 5 MiB and 3. A ContentEncoding of gzip compresses the
 // output. It panics if ContentMD5 is set, since the content is not known before the run.
 func WithWriterOptions(o blob.WriterOptions) WriteOption {
 	const fn = "cloud.WithWriterOptions"
@@ -42,10 +42,10 @@ func WithWriterOptions(o blob.WriterOptions) WriteOption {
 // If key ends in .gz or .zst, the output is compressed, and is refused if it is in that format already. If it ends in .bz2, .lz4,
 // .xz or .zip, the output must be in that format.
 //
-// One ToFile of a program at a time uploads while its run goes on, and holds about 50 MiB. Any other, as under rf.Route, holds
+// One ToFile of a program at a time uploads while its run goes on, and holds about 40 MiB. Any other, as under rf.Route, holds
 // 64 KiB, keeps the rest in a temporary file, and uploads when its run ends.
 //
-// S3 takes 10,000 parts, which by default is 78 GiB, and Azure takes 50,000. More output fails the run; for that, see [WithWriterOptions].
+// S3 takes 10,000 parts, which by default is 48 GiB, and Azure takes 50,000, or 244 GiB. More output fails the run; for that, see [WithWriterOptions].
 func ToFile[T, R any](ctx context.Context, b *blob.Bucket, key string, write func(io.Writer) rf.Reducer[T, R], opts ...WriteOption) rf.Reducer[T, R] {
 	const fn = "cloud.ToFile"
 	check(ctx != nil, fn, "nil context")
@@ -56,7 +56,6 @@ func ToFile[T, R any](ctx context.Context, b *blob.Bucket, key string, write fun
 	for _, opt := range opts {
 		options = opt.options
 	}
-	options.BufferSize, options.MaxConcurrency = cmp.Or(options.BufferSize, 8<<20), cmp.Or(options.MaxConcurrency, 3)
 	options.ContentType = cmp.Or(options.ContentType, mime.TypeByExtension(ending(key)), "application/octet-stream")
 	return rf.Using(func() (r rf.Reducer[T, R], end func(bool) error, err error) {
 		out := &output{ctx: ctx, destination: destination{b, key}, options: options}

@@ -79,7 +79,7 @@ func TestFoldFromAnObjectIntoItself(t *testing.T) {
 func TestAFailedRunLeavesTheOldObject(t *testing.T) {
 	onStores(t, func(t *testing.T, s store) {
 		s.put("a", "old")
-		for _, size := range []int{0, 1, 26} {
+		for _, size := range []int{0, 1, 22} {
 			for name, fail := range map[string]func(cancel func()) error{
 				errTest.Error():    func(func()) error { return errTest },
 				"panicked":         func(func()) error { panic("panicked") },
@@ -158,7 +158,7 @@ func TestPartsAreSentAtOnce(t *testing.T) {
 		}
 		real.ServeHTTP(w, r)
 	})
-	must(rf.Reduce(mebibytes(25), cloud.ToFile(t.Context(), s.Bucket, "a", raw)))
+	must(rf.Reduce(mebibytes(18), cloud.ToFile(t.Context(), s.Bucket, "a", raw)))
 	equal(t, arrived.Load(), 4)
 }
 

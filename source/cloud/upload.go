@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,11 +28,15 @@ func newUpload(ctx context.Context, to destination, options blob.WriterOptions, 
 	if name == "s3blob" {
 		open = openS3
 	}
+	parts := mostParts[name]
+	if parts > 0 {
+		options.BufferSize, options.MaxConcurrency = cmp.Or(options.BufferSize, 5<<20), cmp.Or(options.MaxConcurrency, 3)
+	}
 	w, end, err := open(ctx, to, &options)
 	if err != nil {
 		return nil, err
 	}
-	u, size, parts := &upload{ctx: ctx, end: end}, int64(0), mostParts[name]
+	u, size := &upload{ctx: ctx, end: end}, int64(0)
 	u.Writer = writerFunc(func(p []byte) (int, error) {
 		if size += int64(len(p)); parts > 0 && size > parts*int64(options.BufferSize) {
 			return 0, fmt.Errorf("the store takes at most %d parts, and the output is more than that many of %d bytes; "+
