@@ -206,8 +206,8 @@ func TestDroppedVecIsUnmapped(t *testing.T) {
 }
 
 func TestOffsetsPast4GiB(t *testing.T) {
-	testkit.Slow(t)
-	const gap, lines = 60 << 20, 70 // which makes 4.1 GiB of holes
+	const lines = 70
+	gap := int64(testkit.Size(60<<20, 60<<10)) // which in full makes 4.1 GiB of holes
 	path := testkit.File(t, "sparse.txt", "")
 	f := testkit.Must(os.OpenFile(path, os.O_WRONLY, 0))
 	for i := range int64(lines) {
@@ -216,7 +216,7 @@ func TestOffsetsPast4GiB(t *testing.T) {
 	testkit.NoError(t, errors.Join(testkit.Err(f.WriteAt([]byte("far\naway"), lines*gap+1)), f.Close()))
 
 	v, err := mmapvec.Open(path)
-	if strconv.IntSize == 32 {
+	if strconv.IntSize == 32 && lines*gap > 4<<30 {
 		testkit.Says(t, err, "too large for the address space", "source.Lines")
 		return
 	}

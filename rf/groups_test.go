@@ -26,7 +26,7 @@ import (
 // groupsAsAMapDoes checks the groups of keys, and their order, against a Go map in which NaN is one key: serial, folded, and merged by hand.
 func groupsAsAMapDoes[K comparable](t *testing.T, key func(i int) K) {
 	t.Helper()
-	random, keys := rand.New(rand.NewPCG(1, 2)), make([]K, 20_000)
+	random, keys := rand.New(rand.NewPCG(1, 2)), make([]K, testkit.Size(20_000, 7000))
 	var want []lo.Entry[K, []int]
 	numbers, isNaN := map[K]int{}, func(key K) bool { same := key; return same != key }
 	for i := range keys {
@@ -41,18 +41,18 @@ func groupsAsAMapDoes[K comparable](t *testing.T, key func(i int) K) {
 		}
 		want[n].Value = append(want[n].Value, i)
 	}
-	all := source.Range(0, len(keys))
+	all, wantText := source.Range(0, len(keys)), fmt.Sprint(want)
 	for _, each := range []rf.Reducer[int, []int]{rf.Collect[int](), xf.Before(xf.Identity[int](), rf.Collect[int]())} { // of which the first is batched
 		r := rf.Groups(func(i int) K { return keys[i] }, each)
-		left, right := r.Start(), r.Start()
-		testkit.NoError(t, errors.Join(source.Range(0, 9000).Reduce(left.Step), source.Range(9000, len(keys)).Reduce(right.Step), left.Merge(right)))
+		left, right, cut := r.Start(), r.Start(), len(keys)*45/100
+		testkit.NoError(t, errors.Join(source.Range(0, cut).Reduce(left.Step), source.Range(cut, len(keys)).Reduce(right.Step), left.Merge(right)))
 		for how, got := range map[string][]lo.Entry[K, []int]{
 			"serial":      testkit.Must(rf.Reduce(all, r)),
 			"merged":      testkit.Must(left.Result()),
 			"small parts": testkit.Must(xf.Fold(t.Context(), all, xf.Identity[int](), r)),
 			"large parts": testkit.Must(xf.Fold(t.Context(), all, xf.Identity[int](), r, xf.Parts(3), xf.Workers(5))),
 		} {
-			if fmt.Sprint(got) != fmt.Sprint(want) { // which tells -0 from 0, and takes NaN for itself
+			if fmt.Sprint(got) != wantText { // which tells -0 from 0, and takes NaN for itself
 				t.Fatalf("%s, with keys of type %T: got %d groups, which are not the %d of a map", how, keys[0], len(got), len(want))
 			}
 		}
@@ -60,7 +60,6 @@ func groupsAsAMapDoes[K comparable](t *testing.T, key func(i int) K) {
 }
 
 func TestKeysAreEqualAsInAMap(t *testing.T) {
-	testkit.Slow(t)
 	text := func(i int) string {
 		return strings.Repeat("\x00", i%21) + strconv.Itoa(i / 21)[:min(i%5, 1)] + strings.Repeat("k", i/210*7)
 	}
@@ -131,8 +130,8 @@ func TestManyGroupsAreStoredWithWhatIsQueued(t *testing.T) {
 }
 
 func TestManyWorkersDoNotHoldATableEach(t *testing.T) {
-	testkit.Slow(t)
-	const keys, rows = 400_000, 4_000_000
+	keys := testkit.Size(400_000, 100_000)
+	rows := 10 * keys
 	peak := func(workers int, src source.Source[int]) int {
 		var most atomic.Int64
 		before := testkit.LiveHeap()

@@ -87,7 +87,6 @@ func TestLinesThatAreDecodedSplit(t *testing.T) {
 }
 
 func TestTablesThatAreDecodedSplit(t *testing.T) {
-	testkit.Slow(t)
 	long := strings.Repeat("long", 60)
 	rows := textOf("1,"+long+"\n", "2,\"two\n3,lines\"\r\n", "\n", "4,\"\"\"é\"\n")
 	skip := table.OnError(func(*source.Error) error { return nil })

@@ -40,9 +40,8 @@ func keepsToBudget[T any](t *testing.T, n, slack int, src source.Source[T]) {
 }
 
 func TestWhatElementsShareIsPartOfTheBudget(t *testing.T) {
-	testkit.Slow(t)
 	t.Run("JSON rows with optional keys", func(t *testing.T) {
-		const n = 50_000
+		n := testkit.Size(50_000, 10_000)
 		var text strings.Builder
 		for i := range n {
 			text.WriteString(`{"id":1`)
@@ -56,7 +55,7 @@ func TestWhatElementsShareIsPartOfTheBudget(t *testing.T) {
 		keepsToBudget(t, n, 0, source.JSONLines[table.Row](source.File(testkit.File(t, "rows.jsonl", text.String()))))
 	})
 	t.Run("files with one header", func(t *testing.T) {
-		const n = 2000
+		n := testkit.Size(2000, 1000)
 		dir := t.TempDir()
 		for i := range n {
 			testkit.Rewrite(t, filepath.Join(dir, strconv.Itoa(i)+".csv"), "a,b,c,d,e,f,g,h,i,j,k,l\n1,2,3,4,5,6,7,8,9,10,11,12\n")

@@ -54,7 +54,6 @@ func TestALargeHeaderAndRowAreCopiedFewTimes(t *testing.T) {
 }
 
 func TestFoldReadsTrailingRecordsFewTimes(t *testing.T) {
-	testkit.Slow(t)
 	for _, top := range []string{"a,b\n1,2\n", "a\n1\n"} {
 		for _, filler := range []string{"\n", "#\n", ",,,,\n"} {
 			content := top + strings.Repeat(filler, (2<<20)/len(filler))
