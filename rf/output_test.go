@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"runtime"
-	"syscall"
+	"math"
+	"strings"
 	"testing"
 
 	"github.com/samber/lo"
@@ -72,77 +69,20 @@ func TestUsingEndsOnEveryExit(t *testing.T) {
 	})
 }
 
-func names(t *testing.T, dir string) (all []string) {
-	for _, entry := range testkit.Must(os.ReadDir(dir)) {
-		all = append(all, entry.Name())
-	}
-	return all
-}
-
-func TestToFileLeavesTheOldFileUnlessTheRunSucceeds(t *testing.T) {
-	path := testkit.File(t, "out.jsonl", "old")
-	save := rf.ToFile(path, rf.WriteJSONLines[int])
+func TestSendEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	for _, end := range []func() error{
-		func() error { return testkit.ErrBoom },
-		func() error { panic(testkit.ErrBoom) },
-		func() error { cancel(); return nil },
-	} {
-		var err error
-		late := xf.Check(func(v int) error {
-			if v == 9999 {
-				return end()
-			}
-			return nil
-		})
-		if panicked := testkit.Panic(func() { _, err = xf.TransduceContext(ctx, source.Range(0, 10_000), late, save) }); err == nil && panicked == nil {
-			t.Fatal("the run succeeded")
-		}
-		testkit.Equal(t, string(testkit.Must(os.ReadFile(path))), "old")
-		testkit.Equal(t, names(t, filepath.Dir(path)), []string{"out.jsonl"})
-	}
-	testkit.Is(t, testkit.Panic(func() {
-		_, _ = rf.Reduce(source.Of(1), rf.ToFile(path, func(io.Writer) rf.Reducer[int, int] { panic(testkit.ErrBoom) }))
-	}), testkit.ErrBoom)
-	testkit.Equal(t, names(t, filepath.Dir(path)), []string{"out.jsonl"})
-	testkit.Equal(t, testkit.Holding(filepath.Dir(path)), 0)
-	testkit.Is(t, testkit.Err(rf.Reduce(source.Of(1), rf.ToFile(filepath.Join(path+"x", "y"), rf.WriteJSONLines[int]))), fs.ErrNotExist, "out.jsonlx")
+	ch := make(chan int)
+	go func() { <-ch; cancel() }()
+	testkit.Is(t, testkit.Err(rf.Reduce(source.Repeat(1), rf.Send(ctx, ch))), context.Canceled)
 }
 
-func TestToFileReplacesItsOwnInputThroughALink(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs Unix modes and links")
-	}
-	path := testkit.File(t, "data.gz", testkit.Gzip("1\n2\n"))
-	link := filepath.Join(filepath.Dir(path), "link.gz")
-	testkit.NoError(t, errors.Join(os.Chmod(path, 0o660), os.Symlink("data.gz", link)))
-	numbers := source.JSONLines[int](source.File(path))
-	testkit.Must(xf.Transduce(numbers, xf.Map(func(v int) int { return -v }), rf.ToFile(link, rf.WriteJSONLines[int])))
-	testkit.Equal(t, testkit.Must(rf.Reduce(numbers, rf.Collect[int]())), []int{-1, -2})
-	testkit.Equal(t, testkit.Must(os.Lstat(path)).Mode(), 0o660)
-	testkit.Equal(t, testkit.Must(os.Readlink(link)), "data.gz")
-}
+func TestWriteJSONLines(t *testing.T) {
+	var out strings.Builder
+	testkit.Must(rf.Reduce(source.Of("<a>", "two\nlines"), rf.WriteJSONLines[string](&out)))
+	testkit.Equal(t, out.String(), "\"<a>\"\n\"two\\nlines\"\n")
 
-func TestAFullDiskIsAnErrorEvenIfTheWriterIgnoresIt(t *testing.T) {
-	if _, err := os.Stat("/dev/full"); err != nil {
-		t.Skip(err)
-	}
-	careless := rf.ToFile("/dev/full", func(w io.Writer) rf.Reducer[int, int] {
-		return rf.Each(func(v int) error { _, _ = fmt.Fprintln(w, v); return nil })
-	})
-	testkit.Is(t, testkit.Err(rf.Reduce(source.Range(0, 10_000), careless)), syscall.ENOSPC, "/dev/full")
-}
-
-func TestToFileDoesNotReplaceRedirectedOutput(t *testing.T) {
-	path := testkit.File(t, "log", "old\n")
-	defer func(old *os.File) { os.Stdout = old }(os.Stdout)
-	os.Stdout = testkit.Must(os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0))
-	link := filepath.Join(t.TempDir(), "stdout")
-	if err := os.Symlink(path, link); err != nil {
-		t.Skip(err)
-	}
-	testkit.Must(rf.Reduce(source.Of(1), rf.ToFile(link, rf.WriteJSONLines[int])))
-	testkit.Must(fmt.Println("after"))
-	testkit.NoError(t, os.Stdout.Close())
-	testkit.Equal(t, string(testkit.Must(os.ReadFile(path))), "old\n1\nafter\n")
+	r, w := io.Pipe()
+	testkit.NoError(t, r.Close())
+	testkit.Is(t, testkit.Err(rf.Reduce(source.Of(1), rf.WriteJSONLines[int](w))), io.ErrClosedPipe)
+	testkit.Says(t, testkit.Err(rf.Reduce(source.Of(math.NaN()), rf.WriteJSONLines[float64](&out))), "NaN")
 }

@@ -2,18 +2,14 @@ package rf_test
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"math"
-	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/samber/lo"
-	"pgregory.net/rapid"
 
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/rf"
@@ -26,9 +22,12 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 
 var digits = []int{3, 1, 4, 1, 5, 9, 2, 6}
 
-func odd(v int) bool   { return v%2 == 1 }
-func mod3(v int) int   { return v % 3 }
-func zero() int        { return 0 }
+func odd(v int) bool { return v%2 == 1 }
+
+func mod3(v int) int { return v % 3 }
+
+func zero() int { return 0 }
+
 func add(a, b int) int { return a + b }
 
 // reducer checks what r makes of digits, and that it keeps the rules of a run.
@@ -104,15 +103,6 @@ func TestNumbersStayAccurate(t *testing.T) {
 	testkit.Equal(t, testkit.Must(rf.Reduce(source.Of(1, math.NaN(), 2), rf.Max[float64]())), math.NaN(), cmpopts.EquateNaNs())
 }
 
-func TestTopKIsAStableSort(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		values, k := rapid.SliceOfN(rapid.IntRange(0, 99), 0, 50).Draw(t, "values"), rapid.IntRange(0, 12).Draw(t, "k")
-		got := testkit.Must(rf.Reduce(source.Slice(values), rf.TopK(k, func(a, b int) int { return a/10 - b/10 })))
-		slices.SortStableFunc(values, func(a, b int) int { return b/10 - a/10 })
-		testkit.Equal(t, got, values[:min(k, len(values))])
-	})
-}
-
 func TestNestedReducersCloseOnEveryExit(t *testing.T) {
 	var ledger testkit.Ledger
 	testkit.EveryExit(t, ledger.Count, func(trip func() error) error {
@@ -125,41 +115,6 @@ func TestNestedReducersCloseOnEveryExit(t *testing.T) {
 		}
 		return err
 	})
-}
-
-func TestAccumulator(t *testing.T) {
-	first := rf.First[int]()
-	empty, stopped, later := first.Start(), first.Start(), first.Start()
-	testkit.Is(t, stopped.Step(1), rf.ErrStop)
-	testkit.Is(t, stopped.Step(2), rf.ErrStop)
-	testkit.Is(t, later.Step(3), rf.ErrStop)
-	testkit.Is(t, empty.Merge(stopped), rf.ErrStop)
-	testkit.Is(t, empty.Merge(later), rf.ErrStop)
-	testkit.Equal(t, testkit.Must(empty.Result()), 1)
-	testkit.NoError(t, empty.Close())
-	testkit.Says(t, testkit.Err(empty.Result()), "has ended")
-	testkit.Says(t, first.Start().Merge(later), "has ended")
-
-	serial := rf.New(zero, add)
-	testkit.Is(t, serial.Start().Merge(serial.Start()), xf.ErrNotParallel, "rf.New")
-}
-
-func TestSendEndsWithItsContext(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	ch := make(chan int)
-	go func() { <-ch; cancel() }()
-	testkit.Is(t, testkit.Err(rf.Reduce(source.Repeat(1), rf.Send(ctx, ch))), context.Canceled)
-}
-
-func TestWriteJSONLines(t *testing.T) {
-	var out strings.Builder
-	testkit.Must(rf.Reduce(source.Of("<a>", "two\nlines"), rf.WriteJSONLines[string](&out)))
-	testkit.Equal(t, out.String(), "\"<a>\"\n\"two\\nlines\"\n")
-
-	r, w := io.Pipe()
-	testkit.NoError(t, r.Close())
-	testkit.Is(t, testkit.Err(rf.Reduce(source.Of(1), rf.WriteJSONLines[int](w))), io.ErrClosedPipe)
-	testkit.Says(t, testkit.Err(rf.Reduce(source.Of(math.NaN()), rf.WriteJSONLines[float64](&out))), "NaN")
 }
 
 func TestBadArgumentsPanicByName(t *testing.T) {

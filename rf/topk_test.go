@@ -28,3 +28,12 @@ func TestASmallTopKAllocatesOnlyItsResult(t *testing.T) {
 		t.Errorf("%v allocations for %d groups", count, groups)
 	}
 }
+
+func TestTopKIsAStableSort(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		values, k := rapid.SliceOfN(rapid.IntRange(0, 99), 0, 50).Draw(t, "values"), rapid.IntRange(0, 12).Draw(t, "k")
+		got := testkit.Must(rf.Reduce(source.Slice(values), rf.TopK(k, func(a, b int) int { return a/10 - b/10 })))
+		slices.SortStableFunc(values, func(a, b int) int { return b/10 - a/10 })
+		testkit.Equal(t, got, values[:min(k, len(values))])
+	})
+}

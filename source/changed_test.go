@@ -125,3 +125,16 @@ func TestALogThatGrowsIsRead(t *testing.T) {
 		testkit.Equal(t, strings.TrimSpace(strings.Join(got, "\n")) == strings.TrimSpace(strings.Repeat("a line\n\n", n/2)), true)
 	}
 }
+
+func TestPartNoticesAChangedFile(t *testing.T) {
+	path := testkit.File(t, "a.txt", "1\n2\n3\n4\n")
+	parts := testkit.Must(source.Lines(source.File(path)).(rf.Splitter[string]).Split(2))
+	testkit.Equal(t, testkit.Holding(path), 0)
+
+	testkit.Rewrite(t, path, "1\n2\n3\n4\nappended\n")
+	testkit.Equal(t, testkit.Must(source.Collect(parts[1])), []string{"4"})
+	testkit.Rewrite(t, path, "1\n")
+	testkit.Says(t, testkit.Err(source.Collect(parts[0])), "cut short")
+	testkit.NoError(t, os.Rename(testkit.File(t, "b.txt", "1\n2\n3\n4\n"), path))
+	testkit.Says(t, testkit.Err(source.Collect(parts[0])), "replaced")
+}

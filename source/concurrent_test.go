@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -152,27 +153,6 @@ func TestAShutdownAtAnyInstantLosesNothing(t *testing.T) {
 	}
 }
 
-func TestUntil(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithTimeout(t.Context(), 5*ms)
-		defer cancel()
-		pages := source.Pages(t.Context(), func(ctx context.Context, page int) ([]int, int, error) {
-			return []int{page, page}, page + 1, testkit.Err(sleeping(ctx, 2))
-		})
-		slow := xf.Tap(func(int) { time.Sleep(4 * ms) })
-		testkit.Equal(t, timeline(t.Context(), source.Until(ctx, pages), slow), []string{"0@6", "0@10", "<nil>@10"})
-		testkit.Equal(t, timeline(t.Context(), source.Until(ctx, source.Repeat(1)), slow), []string{"<nil>@0"})
-
-		// A step's own error is not taken for the shutdown, and a cancelled run fails.
-		ctx, cancel = context.WithCancel(t.Context())
-		_, err := rf.Reduce(source.Until(ctx, source.Repeat(1)), rf.Each(func(int) error { cancel(); return ctx.Err() }))
-		testkit.Same(t, err, context.Canceled)
-		ctx, cancel = context.WithTimeout(t.Context(), 5*ms)
-		defer cancel()
-		testkit.Equal(t, timeline(ctx, source.Until(ctx, idleAfter()), slow), []string{"context deadline exceeded@5"})
-	})
-}
-
 func TestLiveSourcesKeepTheRules(t *testing.T) {
 	same := func(_ context.Context, v int) (int, error) { return v, nil }
 	gives(t, source.Concurrent(source.Range(0, 9), 2, same), lo.Range(9)...)
@@ -196,5 +176,42 @@ func TestLiveSourcesKeepTheRules(t *testing.T) {
 		"source.Concurrent: workers is 0": func() { source.Concurrent(source.Of(1), 0, same) },
 		"source.Batched: maxWait":         func() { source.Batched(source.Of(1), 1, 0) },
 		"source.Until: nil source":        func() { source.Until[int](t.Context(), nil) },
+	})
+}
+
+func TestAStopAfterALiveSourceIsNoCancellation(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for closeErr, want := range map[error]error{nil: nil, io.ErrClosedPipe: io.ErrClosedPipe} {
+			closing := xf.New(func() xf.Machine[int, int] {
+				return xf.Machine[int, int]{Step: func(v int) (int, bool, error) { return v, true, nil }, Close: func() error { return closeErr }}
+			})
+			src := source.FromPush(xf.Eduction(source.Range(0, 100), closing))
+			concurrent := source.Through(source.Concurrent(src, 2, sleeping), xf.Tap(func(int) { time.Sleep(time.Second) }))
+			batched := source.Through(source.Batched(src, 2, time.Hour), xf.Tap(func([]int) { time.Sleep(time.Second) }))
+			testkit.Same(t, testkit.Err(rf.Reduce(concurrent, rf.First[int]())), want)
+			testkit.Same(t, testkit.Err(rf.Reduce(batched, rf.First[[]int]())), want)
+		}
+	})
+}
+
+func TestAWorkersFailureStopsTheReading(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ch := make(chan int)
+		var received atomic.Bool
+		go func() {
+			ch <- 50
+			ch <- 1
+			time.Sleep(10 * ms) // by when the second has failed, and the first is still at work
+			select {
+			case ch <- 2:
+				received.Store(true)
+			case <-t.Context().Done():
+			}
+		}()
+		src := source.Concurrent(source.Chan(t.Context(), ch), 2, func(ctx context.Context, n int) (int, error) {
+			return n, cmp.Or(testkit.Err(sleeping(ctx, n)), lo.Ternary(n == 1, testkit.ErrBoom, nil))
+		})
+		testkit.Equal(t, timeline(t.Context(), src, xf.Identity[int]()), []string{"50@50", "boom@50"})
+		testkit.Equal(t, received.Load(), false)
 	})
 }

@@ -121,11 +121,18 @@ func TestANumberInAnAnyKeepsItsDigits(t *testing.T) {
 	}
 }
 
-func TestARunOfNULsIsNotCalledUTF16(t *testing.T) {
-	for _, content := range []string{"\x00\x001\n2\n", strings.Repeat("\x00", 5000) + "1\n2\n", "1\n2\x00\x00\x00\x00"} {
-		_, err := source.Collect(source.JSONLines[int](source.Text(content)))
-		testkit.Says(t, err, "run of NUL bytes", "remove them")
-		testkit.Equal(t, strings.Contains(err.Error(), "UTF-16"), false)
-		gives(t, source.JSONLines[int](source.Text(strings.ReplaceAll(content, "\x00", ""))), 1, 2)
+func TestLongNumbersKeepTheirDigits(t *testing.T) {
+	const line = `{"a":[1.5,{"id":1234567890123456789}],"big":1152921504606846976,"exact":9007199254740992,"tenth":0.10000000000000001}`
+	want := map[string]any{
+		"a": []any{1.5, map[string]any{"id": json.Number("1234567890123456789")}}, "big": json.Number("1152921504606846976"),
+		"exact": 9007199254740992.0, "tenth": 0.1,
 	}
+	gives(t, source.JSONLines[map[string]any](source.Text(line)), want)
+	gives(t, source.JSONArray[any](source.Text("["+line+", 7]")), any(want), 7.0)
+	type holder struct {
+		A     *[]any
+		Exact json.Number
+	}
+	gives(t, source.JSONLines[holder](source.Text(line)), holder{new(want["a"].([]any)), "9007199254740992"})
+	testkit.Says(t, testkit.Err(source.Collect(source.JSONLines[any](source.Text(line+" 1")))), "after top-level value")
 }

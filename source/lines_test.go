@@ -2,13 +2,9 @@ package source_test
 
 import (
 	"bytes"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -103,120 +99,5 @@ func TestEndlessLineIsRefused(t *testing.T) {
 	testkit.Says(t, err, "reader:2:", "MaxLineBytes")
 	if allocated := after.TotalAlloc - before.TotalAlloc; endless.Given > limit+1<<20 || allocated > limit*8/5 {
 		t.Fatalf("read %d bytes and allocated %d in all", endless.Given, allocated)
-	}
-}
-
-func TestFailuresHaveAPosition(t *testing.T) {
-	path := testkit.File(t, "numbers.txt", "1\n2\nx\n4\n")
-	lines, parse := source.Lines(source.File(path)), xf.TryMap(strconv.Atoi)
-	for _, src := range []source.Source[string]{
-		lines, source.WithContext(t.Context(), lines), source.Concat(source.Of("0"), lines), source.Through(lines, xf.Drop[string](1)),
-		source.FromPush(xf.Eduction(source.Lines(source.Text(path)), xf.MapcatSource(func(path string) source.Source[string] {
-			return source.Lines(source.File(path))
-		}))),
-	} {
-		for _, err := range []error{
-			testkit.Err(xf.Into(src, parse)),
-			testkit.Err(testkit.Pull[int](source.Through(src, parse).Pull())),
-			testkit.Err(xf.Fold(t.Context(), src, parse, rf.Sum[int](), xf.Parts(4))),
-		} {
-			at(t, err, 3, "x")
-			testkit.Is(t, err, strconv.ErrSyntax)
-			testkit.Equal(t, err.Error(), path+`:3: strconv.Atoi: parsing "x": invalid syntax`)
-		}
-	}
-}
-
-func TestFlushAndParallelAddNoPosition(t *testing.T) {
-	lines := source.Lines(source.Text(strings.Repeat("x\n", 100)))
-	flushed := xf.CompPull(xf.PartitionAll[string](1000), xf.Check(func([]string) error { return io.EOF }))
-	fail := xf.Check(func(string) error { return io.EOF })
-	for _, err := range []error{
-		testkit.Err(xf.Into(lines, flushed)),
-		testkit.Err(testkit.Pull[[]string](source.Through(lines, flushed).Pull())),
-		testkit.Err(xf.Into(lines, xf.Parallel(2, fail))),
-		testkit.Err(xf.Into(lines, xf.Comp(xf.Parallel(2, xf.Identity[string]()), fail))),
-		testkit.Err(rf.Reduce(lines, xf.Before(xf.Parallel(2, fail), rf.Count[string]()))),
-	} {
-		testkit.Same(t, err, io.EOF)
-	}
-}
-
-func TestBrokenInputs(t *testing.T) {
-	_, err := source.Collect(source.Lines(source.File("no/such/file")))
-	at(t, err, 0, "")
-	testkit.Is(t, err, fs.ErrNotExist)
-
-	zipped := testkit.Gzip("a\nb\n")
-	testkit.Says(t, testkit.Err(source.Collect(source.Lines(source.File(testkit.File(t, "a.txt", zipped))))), "Gzip()")
-	for size := range len(zipped) {
-		testkit.Is(t, testkit.Err(source.Collect(source.Lines(source.Text(zipped[:size]).Gzip()))), io.ErrUnexpectedEOF, "compressed data is cut short")
-	}
-
-	cut := source.Reader(io.MultiReader(strings.NewReader("whole\nbro"), iotest.ErrReader(testkit.ErrBoom)))
-	got, err := testkit.Pull[string](source.Lines(cut).Pull())
-	testkit.Equal(t, got, []string{"whole"})
-	testkit.Is(t, err, testkit.ErrBoom, "reader:2:")
-	testkit.Is(t, testkit.Err(source.Collect(source.Lines(cut))), source.ErrConsumed)
-}
-
-func TestFilesCloseOnEveryExit(t *testing.T) {
-	path := testkit.File(t, "a.txt", "1\n2\n3\n")
-	for _, run := range ways(source.JSONLines[int](source.File(path))) {
-		testkit.EveryExit(t, func() int { return testkit.Holding(path) }, run)
-	}
-}
-
-func TestPartNoticesAChangedFile(t *testing.T) {
-	path := testkit.File(t, "a.txt", "1\n2\n3\n4\n")
-	parts := testkit.Must(source.Lines(source.File(path)).(rf.Splitter[string]).Split(2))
-	testkit.Equal(t, testkit.Holding(path), 0)
-
-	testkit.Rewrite(t, path, "1\n2\n3\n4\nappended\n")
-	testkit.Equal(t, testkit.Must(source.Collect(parts[1])), []string{"4"})
-	testkit.Rewrite(t, path, "1\n")
-	testkit.Says(t, testkit.Err(source.Collect(parts[0])), "cut short")
-	testkit.NoError(t, os.Rename(testkit.File(t, "b.txt", "1\n2\n3\n4\n"), path))
-	testkit.Says(t, testkit.Err(source.Collect(parts[0])), "replaced")
-}
-
-func TestProgressCountsStoredBytes(t *testing.T) {
-	content := "\uFEFF" + strings.Repeat("line\n", 50_000)
-	for name, stored := range map[string]string{"a.txt": content, "a.gz": testkit.Gzip(content)} {
-		var last []int64
-		in := source.File(testkit.File(t, name, stored)).Progress(func(read, total int64) { last = []int64{read, total} })
-		for _, run := range ways(source.Lines(in)) {
-			last = nil
-			testkit.NoError(t, run(func() error { return nil }))
-			testkit.Equal(t, last, []int64{int64(len(stored)), int64(len(stored))})
-		}
-	}
-}
-
-func TestJSONLines(t *testing.T) {
-	type event struct {
-		ID   int
-		Tags []string
-	}
-	content := "\uFEFF" + `{"id":1,"tags":["a"]}` + "\r\n \r\n" + `{"ID":2}`
-	gives(t, source.JSONLines[event](source.File(testkit.File(t, "a.jsonl", content))), event{1, []string{"a"}}, event{2, nil})
-	gives(t, source.JSONLines[*event](source.Text("null")), nil)
-
-	for bad, remedy := range map[string]string{
-		`{"id":`: "one whole JSON value", `{} {}`: "one whole JSON value", "{}\r{}": `Separator("\r")`, "{\x00}\x00": "UTF-16",
-		`{"id":"1,5"}`: "cannot unmarshal", "{\"tags\":[\"\xe9\"]}": "Encoding", "null": "pointer",
-	} {
-		in := source.Text("{}\n" + bad + "\n{}")
-		_, err := source.Collect(source.JSONLines[event](in))
-		at(t, err, 2, bad)
-		testkit.Says(t, err, remedy)
-
-		handled := func(result error) source.Source[event] {
-			return source.JSONLines[event](in, source.OnError(func(*source.Error) error { return result }))
-		}
-		gives(t, handled(nil), event{}, event{})
-		gives(t, handled(rf.ErrStop), event{})
-		_, err = source.Collect(handled(errors.ErrUnsupported))
-		at(t, err, 2, bad)
 	}
 }

@@ -10,7 +10,9 @@ import (
 	"testing"
 
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/xf"
 )
 
 // inTree moves to a new folder with the given files. An entry "a>b" is a symbolic link from a to b.
@@ -139,4 +141,34 @@ func TestATableWithALogIsRefused(t *testing.T) {
 	})
 	t.Chdir("lake/delta/y=1")
 	testkit.Says(t, testkit.Err(found("**")), "delta is a Delta")
+}
+
+func linesOf(in source.Input) source.Source[string] { return source.Lines(in) }
+
+func TestFiles(t *testing.T) {
+	gives(t, source.Files("testdata/app-*", linesOf), "plain", "gzip", "bzip2")
+
+	dir := t.TempDir()
+	src := source.Files(filepath.Join(dir, "*.gz"), func(in source.Input) source.Source[string] {
+		return source.Through(source.Lines(in), xf.TakeWhile(func(line string) bool { return line != "end" }))
+	})
+	for _, drive := range drivers(t.Context(), src) {
+		testkit.Is(t, testkit.Err(drive()), fs.ErrNotExist, "*.gz: no file matches")
+	}
+	for _, name := range []string{"c", "a", "b"} {
+		testkit.Rewrite(t, filepath.Join(dir, name+".gz"), testkit.Gzip(name+"\nend\nx\n"))
+	}
+	gives(t, src, "a", "b", "c")
+	testkit.Equal(t, len(testkit.Must(src.(rf.Splitter[string]).Split(0))), 3)
+	testkit.EveryExit(t, func() int { return testkit.Holding(dir) }, ways(src)["folded"])
+	testkit.Says(t, testkit.Panic(func() { source.Files("[", linesOf) }), "source.Files", "malformed")
+}
+
+func TestFilesMatchesHiddenFilesOnlyByTheirDot(t *testing.T) {
+	dir := filepath.Dir(testkit.File(t, "a.txt", "a"))
+	testkit.Rewrite(t, filepath.Join(dir, "._a.txt"), "hidden")
+	for pattern, want := range map[string]string{"*": "a", "*.txt": "a", "?*": "a", ".*": "hidden"} {
+		files := source.Files(filepath.Join(dir, pattern), func(in source.Input) source.Source[string] { return source.Lines(in) })
+		testkit.Equal(t, testkit.Must(rf.Reduce(files, rf.Join(" "))), want)
+	}
 }

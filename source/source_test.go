@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"math"
 	"runtime"
 	"slices"
@@ -126,45 +125,6 @@ func TestCursorOpensLateAndReleasesEarly(t *testing.T) {
 	testkit.Equal(t, ledger.Count(), 0)
 }
 
-func TestIteratorsReportAFailure(t *testing.T) {
-	src := source.FromSeq2(func(yield func(int, error) bool) { _ = yield(1, nil) && yield(2, io.EOF) && yield(3, nil) })
-	var errs []error
-	for _, err := range src.All() {
-		errs = append(errs, err)
-	}
-	testkit.Equal(t, len(errs), 2)
-	testkit.NoError(t, errs[0])
-	testkit.Same(t, errs[1], io.EOF)
-
-	seq, failure := src.Seq()
-	testkit.Equal(t, slices.Collect(seq), []int{1})
-	testkit.Is(t, failure(), io.EOF)
-	next, stop := iter.Pull(seq)
-	next()
-	stop()
-	testkit.NoError(t, failure())
-
-	testkit.Is(t, testkit.Panic(func() { _ = slices.Collect(src.MustSeq()) }), io.EOF)
-}
-
-func TestWithContextFailsOnceDone(t *testing.T) {
-	for way := range ways(source.Of(0)) {
-		ctx, cancel := context.WithCancel(t.Context())
-		err := ways(source.WithContext(ctx, source.Repeat(1)))[way](func() error { cancel(); return nil })
-		testkit.Same(t, err, context.Canceled)
-	}
-}
-
-type doubled struct{ source.Source[int] }
-
-func (d doubled) Reduce(step func(int) error) error {
-	return d.Source.Reduce(func(v int) error { return step(2 * v) })
-}
-
-func TestAnEmbeddersReduceIsUsed(t *testing.T) {
-	testkit.Equal(t, testkit.Must(source.Collect[int](doubled{source.Of(1, 2)})), []int{2, 4})
-}
-
 func TestBadArgumentsPanicByName(t *testing.T) {
 	testkit.Misuses(t, map[string]func(){
 		"source.New: nil func":        func() { source.New[int](nil) },
@@ -184,5 +144,16 @@ func at(t testkit.T, err error, line int, record string) {
 	placed, ok := errors.AsType[*source.Error](err)
 	if !ok || placed.Line != line || placed.Record != record {
 		t.Fatalf("got %#v, want a failure at line %d, %q", err, line, record)
+	}
+}
+
+// drivers returns every way to collect src under a context.
+func drivers[T any](ctx context.Context, src source.Source[T]) map[string]func() ([]T, error) {
+	id, all := xf.Identity[T](), rf.Collect[T]()
+	return map[string]func() ([]T, error){
+		"TransduceContext": func() ([]T, error) { return xf.TransduceContext(ctx, src, id, all) },
+		"Fold":             func() ([]T, error) { return xf.Fold(ctx, src, id, all) },
+		"WithContext":      func() ([]T, error) { return source.Collect(source.WithContext(ctx, src)) },
+		"pulled":           func() ([]T, error) { return testkit.Pull[T](source.WithContext(ctx, source.Concat(src)).Pull()) },
 	}
 }

@@ -1,7 +1,6 @@
 package xf_test
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"testing"
@@ -39,13 +38,6 @@ func TestByKeyReleasesAKeyThatHasStopped(t *testing.T) {
 	each := xf.Comp(tripwire[int](&ledger, func() error { return nil }), xf.Take[int](1))
 	open := testkit.Must(xf.Into(source.Range(0, 100), xf.Comp(xf.ByKey(double, each), xf.Map(func(int) int { return ledger.Count() }))))
 	testkit.Equal(t, open, slices.Repeat([]int{1}, 100))
-}
-
-func TestSortFunc(t *testing.T) {
-	stage(t, xf.SortFunc(cmp.Compare[int]), 1, 1, 2, 3, 4, 5, 5, 6, 9)
-	stage(t, xf.SortFunc(func(a, b int) int { return a%2 - b%2 }), 4, 2, 6, 3, 1, 1, 5, 9, 5)
-	byDecade := testkit.Must(xf.Into(source.Range(0, 1000), xf.SortFunc(func(a, b int) int { return decade(b) - decade(a) })))
-	testkit.Equal(t, byDecade[:11], []int{990, 991, 992, 993, 994, 995, 996, 997, 998, 999, 980})
 }
 
 func TestByKeyDoesNotKeepTheLineThatAKeyWasCutFrom(t *testing.T) {

@@ -2,11 +2,13 @@ package xf_test
 
 import (
 	"context"
+	"iter"
 	"sync"
 	"testing"
 	"testing/synctest"
 
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/merge"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
@@ -85,4 +87,41 @@ func TestFoldCancelsLaterPartsWhenCombiningEndsTheRun(t *testing.T) {
 		testkit.NoError(t, err)
 		testkit.Equal(t, seen, []int{20})
 	})
+}
+
+func TestCancellationIsSeenWhereNothingIsEmitted(t *testing.T) {
+	for reason, build := range map[string]func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]){
+		"source": func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]) {
+			return source.Through(source.Repeat(1), drop), xf.Identity[int]()
+		},
+		"expansion": func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]) {
+			return source.Of(1), xf.Comp(xf.Mapcat(func(v int) iter.Seq[int] { return source.Repeat(v).MustSeq() }), drop)
+		},
+		"merge": func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]) {
+			return merge.Interleave(source.Concat(source.Through(source.Slice(make([]int, 100)), drop))), xf.Identity[int]()
+		},
+		"suspended push": func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]) {
+			return merge.Interleave(source.FromPush(xf.Eduction(source.Repeat(1), drop))), xf.Identity[int]()
+		},
+		"nested source": func(drop xf.Pullable[int, int]) (rf.Reducible[int], xf.Transducer[int, int]) {
+			return source.Of(1), xf.MapcatSource(func(v int) rf.Reducible[int] { return xf.Eduction(source.Repeat(v), drop) })
+		},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			seen := 0
+			src, s := build(xf.Filter(func(int) bool {
+				if seen++; seen == 5 {
+					cancel()
+				}
+				return false
+			}))
+			for range 2 { // and the second run reads nothing
+				_, err := xf.TransduceContext(ctx, src, s, rf.Count[int]())
+				testkit.Same(t, err, context.Canceled)
+				testkit.Equal(t, seen, 5)
+			}
+		})
+	}
 }

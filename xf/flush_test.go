@@ -1,6 +1,7 @@
 package xf_test
 
 import (
+	"fmt"
 	"sync/atomic"
 	"testing"
 
@@ -63,4 +64,18 @@ func TestMergeReportsAFailedFlushOfBefore(t *testing.T) {
 	testkit.NoError(t, right.Step(1))
 	testkit.Is(t, left.Merge(right), testkit.ErrBoom)
 	testkit.NoError(t, left.Close())
+}
+
+func TestNothingFlushesIntoAStoppedReducer(t *testing.T) {
+	var d diary
+	got := testkit.Must(xf.Transduce(source.Of(1, 2), d.stage("a", 7, failOn(0, nil)), rf.First[int]()))
+	testkit.Equal(t, fmt.Sprint(got, " ", &d), "1 a1 close-a")
+}
+
+func TestCursorFlushesOnDemand(t *testing.T) {
+	var d diary
+	c := source.Through(source.Of[int](), xf.CompPull(d.stage("a", 7, failOn(0, nil)), d.stage("b", 8, failOn(0, nil)))).Pull()
+	v, _, _ := c.Next()
+	testkit.NoError(t, c.Close())
+	testkit.Equal(t, fmt.Sprint(v, " ", &d), "7 flush-a b7 close-a close-b")
 }

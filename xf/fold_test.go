@@ -6,7 +6,6 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -163,50 +162,6 @@ func TestFloatSumDoesNotDependOnWorkers(t *testing.T) {
 		return testkit.Must(xf.Fold(t.Context(), source.Range(1, 100_000), inverse, rf.Sum[float64](), xf.Workers(workers)))
 	}
 	testkit.Equal(t, sum(7), sum(1))
-}
-
-func TestParallelEqualsSerial(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		n := rapid.IntRange(0, 5000).Draw(t, "n")
-		end := rapid.SampledFrom([]error{nil, rf.ErrStop, io.EOF}).Draw(t, "end")
-		s := xf.CompPull3(xf.Check(failOn(rapid.IntRange(0, 5000).Draw(t, "at"), end)), xf.Filter(odd), xf.Map(double))
-		run := func(s xf.Transducer[int, int]) (got []int, err error) {
-			_, err = xf.Transduce(source.Range(0, n), s, rf.Each(func(v int) error { got = append(got, v); return nil }))
-			return got, err
-		}
-		want, wantErr := run(s)
-		got, gotErr := run(xf.Parallel(rapid.IntRange(1, 5).Draw(t, "workers"), s))
-		testkit.Same(t, gotErr, wantErr)
-		testkit.Equal(t, fmt.Sprint(got), fmt.Sprint(want))
-	})
-}
-
-func TestParallelSpreadsAFewSlowElements(t *testing.T) {
-	for _, quick := range []int{0, 5000} { // after which batches are large
-		synctest.Test(t, func(t *testing.T) {
-			began := time.Now() // on the bubble's clock, which only sleep moves
-			slow := xf.Tap(func(v int) {
-				if v >= quick {
-					time.Sleep(time.Second)
-				}
-			})
-			testkit.Must(xf.Into(source.Range(0, quick+8), xf.Parallel(4, slow)))
-			testkit.Equal(t, time.Since(began), 2*time.Second)
-		})
-	}
-}
-
-func TestParallelReadAheadIsBounded(t *testing.T) {
-	var read atomic.Int64
-	ahead := 0
-	s := xf.Comp(xf.Tap(func(int) { read.Add(1) }), xf.Parallel(2, xf.Identity[int]()))
-	testkit.Must(xf.Transduce(source.Range(0, 200_000), s, rf.Each(func(v int) error {
-		ahead = max(ahead, int(read.Load())-v)
-		return nil
-	})))
-	if ahead > 2*1024 {
-		t.Fatalf("read %d elements ahead", ahead)
-	}
 }
 
 func TestFoldTellsHowToDoWithoutParallel(t *testing.T) {

@@ -1,7 +1,6 @@
 package xf_test
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +9,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/rf"
@@ -51,21 +52,46 @@ func TestParallelDeliversWhatWasReadBeforeAFailure(t *testing.T) {
 	}
 }
 
-func TestMustSeq(t *testing.T) {
-	var d diary
-	stages := xf.CompPull8(d.stage("a", 7, failOn(0, nil)), xf.Identity[int](), xf.Identity[int](), xf.Identity[int](),
-		xf.Identity[int](), xf.Identity[int](), xf.Map(double), xf.PartitionAll[int](2))
-	seq := stages.MustSeq(slices.Values([]int{1, 2}))
-	testkit.Equal(t, slices.Collect(seq), [][]int{{2, 4}, {14}})
-	d = nil
-	for range seq {
-		break
-	}
-	testkit.Equal(t, d.String(), "a1 a2 close-a")
+func TestParallelEqualsSerial(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n := rapid.IntRange(0, 5000).Draw(t, "n")
+		end := rapid.SampledFrom([]error{nil, rf.ErrStop, io.EOF}).Draw(t, "end")
+		s := xf.CompPull3(xf.Check(failOn(rapid.IntRange(0, 5000).Draw(t, "at"), end)), xf.Filter(odd), xf.Map(double))
+		run := func(s xf.Transducer[int, int]) (got []int, err error) {
+			_, err = xf.Transduce(source.Range(0, n), s, rf.Each(func(v int) error { got = append(got, v); return nil }))
+			return got, err
+		}
+		want, wantErr := run(s)
+		got, gotErr := run(xf.Parallel(rapid.IntRange(1, 5).Draw(t, "workers"), s))
+		testkit.Same(t, gotErr, wantErr)
+		testkit.Equal(t, fmt.Sprint(got), fmt.Sprint(want))
+	})
+}
 
-	id := xf.Identity[int]()
-	failing := xf.CompPull7(id, id, id, id, id, id, xf.Check(failOn(1, io.EOF))).MustSeq(slices.Values([]int{1}))
-	if err := testkit.Panic(func() { _ = slices.Collect(failing) }); !errors.Is(err, io.EOF) {
-		t.Errorf("the loop panicked with %v, want %v", err, io.EOF)
+func TestParallelSpreadsAFewSlowElements(t *testing.T) {
+	for _, quick := range []int{0, 5000} { // after which batches are large
+		synctest.Test(t, func(t *testing.T) {
+			began := time.Now() // on the bubble's clock, which only sleep moves
+			slow := xf.Tap(func(v int) {
+				if v >= quick {
+					time.Sleep(time.Second)
+				}
+			})
+			testkit.Must(xf.Into(source.Range(0, quick+8), xf.Parallel(4, slow)))
+			testkit.Equal(t, time.Since(began), 2*time.Second)
+		})
+	}
+}
+
+func TestParallelReadAheadIsBounded(t *testing.T) {
+	var read atomic.Int64
+	ahead := 0
+	s := xf.Comp(xf.Tap(func(int) { read.Add(1) }), xf.Parallel(2, xf.Identity[int]()))
+	testkit.Must(xf.Transduce(source.Range(0, 200_000), s, rf.Each(func(v int) error {
+		ahead = max(ahead, int(read.Load())-v)
+		return nil
+	})))
+	if ahead > 2*1024 {
+		t.Fatalf("read %d elements ahead", ahead)
 	}
 }

@@ -1,6 +1,7 @@
 package xf_test
 
 import (
+	"cmp"
 	"io"
 	"iter"
 	"math"
@@ -20,7 +21,8 @@ func TestMain(m *testing.M) { testkit.Main(m) }
 var digits = []int{3, 1, 1, 4, 5, 9, 2, 6, 5}
 
 func double(v int) int { return 2 * v }
-func odd(v int) bool   { return v%2 == 1 }
+
+func odd(v int) bool { return v%2 == 1 }
 
 func failOn(bad int, err error) func(int) error {
 	return func(v int) error {
@@ -203,4 +205,11 @@ func TestBadArgumentsPanicByName(t *testing.T) {
 		"xf.Transduce: zero-value":   func() { _, _ = xf.Transduce(src, id, rf.Reducer[int, int]{}) },
 		"xf.New: the Machine has no": func() { _, _ = xf.Into(src, xf.New(func() (m xf.Machine[int, int]) { return m })) },
 	})
+}
+
+func TestSortFunc(t *testing.T) {
+	stage(t, xf.SortFunc(cmp.Compare[int]), 1, 1, 2, 3, 4, 5, 5, 6, 9)
+	stage(t, xf.SortFunc(func(a, b int) int { return a%2 - b%2 }), 4, 2, 6, 3, 1, 1, 5, 9, 5)
+	byDecade := testkit.Must(xf.Into(source.Range(0, 1000), xf.SortFunc(func(a, b int) int { return decade(b) - decade(a) })))
+	testkit.Equal(t, byDecade[:11], []int{990, 991, 992, 993, 994, 995, 996, 997, 998, 999, 980})
 }

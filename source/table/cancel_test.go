@@ -33,3 +33,22 @@ func TestCancelledPartDoesNotSkimToItsStart(t *testing.T) {
 	testkit.Is(t, secondPart(cancel), context.Canceled)
 	testkit.Equal(t, testkit.Holding(path), 0)
 }
+
+func TestCancellationIsSeenAmongRecordsThatAreNotRows(t *testing.T) {
+	const size = 8 << 20
+	for _, top := range []string{"", "a,b\n", "a\n"} {
+		for _, filler := range []string{"\n", "#\n", ",\n"} {
+			ctx, cancel := context.WithCancel(t.Context())
+			var read int64
+			in := source.Text(top + strings.Repeat(filler, size/len(filler))).Progress(func(n, _ int64) {
+				if read = n; n > 200_000 {
+					cancel()
+				}
+			})
+			_, err := xf.TransduceContext(ctx, table.Rows(in, table.Comment("#")), xf.Identity[table.Row](), rf.Count[table.Row]())
+			if cancel(); err != context.Canceled || read > 400_000 {
+				t.Errorf("%q and then %q: got %v after %d bytes", top, filler, err, read)
+			}
+		}
+	}
+}

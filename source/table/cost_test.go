@@ -1,8 +1,9 @@
 package table_test
 
 import (
-	"context"
+	"fmt"
 	"io"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -12,34 +13,6 @@ import (
 	"github.com/transduce/transduce/source/table"
 	"github.com/transduce/transduce/xf"
 )
-
-func TestCancellationIsSeenAmongRecordsThatAreNotRows(t *testing.T) {
-	const size = 8 << 20
-	for _, top := range []string{"", "a,b\n", "a\n"} {
-		for _, filler := range []string{"\n", "#\n", ",\n"} {
-			ctx, cancel := context.WithCancel(t.Context())
-			var read int64
-			in := source.Text(top + strings.Repeat(filler, size/len(filler))).Progress(func(n, _ int64) {
-				if read = n; n > 200_000 {
-					cancel()
-				}
-			})
-			_, err := xf.TransduceContext(ctx, table.Rows(in, table.Comment("#")), xf.Identity[table.Row](), rf.Count[table.Row]())
-			if cancel(); err != context.Canceled || read > 400_000 {
-				t.Errorf("%q and then %q: got %v after %d bytes", top, filler, err, read)
-			}
-		}
-	}
-}
-
-func TestAHeaderFarDownIsStillFound(t *testing.T) {
-	headers := 0
-	path := testkit.File(t, "in.csv", strings.Repeat(strings.Repeat(" ", 1023)+"\n", 9<<10)+"a,b\n1,2\n")
-	src := table.Rows(source.File(path), table.OnHeader(func([]string) error { headers++; return nil }))
-	got := testkit.Must(xf.Fold(t.Context(), src, xf.Map(describe), rf.Collect[string]()))
-	testkit.Equal(t, got, []string{`9218: ["1" "2"]`})
-	testkit.Equal(t, headers, 1)
-}
 
 func TestALargeHeaderAndRowAreCopiedFewTimes(t *testing.T) {
 	const size = 15 << 20
@@ -68,21 +41,74 @@ func TestFoldReadsTrailingRecordsFewTimes(t *testing.T) {
 	}
 }
 
-func TestAStoppingOnHeaderIsCalledOnce(t *testing.T) {
-	calls := 0
-	rows := table.Rows(source.File(testkit.File(t, "in.csv", "a\n1\n")), table.OnHeader(func([]string) error { calls++; return rf.ErrStop }))
-	for _, src := range []source.Source[table.Row]{rows, source.FromPush(rows), source.Concat(rows), source.WithContext(t.Context(), rows)} {
-		calls = 0
-		got := testkit.Must(xf.Fold(t.Context(), src, xf.Identity[table.Row](), rf.Frequencies[table.Row]()))
-		testkit.Equal(t, []any{calls, len(got), got == nil}, []any{1, 0, false})
-	}
-}
-
 func TestAWriterForEachGroupStartsSmall(t *testing.T) {
 	const groups = 2000
 	row := firstRow("a\n1\n")
 	writers := rf.GroupBy(func(i int) int { return i }, rf.On(func(int) table.Row { return row }, table.Write(io.Discard)))
 	if each := testkit.Allocated(func() { testkit.Must(rf.Reduce(source.Range(0, groups), writers)) }) / groups; each > 8<<10 {
 		t.Errorf("allocated %d bytes for each group of one row", each)
+	}
+}
+
+type visit struct {
+	City, Page string
+	Millis     float64
+}
+
+// visits returns a file in which a new city begins every 100 rows.
+func visits(t *testing.T, n int) source.Input {
+	text := []byte("City,Page,Millis\n")
+	for i := range n {
+		text = fmt.Appendf(text, "city%d,/a/page/%d,%d.5\n", i/100, i, i%1000)
+	}
+	return source.File(testkit.File(t, "visits.csv", string(text)))
+}
+
+func TestStructsAllocateFarLessThanOnceARow(t *testing.T) {
+	const n = 20_000
+	src := table.Structs[visit](visits(t, n))
+	if got := testing.AllocsPerRun(2, func() { testkit.Must(rf.Reduce(src, rf.Count[visit]())) }); got > n/5 {
+		t.Errorf("got %.0f allocations for %d rows, want at most %d", got, n, n/5)
+	}
+}
+
+// holdsAtMost checks how much memory the result of r keeps alive.
+func holdsAtMost[T, R any](t *testing.T, limit int, src source.Source[T], r rf.Reducer[T, R]) {
+	t.Helper()
+	testkit.LiveHeap() // The first collection leaves pooled buffers alive.
+	before := testkit.LiveHeap()
+	result := testkit.Must(rf.Reduce(src, r))
+	testkit.LiveHeap()
+	if got := testkit.LiveHeap() - before; got > limit {
+		t.Errorf("got %d bytes kept alive, want at most %d", got, limit)
+	}
+	runtime.KeepAlive(result)
+}
+
+func TestKeptStringsKeepLittleAlive(t *testing.T) {
+	const cities = 2000
+	in := visits(t, 100*cities)
+	structs, shared := table.Structs[visit](in), table.Rows(in, table.ShareBlocks())
+	city := func(v visit) string { return v.City }
+	holdsAtMost(t, 400*cities, structs, rf.On(city, xf.Before(xf.Dedupe[string](), rf.Collect[string]())))
+	holdsAtMost(t, 150*cities, structs, rf.GroupBy(city, rf.Count[visit]()))
+	holdsAtMost(t, 150*cities, shared, rf.GroupBy(func(r table.Row) string { return r.Get("City") }, rf.Count[table.Row]()))
+	type key struct {
+		N     int
+		Names [1]string
+	}
+	holdsAtMost(t, 150*cities, structs, rf.GroupBy(func(v visit) key { return key{1, [1]string{v.City}} }, rf.Count[visit]()))
+	holdsAtMost(t, 150*cities, shared, rf.CountBy(func(r table.Row) key { return key{1, [1]string{r.Get("City")}} }))
+}
+
+func TestAllocationsPerRow(t *testing.T) {
+	const n = 40_000
+	in := source.Text("id,city,note\n" + strings.Repeat("1234,Oslo,\"quoted, and long enough to matter\"\n", n))
+	perRow := func(opts ...table.Option) float64 {
+		size := rf.SumBy(func(row table.Row) int { return len(row.Get("note")) + int(testkit.Must(row.Float("id"))) })
+		return testing.AllocsPerRun(2, func() { testkit.Must(rf.Reduce(table.Rows(in, opts...), size)) }) / n
+	}
+	if own, shared := perRow(), perRow(table.ShareBlocks()); own > 1.01 || shared > 0.02 {
+		t.Fatalf("%v allocations a row, and %v with ShareBlocks", own, shared)
 	}
 }

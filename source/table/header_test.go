@@ -7,8 +7,10 @@ import (
 	"testing"
 
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table"
+	"github.com/transduce/transduce/xf"
 )
 
 func TestATableAboveTheRequiredHeaderIsRefused(t *testing.T) {
@@ -58,4 +60,39 @@ func TestAHeaderOfNumbersRoundTrips(t *testing.T) {
 	}
 	const years = "country,2019,2020\nNorway,5,6\n"
 	testkit.Equal(t, testkit.Must(written(testkit.Must(rows(years)))), years)
+}
+
+func TestARunOfNULsAboveTheHeaderIsNotCalledUTF16(t *testing.T) {
+	for _, count := range []int{2, 5000} {
+		for _, opts := range []options{nil, {table.Require("id")}} {
+			_, err := everyWay(t, strings.Repeat("\x00", count)+"id,amount\n1,10\n", opts...)
+			testkit.Says(t, err, "run of NUL bytes")
+			testkit.Equal(t, strings.Contains(err.Error(), "UTF-16"), false)
+		}
+	}
+}
+
+func TestAHeaderFarDownIsStillFound(t *testing.T) {
+	headers := 0
+	path := testkit.File(t, "in.csv", strings.Repeat(strings.Repeat(" ", 1023)+"\n", 9<<10)+"a,b\n1,2\n")
+	src := table.Rows(source.File(path), table.OnHeader(func([]string) error { headers++; return nil }))
+	got := testkit.Must(xf.Fold(t.Context(), src, xf.Map(describe), rf.Collect[string]()))
+	testkit.Equal(t, got, []string{`9218: ["1" "2"]`})
+	testkit.Equal(t, headers, 1)
+}
+
+func TestAStoppingOnHeaderIsCalledOnce(t *testing.T) {
+	calls := 0
+	rows := table.Rows(source.File(testkit.File(t, "in.csv", "a\n1\n")), table.OnHeader(func([]string) error { calls++; return rf.ErrStop }))
+	for _, src := range []source.Source[table.Row]{rows, source.FromPush(rows), source.Concat(rows), source.WithContext(t.Context(), rows)} {
+		calls = 0
+		got := testkit.Must(xf.Fold(t.Context(), src, xf.Identity[table.Row](), rf.Frequencies[table.Row]()))
+		testkit.Equal(t, []any{calls, len(got), got == nil}, []any{1, 0, false})
+	}
+}
+
+func TestOnHeaderSeesATableWithNoRows(t *testing.T) {
+	var names []string
+	testkit.Must(rows("a;a\n", table.OnHeader(func(header []string) error { names = header; return nil })))
+	testkit.Equal(t, names, []string{"a", "a_2"})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table"
+	"github.com/transduce/transduce/xf"
 )
 
 func fromJSON(object string) table.Row {
@@ -55,4 +56,15 @@ func TestJSONRefusesTextThatIsNotUTF8(t *testing.T) {
 		}
 	}
 	testkit.Says(t, json.Unmarshal([]byte("{\"a\":\"\xff\"}"), new(table.Row)), "UTF-8")
+}
+
+func TestRowsFromJSON(t *testing.T) {
+	src := source.JSONLines[table.Row](source.Text("{\"b\":true,\"a\":1}\n{\"a\":\"x\"}\n"))
+	_, err := xf.Into(src, xf.TryMap(func(row table.Row) (int64, error) { return row.Int("a") }))
+	testkit.Says(t, err, `text:2: column "a"`)
+	testkit.Equal(t, testkit.Must(xf.Into(src, xf.Map(table.Row.String))), []string{"{b:true a:1}", "{a:x}"})
+	var row table.Row
+	testkit.Says(t, json.Unmarshal([]byte(`{"a":[1]}`), &row), `"a" is an object or an array`)
+	testkit.Says(t, json.Unmarshal([]byte(`[{}]`), &row), "JSONArray")
+	testkit.Says(t, row.UnmarshalJSON([]byte(`{"a":1`)), "EOF")
 }

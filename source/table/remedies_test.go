@@ -129,16 +129,6 @@ func TestWhatHasOneMeaningNeedsNoOption(t *testing.T) {
 	}
 }
 
-func TestAFooterIsFoundInALongFile(t *testing.T) {
-	const n = 30_000
-	in := source.File(testkit.File(t, "in.csv", "a,b\n"+strings.Repeat("1,2\n", n)))
-	for _, footer := range []int{1, 7, 20_000} {
-		src := table.Rows(in, table.SkipFooter(footer))
-		testkit.Equal(t, testkit.Must(rf.Reduce(src, rf.Count[table.Row]())), n-footer)
-		testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), src, xf.Identity[table.Row](), rf.Count[table.Row](), xf.Parts(7))), n-footer)
-	}
-}
-
 func TestTheFirstRemedyForAFieldIsRight(t *testing.T) {
 	replacing := func(pairs ...string) table.Option { return table.Respell("v", strings.NewReplacer(pairs...).Replace) }
 	whole := func(row table.Row) (any, error) { return row.Int("v") }
@@ -184,16 +174,6 @@ func TestTheFirstRemedyForAFieldIsRight(t *testing.T) {
 			testkit.Equal(t, firstRow(content, tc.follow...).Get("v"), tc.field)
 		})
 	}
-}
-
-func TestTimesWithOneMeaning(t *testing.T) {
-	const midnight, seven = "2026-01-31 00:00:00 +0000 UTC", "2026-01-31 10:00:00 +0300 +0300"
-	spelled(t, table.Row.Time, map[string]string{
-		"2026/01/31": midnight, "31 Jan 2026": midnight, "31-JAN-2026": midnight, "January 31, 2026": midnight, "2026/1/31 00:00": midnight,
-	})
-	spelled(t, table.Row.Time, map[string]string{
-		"2026-01-31 10:00:00 UTC+03:00": seven, "2026-01-31 10:00:00 GMT+03:00": seven, "2026-01-31 10:00:00 +0300 UTC": seven,
-	}, table.TimeLayout("2006-01-02 15:04:05 MST-07:00", "2006-01-02 15:04:05 -0700 MST"))
 }
 
 func TestWordsForNoValue(t *testing.T) {
@@ -247,4 +227,14 @@ func TestTrimmingWithOtherOptions(t *testing.T) {
 			t.Errorf("%s: got %q and %v, want %q", tc.reason, got, err, tc.want)
 		}
 	}
+}
+
+func TestTheRemedyForARespelledColumnAddsToItsFunc(t *testing.T) {
+	type row struct{ V float64 }
+	read := func(f func(string) string) (row, error) {
+		return rf.Reduce(table.Structs[row](source.Text("k,v\na,($3.50)\n"), table.Respell("v", f)), rf.First[row]())
+	}
+	noDollar, noBrackets := strings.NewReplacer("$", "").Replace, strings.NewReplacer("(", "-", ")", "").Replace
+	testkit.Says(t, testkit.Err(read(noDollar)), `after its Respell, "(3.50)"`, `also apply (strings.NewReplacer("(", "-", ")", "").Replace)`)
+	testkit.Equal(t, testkit.Must(read(func(s string) string { return noBrackets(noDollar(s)) })), row{-3.5})
 }

@@ -183,12 +183,6 @@ func TestOnErrorGetsEachBadRow(t *testing.T) {
 	testkit.Equal(t, testkit.Must(xf.Into(source.Slice(got), xf.Map(table.Row.Line))), []int{3, 5, 8})
 }
 
-func TestOnHeaderSeesATableWithNoRows(t *testing.T) {
-	var names []string
-	testkit.Must(rows("a;a\n", table.OnHeader(func(header []string) error { names = header; return nil })))
-	testkit.Equal(t, names, []string{"a", "a_2"})
-}
-
 func TestBrokenLastRowIsNeverDelivered(t *testing.T) {
 	var content strings.Builder
 	for i := range 300 {
@@ -247,18 +241,6 @@ func TestTableClosesOnEveryExit(t *testing.T) {
 			testkit.Err(xf.Fold(context.Background(), src, xf.Identity[table.Row](), rf.Count[table.Row](), xf.Parts(3))),
 		)
 	})
-}
-
-func TestAllocationsPerRow(t *testing.T) {
-	const n = 40_000
-	in := source.Text("id,city,note\n" + strings.Repeat("1234,Oslo,\"quoted, and long enough to matter\"\n", n))
-	perRow := func(opts ...table.Option) float64 {
-		size := rf.SumBy(func(row table.Row) int { return len(row.Get("note")) + int(testkit.Must(row.Float("id"))) })
-		return testing.AllocsPerRun(2, func() { testkit.Must(rf.Reduce(table.Rows(in, opts...), size)) }) / n
-	}
-	if own, shared := perRow(), perRow(table.ShareBlocks()); own > 1.01 || shared > 0.02 {
-		t.Fatalf("%v allocations a row, and %v with ShareBlocks", own, shared)
-	}
 }
 
 func TestBadArgumentsPanicByName(t *testing.T) {

@@ -2,7 +2,7 @@ package table_test
 
 import (
 	"fmt"
-	"runtime"
+	"net/netip"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +13,7 @@ import (
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table"
 	"github.com/transduce/transduce/xf"
+	"github.com/transduce/transduce/xf/xftest"
 )
 
 var lastOfJanuary = time.Date(2026, 1, 31, 0, 0, 0, 0, time.UTC)
@@ -184,57 +185,6 @@ func TestAUsersMethodIsCalledInTurn(t *testing.T) {
 	testkit.Equal(t, witnessed, []string{"a", "1", "b", "2", "c", "3"})
 }
 
-type visit struct {
-	City, Page string
-	Millis     float64
-}
-
-// visits returns a file in which a new city begins every 100 rows.
-func visits(t *testing.T, n int) source.Input {
-	text := []byte("City,Page,Millis\n")
-	for i := range n {
-		text = fmt.Appendf(text, "city%d,/a/page/%d,%d.5\n", i/100, i, i%1000)
-	}
-	return source.File(testkit.File(t, "visits.csv", string(text)))
-}
-
-func TestStructsAllocateFarLessThanOnceARow(t *testing.T) {
-	const n = 20_000
-	src := table.Structs[visit](visits(t, n))
-	if got := testing.AllocsPerRun(2, func() { testkit.Must(rf.Reduce(src, rf.Count[visit]())) }); got > n/5 {
-		t.Errorf("got %.0f allocations for %d rows, want at most %d", got, n, n/5)
-	}
-}
-
-// holdsAtMost checks how much memory the result of r keeps alive.
-func holdsAtMost[T, R any](t *testing.T, limit int, src source.Source[T], r rf.Reducer[T, R]) {
-	t.Helper()
-	testkit.LiveHeap() // The first collection leaves pooled buffers alive.
-	before := testkit.LiveHeap()
-	result := testkit.Must(rf.Reduce(src, r))
-	testkit.LiveHeap()
-	if got := testkit.LiveHeap() - before; got > limit {
-		t.Errorf("got %d bytes kept alive, want at most %d", got, limit)
-	}
-	runtime.KeepAlive(result)
-}
-
-func TestKeptStringsKeepLittleAlive(t *testing.T) {
-	const cities = 2000
-	in := visits(t, 100*cities)
-	structs, shared := table.Structs[visit](in), table.Rows(in, table.ShareBlocks())
-	city := func(v visit) string { return v.City }
-	holdsAtMost(t, 400*cities, structs, rf.On(city, xf.Before(xf.Dedupe[string](), rf.Collect[string]())))
-	holdsAtMost(t, 150*cities, structs, rf.GroupBy(city, rf.Count[visit]()))
-	holdsAtMost(t, 150*cities, shared, rf.GroupBy(func(r table.Row) string { return r.Get("City") }, rf.Count[table.Row]()))
-	type key struct {
-		N     int
-		Names [1]string
-	}
-	holdsAtMost(t, 150*cities, structs, rf.GroupBy(func(v visit) key { return key{1, [1]string{v.City}} }, rf.Count[visit]()))
-	holdsAtMost(t, 150*cities, shared, rf.CountBy(func(r table.Row) key { return key{1, [1]string{r.Get("City")}} }))
-}
-
 func TestAFieldNeverGuessesItsColumn(t *testing.T) {
 	type optional struct {
 		V int `csv:"amount,optional"`
@@ -258,4 +208,66 @@ func TestNamesThatDifferInCaseMayShareAColumn(t *testing.T) {
 func TestAnOffsetWithSecondsIsWrittenAsUTC(t *testing.T) {
 	noon := time.Date(1970, 1, 1, 12, 0, 0, 0, time.FixedZone("MMT", -2670))
 	testkit.Equal(t, encoded(struct{ At time.Time }{noon}), "At\n1970-01-01T12:44:30Z\n")
+}
+
+// hex decodes itself, so it must get its field as it is.
+type hex int
+
+func (h hex) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%x.", int(h)), nil }
+
+func (h *hex) UnmarshalText(text []byte) error {
+	n, err := strconv.ParseInt(string(text[:len(text)-1]), 16, 0)
+	*h = hex(n)
+	return err
+}
+
+type cents uint16
+
+type order struct {
+	ID      cents      `csv:"id"`
+	Note    string     `csv:"note"`
+	Amount  *float64   `csv:"amount"`
+	Count   int        `csv:"count,omitempty"`
+	Sent    *time.Time `csv:"sent"`
+	Paid    bool
+	Code    hex
+	Host    netip.Addr
+	Ignored string `csv:"-"`
+}
+
+var orders = []order{
+	{1, " a ", new(1.5), 2, new(time.Date(2026, 2, 1, 0, 0, 0, 0, time.UTC)), true, 0x10, netip.MustParseAddr("192.0.2.1"), ""},
+	{ID: 2},
+}
+
+func TestStructs(t *testing.T) {
+	const content = "Orders, \"May\n\nextra; ID ;Note;AMOUNT;count;sent;paid;code;host\n" +
+		"x; 1 ; a ;1,5;2;2026-02-01; TRUE;10.;192.0.2.1\nx;70000;;;;;false;0.;\nx;2;;;;;false;0.;\n"
+	for _, in := range inputs(t, content) {
+		skip := table.OnError(func(*source.Error) error { return nil })
+		testkit.NoError(t, xftest.CheckSource(table.Structs[order](in, table.DecimalComma(), skip), orders))
+		_, err := rf.Reduce(table.Structs[order](in, table.DecimalComma()), rf.Count[order]())
+		testkit.Says(t, err, `in.csv:5: column "id"`, "70000")
+	}
+	testkit.Says(t, testkit.Err(rf.Reduce(table.Structs[order](source.Text("id,note\n")), rf.Count[order]())), `no column "amount"`)
+
+	type odd struct{ C chan int }
+	testkit.Says(t, testkit.Panic(func() { table.Structs[odd](source.Text("c\n1\n")) }), "unsupported type")
+}
+
+func TestAFieldTakesTheFile(t *testing.T) {
+	type row struct {
+		File string `csv:",file"`
+		Line int    `csv:",line"`
+		N    int
+	}
+	in, want := source.Text("file,n\nother,7\n"), row{"text", 2, 7}
+	testkit.Equal(t, testkit.Must(rf.Reduce(table.Structs[row](in), rf.First[row]())), want)
+	testkit.Equal(t, testkit.Must(table.Decode[row](testkit.Must(rf.Reduce(table.Rows(in), rf.First[table.Row]())))), want)
+	testkit.Says(t, testkit.Panic(func() {
+		table.Structs[struct {
+			N    int
+			File int `csv:",file"`
+		}](in)
+	}), "must be a string")
 }

@@ -93,3 +93,22 @@ func TestNumbersAreWrittenAsPeopleReadThem(t *testing.T) {
 	testkit.Equal(t, testkit.Must(written(refunds, table.ForSpreadsheet(), table.WriteDelimiter(';'))),
 		"\uFEFFa;b;c\n"+`"-1.234,5";"-1 234";"'+47 22 33"`+"\n")
 }
+
+func TestWhatCouldBeMisreadRoundTrips(t *testing.T) {
+	for _, header := range [][]string{{"a", "b"}, {"a;x", "b"}, {"a,x", " b"}, {"1.5", "2.5"}, {"# a", " b"}, {"n"}} {
+		same := table.NewRow(header, header)
+		once := testkit.Must(rows(testkit.Must(written([]table.Row{same, same}))))
+		twice := testkit.Must(rows(testkit.Must(written(once)))) // which copies rows where it can
+		testkit.Equal(t, len(twice), 2)
+		testkit.Equal(t, twice[1].Map(), same.Map())
+	}
+	shouting := testkit.Must(rows("A,B\n1,2\na,b\n", table.Rename(strings.ToLower)))
+	testkit.Equal(t, testkit.Must(written(shouting)), "a,b\n1,2\n\"a\",\"b\"\n")
+}
+
+func TestForSpreadsheetCoversEveryStartOfAFormula(t *testing.T) {
+	for _, field := range []string{"＝1", "＋1", "－1", "＠A", "\n=1", "\nx", "\x00=1"} {
+		out := testkit.Must(written([]table.Row{table.NewRow([]string{"a", "b"}, []string{"x", field})}, table.ForSpreadsheet()))
+		testkit.Equal(t, firstRow(out).Get("b"), "'"+field)
+	}
+}
