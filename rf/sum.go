@@ -6,17 +6,24 @@ import (
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/reducers"
+	"github.com/transduce/transduce/internal/value/memo"
 )
 
 // Sum adds up integers or floats. The sum of no elements is 0. A sum of integers is exact, and fails if the
 // total does not fit in T; what it passes through on the way need not fit. Floats are added in float64, since a
 // float32 sum soon loses the small ones. For a decimal type, use [New] with its Add method.
 func Sum[T number]() Reducer[T, T] {
-	if isFloat[T]() {
-		return sumOfFloats[T]()
-	}
-	return sumOfIntegers[T]()
+	sum, _ := sumOfType.Get(T(0), func() (any, error) {
+		if isFloat[T]() {
+			return sumOfFloats[T](), nil
+		}
+		return sumOfIntegers[T](), nil
+	})
+	return sum.(Reducer[T, T])
 }
+
+// sumOfType has the Sum of each type, by its zero, which spares a short run the making of one.
+var sumOfType memo.Map[any, any]
 
 // SumBy is the [Sum] of f(element).
 func SumBy[T any, N number](f func(T) N) Reducer[T, N] {

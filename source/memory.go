@@ -20,35 +20,41 @@ func Of[T any](vs ...T) Source[T] { return slice("source.Of", vs) }
 func Slice[T any](s []T) Source[T] { return slice("source.Slice", s) }
 
 func slice[T any](name string, s []T) Source[T] {
-	open := func(*cancel.Scope) (sources.Cursor[T], error) { return sources.Items(s), nil }
-	return inMemory(name, open, uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
-		return sources.StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error { return in.StepAll(scope, s[from:to]) })
+	// Each func does its work only when it is called, since most runs over a slice are short and use one.
+	return wrap(name, sources.Source[T]{
+		Open: func(scope *cancel.Scope) (sources.Cursor[T], error) {
+			return sources.StopOnUntil(func(*cancel.Scope) (sources.Cursor[T], error) { return sources.Items(s), nil })(scope.InMemory())
+		},
+		Push: func(scope *cancel.Scope, in stages.Consumer[T]) error { return pushSlice(scope.InMemory(), in, s) },
+		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
+			return spans(req, uint64(len(s)), func(from, to uint64) sources.Pusher[T] {
+				return func(scope *cancel.Scope, in stages.Consumer[T]) error { return pushSlice(scope, in, s[from:to]) }
+			}), nil
+		},
 	})
 }
 
-// inMemory returns the source of size elements that are all at hand, any span of which part pushes.
-func inMemory[T any](name string, open sources.Opener[T], size uint64, part func(from, to uint64) sources.Pusher[T]) Source[T] {
-	push := part(0, size)
-	return wrap(name, sources.Source[T]{
-		Open: func(scope *cancel.Scope) (sources.Cursor[T], error) {
-			return sources.StopOnUntil(open)(scope.InMemory())
-		},
-		Push: func(scope *cancel.Scope, in stages.Consumer[T]) error { return push(scope.InMemory(), in) },
-		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
-			// Elements may be slow, so even a few get a part each.
-			count := min(max(size>>16, 64), 4096)
-			if req.MaxParts > 0 {
-				count = min(uint64(req.MaxParts), sources.PartLimit)
-			} else if req.Size == sources.MediumParts {
-				count = min(max(size>>15, 64), math.MaxInt32)
-			} else if req.Size == sources.SmallParts {
-				count = min(max(size>>13, 64), math.MaxInt32)
-			}
-			n := int(max(min(count, size), 1))
-			return sources.NumberedParts(n, func(i int) sources.Pusher[T] {
-				return part(sources.PartStart(size, n, i), sources.PartStart(size, n, i+1))
-			}), nil
-		},
+func pushSlice[T any](scope *cancel.Scope, in stages.Consumer[T], s []T) error {
+	if !scope.CanEnd() {
+		return in.StepAll(scope, s)
+	}
+	return sources.StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error { return in.StepAll(scope, s) })(scope, in)
+}
+
+// spans returns the parts of size elements that are all at hand, any span of which part pushes.
+func spans[T any](req sources.Request, size uint64, part func(from, to uint64) sources.Pusher[T]) iter.Seq[sources.Part[T]] {
+	// Elements may be slow, so even a few get a part each.
+	count := min(max(size>>16, 64), 4096)
+	if req.MaxParts > 0 {
+		count = min(uint64(req.MaxParts), sources.PartLimit)
+	} else if req.Size == sources.MediumParts {
+		count = min(max(size>>15, 64), math.MaxInt32)
+	} else if req.Size == sources.SmallParts {
+		count = min(max(size>>13, 64), math.MaxInt32)
+	}
+	n := int(max(min(count, size), 1))
+	return sources.NumberedParts(n, func(i int) sources.Pusher[T] {
+		return part(sources.PartStart(size, n, i), sources.PartStart(size, n, i+1))
 	})
 }
 
@@ -59,9 +65,26 @@ type integer interface {
 // Range returns the integers i with from <= i < to, in order. xf.Fold can read it in parallel.
 func Range[T integer](from, to T) Source[T] {
 	to = max(from, to)
-	// Both the size and the bounds are right even where they wrap around.
-	return inMemory("source.Range", count(from, to).Open, uint64(to)-uint64(from), func(start, end uint64) sources.Pusher[T] {
-		return count(from+T(start), from+T(end)).Push
+	open, push := count(from, to).Open, pushRange(from, to)
+	return wrap("source.Range", sources.Source[T]{
+		Open: func(scope *cancel.Scope) (sources.Cursor[T], error) { return open(scope.InMemory()) },
+		Push: func(scope *cancel.Scope, in stages.Consumer[T]) error { return push(scope.InMemory(), in) },
+		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
+			// Both the size and the bounds are right even where they wrap around.
+			return spans(req, uint64(to)-uint64(from), func(start, end uint64) sources.Pusher[T] { return pushRange(from+T(start), from+T(end)) }), nil
+		},
+	})
+}
+
+//go:noinline
+func pushRange[T integer](from, to T) sources.Pusher[T] {
+	return sources.StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) (err error) {
+		for i, step := from, in.Step; i != to && err == nil; i++ {
+			if err = step(i); err == nil && !scope.Quiet() {
+				err = scope.Check()
+			}
+		}
+		return err
 	})
 }
 
