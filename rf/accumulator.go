@@ -16,7 +16,7 @@ type Accumulator[T, R any] struct {
 // Start begins a run. End it with [Accumulator.Result], and defer [Accumulator.Close] in case you return
 // before that.
 func (r Reducer[T, R]) Start() *Accumulator[T, R] {
-	reducer := r.valid("rf.Reducer.Start")
+	reducer := valid("rf.Reducer.Start", r)
 	return &Accumulator[T, R]{reducer.Start(reducers.Env{Scope: cancel.New()}), &reducer}
 }
 
@@ -43,7 +43,7 @@ func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 	if err := a.acc.Failure(); err != nil {
 		return nil, err
 	}
-	data, err := save(a.reducer.Traits(), a.describe, a.acc.Serialize)
+	data, err := save(a.reducer.Traits, a.describe, a.acc.Serialize)
 	return data, inFunc("rf.Accumulator.MarshalBinary", err)
 }
 
@@ -53,8 +53,8 @@ func (a *Accumulator[T, R]) MarshalBinary() ([]byte, error) {
 // what it compares.
 func (r Reducer[T, R]) Resume(data []byte) (*Accumulator[T, R], error) {
 	const fn = "rf.Reducer.Resume"
-	a := &Accumulator[T, R]{reducer: new(r.valid(fn))}
-	err := load(a.reducer.Traits(), a.describe, data, func(c reducers.StateCodec) { a.acc = reducers.Restore(a.reducer, c) })
+	a := &Accumulator[T, R]{reducer: new(valid(fn, r))}
+	err := load(a.reducer.Traits, a.describe, data, func(c reducers.StateCodec) { a.acc = reducers.Restore(a.reducer, c) })
 	if err == nil {
 		return a, nil
 	} else if a.acc != nil {

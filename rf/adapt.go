@@ -48,8 +48,8 @@ func same[T any](v T) T { return v }
 
 // adapt changes what goes into r and what comes out. If it finishes, out calls a user's func.
 func adapt[T, U, R, S any](fn string, inner Reducer[U, R], finishes bool, in func(stages.Consumer[U]) stages.Consumer[T], out func(R, error) (S, error)) Reducer[T, S] {
-	r := inner.valid(fn)
-	traits := r.Traits()
+	r := valid(fn, inner)
+	traits := r.Traits
 	traits.Name, traits.Finishes = stages.Call(fn, traits.Name), traits.Finishes || finishes
 	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
 		return &adapted[T, U, R, S]{r.States(env, at), in, out}

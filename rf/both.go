@@ -61,9 +61,9 @@ func Field[T, S, R any](at func(*S) *R, r Reducer[T, R]) StructField[T, S] {
 }
 
 func newField[T, S, R any](fn string, place func(*S) *R, r Reducer[T, R]) StructField[T, S] {
-	inner := r.valid(fn)
+	inner := valid(fn, r)
 	return StructField[T, S]{
-		traits: inner.Traits(),
+		traits: inner.Traits,
 		place:  func(s *S) any { return place(s) },
 		start: func(env reducers.Env, at *int) branch[T, S] {
 			return &fieldRuns[T, S, R]{reducers.NewStoppable(inner, env, at), place}
@@ -114,7 +114,7 @@ func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
 	traits, spares := stages.Traits{Batchable: true}, new(sync.Pool)
 	names := make([]string, len(fields))
 	for i, field := range fields {
-		traits, names[i] = traits.Then(field.traits, name), field.traits.Name
+		traits, names[i] = stages.Chain(traits, field.traits, name), field.traits.Name
 	}
 	traits.Name = stages.Call(name, names...)
 	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {

@@ -24,12 +24,12 @@ import (
 func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
 	const fn = "rf.Chunked"
 	arg.AtLeast(1, size, fn, "size")
-	name, c := stages.Call(fn, each.String(), then.String()), chunking[T, C]{size, each.valid(fn)}
+	name, c := stages.Call(fn, each.String(), then.String()), chunking[T, C]{size, valid(fn, each)}
 	if !mayBeBorrowed(reflect.TypeFor[T](), map[reflect.Type]bool{}) {
-		return asReducer(reducers.Named(name, reducers.InOrder(fn, reducers.Before(name, c.stage(nil), then.valid(fn)), 1)))
+		return asReducer(reducers.Named(name, reducers.InOrder(fn, reducers.Before(name, c.stage(nil), valid(fn, then)), 1)))
 	}
-	ordered := reducers.InOrder(fn, then.valid(fn), size)
-	return asReducer(reducers.New(c.stage(nil).Then(ordered.Traits(), name), func(env reducers.Env, at *int) reducers.States[T, R] {
+	ordered := reducers.InOrder(fn, valid(fn, then), size)
+	return asReducer(reducers.New(stages.Chain(c.stage(nil).Traits, ordered.Traits, name), func(env reducers.Env, at *int) reducers.States[T, R] {
 		stage := c.stage(nil)
 		if env.Fold != nil {
 			shared := reducers.Share(env, func() *openChunk[T, C] { return &openChunk[T, C]{chunking: c, scope: env.Scope} })
@@ -49,8 +49,8 @@ func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Redu
 func ChunkedUpTo[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
 	const fn = "rf.ChunkedUpTo"
 	arg.AtLeast(1, size, fn, "size")
-	chunks := chunking[T, C]{size, each.valid(fn)}.stage(nil)
-	return asReducer(reducers.Before(stages.Call(fn, each.String(), then.String()), chunks, reducers.InOrder(fn, then.valid(fn), size)))
+	chunks := chunking[T, C]{size, valid(fn, each)}.stage(nil)
+	return asReducer(reducers.Before(stages.Call(fn, each.String(), then.String()), chunks, reducers.InOrder(fn, valid(fn, then), size)))
 }
 
 // A chunking says to emit the result of each for every size elements.
@@ -61,7 +61,7 @@ type chunking[T, C any] struct {
 
 // stage returns the stage that does so. It fills shared, or if that is nil a chunk of its own in each run.
 func (c chunking[T, C]) stage(shared *openChunk[T, C]) stages.Stage[T, C] {
-	return stages.Stage[T, C]{Traits: stages.Traits{Err: c.each.Traits().Err}, Bind: func(hooks *stages.Hooks, next stages.Consumer[C]) stages.Consumer[T] {
+	return stages.Stage[T, C]{Traits: stages.Traits{Err: c.each.Traits.Err}, Bind: func(hooks *stages.Hooks, next stages.Consumer[C]) stages.Consumer[T] {
 		open := shared
 		if open == nil {
 			open = &openChunk[T, C]{chunking: c, scope: hooks.Scope}

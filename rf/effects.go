@@ -66,5 +66,5 @@ func WriteJSONLines[T any](w io.Writer) Reducer[T, int] {
 		return func(buf []byte, v *T) ([]byte, error) { return encoder.AppendLine(buf, plan, mem.To(v)) }
 	}}
 	// The buffer is small, since each group has its own.
-	return asReducer(reducers.Writer[T]{Name: fn, To: w, BufferBytes: 4 << 10, Begin: func(*T) reducers.Format[T] { return format }}.Reducer())
+	return asReducer(reducers.FromWriter(reducers.Writer[T]{Name: fn, To: w, BufferBytes: 4 << 10, Begin: func(*T) reducers.Format[T] { return format }}))
 }

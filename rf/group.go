@@ -31,5 +31,5 @@ func Groups[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer[
 
 func grouping[T any, K comparable, R, S any](fn string, key func(T) K, r Reducer[T, R], result func(*groups.Groups[T, K, R]) (S, error)) Reducer[T, S] {
 	arg.Func(key != nil, fn)
-	return asReducer(groups.Reducer(fn, key, r.valid(fn), result))
+	return asReducer(groups.Reducer(fn, key, valid(fn, r), result))
 }

@@ -10,5 +10,5 @@ import "github.com/transduce/transduce/internal/engine/reducers"
 // elements must be safe to keep, and a failure of r may have no line number. Put InOrder around a
 // [GroupBy], and not inside it. Its state cannot be merged or stored.
 func InOrder[T, R any](r Reducer[T, R]) Reducer[T, R] {
-	return asReducer(reducers.InOrder("rf.InOrder", r.valid("rf.InOrder"), 1))
+	return asReducer(reducers.InOrder("rf.InOrder", valid("rf.InOrder", r), 1))
 }

@@ -48,21 +48,23 @@ func asReducer[T, R any](r reducers.Reducer[T, R]) Reducer[T, R] {
 	return Reducer[T, R]{stages.NewBox(r)}
 }
 
-func basic[T, S, R any](l reducers.Basic[T, S, R]) Reducer[T, R] { return asReducer(l.Reducer()) }
+func basic[T, S, R any](l reducers.Basic[T, S, R]) Reducer[T, R] {
+	return asReducer(reducers.FromBasic(l))
+}
 
 // itself is the result of a reducer whose state is its result.
 func itself[S any](s *S) (S, error) { return *s, nil }
 
 // String names the reducer and those inside it, as in "rf.GroupBy(rf.Count)".
-func (r Reducer[T, R]) String() string { return stages.Unbox(r).Traits().Name }
+func (r Reducer[T, R]) String() string { return stages.Unbox(r).Traits.Name }
 
 // renamed returns r, which is made of other reducers, under the name of the function that users call.
 func renamed[T, R any](name string, r Reducer[T, R]) Reducer[T, R] {
-	return asReducer(reducers.Named(name, stages.Unbox(r)))
+	return asReducer(reducers.Named(name, *stages.Unbox(r)))
 }
 
 // valid returns the insides of r, which was passed to fn.
-func (r Reducer[T, R]) valid(fn string) reducers.Reducer[T, R] { return reducers.Of[T, R](fn, r) }
+func valid[T, R any](fn string, r Reducer[T, R]) reducers.Reducer[T, R] { return reducers.Of(fn, r) }
 
 // New returns the reducer that starts from init() and replaces its value with
 // step(value, element). Each run calls init, so step may change the value in
@@ -99,7 +101,9 @@ func custom[T, R any](name string, init func() R, step func(*reducers.Slots[R]) 
 		if combine != nil {
 			l.Merge = func(left, right *R) { *left = combine(*left, *right) }
 		}
-		return reducers.Combinable(l.Reducer(), with)
+		r := reducers.FromBasic(l)
+		r.WithCombine = with
+		return r
 	}
 	return asReducer(with(nil))
 }
@@ -113,14 +117,14 @@ func custom[T, R any](name string, init func() R, step func(*reducers.Slots[R]) 
 func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) Reducer[T, R] {
 	const fn = "rf.Reducer.WithCombine"
 	arg.Func(combine != nil, fn)
-	combining, ok := r.valid(fn).WithCombine(combine)
-	arg.Check(ok, fn, "call it directly on the result of rf.New or rf.Try, before that goes into another reducer; it was called on "+combining.Traits().Name)
-	return asReducer(combining)
+	inner := valid(fn, r)
+	arg.Check(inner.WithCombine != nil, fn, "call it directly on the result of rf.New or rf.Try, before that goes into another reducer; it was called on "+inner.Traits.Name)
+	return asReducer(inner.WithCombine(combine))
 }
 
 // Reduce runs r over the elements of src. A stop is not an error. After a
 // failure the result is the zero value.
 func Reduce[T, R any](src Reducible[T], r Reducer[T, R]) (R, error) {
 	arg.Check(src != nil, "rf.Reduce", "nil source")
-	return drive.Reduce(cancel.New(), sources.Of[T](src), r.valid("rf.Reduce"))
+	return drive.Reduce(cancel.New(), sources.Of[T](src), valid("rf.Reduce", r))
 }

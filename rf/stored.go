@@ -72,7 +72,7 @@ func load(traits stages.Traits, describe func(reducers.StateCodec), data []byte,
 
 // headerOf returns what precedes the state of a reducer, or why that cannot be stored.
 func headerOf(traits stages.Traits, describe func(reducers.StateCodec)) ([]byte, error) {
-	if notParallel := traits.CannotCombine(); notParallel != nil {
+	if notParallel := stages.CannotCombine(traits); notParallel != nil {
 		return nil, &unstorable{notParallel}
 	} else if traits.Err != nil {
 		return nil, traits.Err

@@ -44,13 +44,13 @@ func Route[T any, K comparable, R any](key func(T) K, r func(K) Reducer[T, R]) R
 	arg.Func(key != nil && r != nil, fn)
 	return asReducer(reducers.New(stages.Traits{Name: fn, Serial: &stages.NotParallel{Name: fn, Reducer: true}}, func(env reducers.Env, at *int) reducers.States[T, map[K]R] {
 		var latest K
-		return GroupBy(
+		return valid(fn, GroupBy(
 			func(v T) K {
 				latest = key(v)
 				return latest
 			},
 			using(fn, func(reducers.Env, *reducers.Resource) (Reducer[T, R], error) { return r(latest), nil }),
-		).valid(fn).States(env, at)
+		)).States(env, at)
 	}))
 }
 
@@ -102,13 +102,13 @@ func (s *uses[T, R]) openReducer(held *reducers.Resource) (inner reducers.Reduce
 	} else if err != nil {
 		return inner, err
 	}
-	inner = r.valid(s.name)
-	if fold, traits := s.env.Fold, inner.Traits(); fold != nil {
+	inner = valid(s.name, r)
+	if fold, traits := s.env.Fold, inner.Traits; fold != nil {
 		if fold.Keys = max(fold.Keys, traits.Keys); traits.Serial != nil {
 			return inner, fmt.Errorf("xf.Fold: inside %s, %w", s.name, traits.Serial)
 		}
 	}
-	return inner, inner.Traits().Err
+	return inner, inner.Traits.Err
 }
 
 func (s *uses[T, R]) Consumer() stages.Consumer[T] {

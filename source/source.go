@@ -146,13 +146,11 @@ func unwrap[T any](fn string, src Source[T]) sources.Source[T] {
 
 func (s *source[T]) sealed() {}
 
-func (s *source[T]) shape() sources.Source[T] { return sources.Of[T](rf.Reducible[T](s)) }
-
-func (s *source[T]) Pull() Cursor[T] { return sources.Pull(s.shape()) }
+func (s *source[T]) Pull() Cursor[T] { return sources.Pull(sources.Inside(&s.Handle).Open) }
 
 // loop yields the elements. It returns the failure of the run, and whether the loop ended early.
 func (s *source[T]) loop(yield func(T) bool) (broke bool, err error) {
-	err = s.shape().Push(cancel.New(), stages.Consumer[T]{Step: func(v T) error {
+	err = sources.Inside(&s.Handle).Push(cancel.New(), stages.Consumer[T]{Step: func(v T) error {
 		if broke = !yield(v); broke {
 			return rf.ErrStop
 		}
@@ -164,6 +162,7 @@ func (s *source[T]) loop(yield func(T) bool) (broke bool, err error) {
 	return broke, errs.Failure(err)
 }
 
+//go:noinline
 func (s *source[T]) All() iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		if broke, err := s.loop(func(v T) bool { return yield(v, nil) }); err != nil && !broke {
@@ -183,6 +182,7 @@ func (s *source[T]) Seq() (iter.Seq[T], func() error) {
 	return seq, func() error { return *latest.Load() }
 }
 
+//go:noinline
 func (s *source[T]) MustSeq() iter.Seq[T] {
 	return func(yield func(T) bool) {
 		if _, err := s.loop(yield); err != nil {

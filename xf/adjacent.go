@@ -22,7 +22,7 @@ import (
 func GroupAdjacent[T any, K comparable, R any](key func(T) K, r rf.Reducer[T, R]) Pullable[T, lo.Entry[K, R]] {
 	arg.Func(key != nil, "xf.GroupAdjacent")
 	each, traits := reducers.Of[T, R]("xf.GroupAdjacent", r), stateful("GroupAdjacent")
-	traits.Err = each.Traits().Err
+	traits.Err = each.Traits.Err
 	kind := keys.KindOf[K]()
 	return asPullable(stages.Stage[T, lo.Entry[K, R]]{Traits: traits, Bind: func(hooks *stages.Hooks, next stages.Consumer[lo.Entry[K, R]]) stages.Consumer[T] {
 		var current K

@@ -12,5 +12,5 @@ import (
 func Before[A, B, R any](t Transducer[A, B], r rf.Reducer[B, R]) rf.Reducer[A, R] {
 	const fn = "xf.Before"
 	stage, reducer := stages.StageOf(fn, t), reducers.Of[B, R](fn, r)
-	return stages.Pack[rf.Reducer[A, R]](reducers.Before(stages.Call(fn, stage.Name, reducer.Traits().Name), stage, reducer))
+	return stages.Pack[rf.Reducer[A, R]](reducers.Before(stages.Call(fn, stage.Name, reducer.Traits.Name), stage, reducer))
 }

@@ -61,7 +61,7 @@ func Fold[A, B, R any](ctx context.Context, src rf.Reducible[A], t Transducer[A,
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(&config)
 	}
-	if serial := stage.Then(reducer.Traits(), fn).Serial; serial != nil {
+	if serial := stages.Chain(stage.Traits, reducer.Traits, fn).Serial; serial != nil {
 		return result, fmt.Errorf("%s: %w", fn, serial)
 	}
 	from := sources.Of[A](src)

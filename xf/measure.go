@@ -3,7 +3,7 @@ package xf
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -152,11 +152,11 @@ func (s *sampler) publish() error {
 
 // clockCost returns how long an empty section seems to take.
 var clockCost = sync.OnceValue(func() time.Duration {
-	start, costs := time.Now(), make([]time.Duration, 101)
+	start, costs := time.Now(), make([]int, 101)
 	for i := range costs {
 		began := time.Since(start)
-		costs[i] = time.Since(start) - began
+		costs[i] = int(time.Since(start) - began)
 	}
-	slices.Sort(costs)
-	return costs[len(costs)/2]
+	sort.Ints(costs)
+	return time.Duration(costs[len(costs)/2])
 })

@@ -30,7 +30,7 @@ func Sessions[T any, K comparable, R any](key func(T) K, at func(T) time.Time, g
 	arg.Func(key != nil && at != nil, fn)
 	arg.Check(gap > 0, fn, "gap must be positive")
 	each, traits := reducers.Of[T, R](fn, r), stateful(fmt.Sprintf("Sessions(%v)", gap))
-	traits.Err = each.Traits().Err
+	traits.Err = each.Traits.Err
 	kind := keys.KindOf[K]()
 	return expander(traits, func(hooks *stages.Hooks, emit func(lo.Entry[K, Span[R]]) error) Sink[T] {
 		now := clock{fn: fn}

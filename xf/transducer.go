@@ -75,6 +75,8 @@ func (e Expanding[A, B]) Stateless() Expanding[A, B] {
 
 // MustSeq returns the outputs of p over in. The loop panics if a stage fails; to get
 // the error, use source.Through.
+//
+//go:noinline
 func (p Pullable[A, B]) MustSeq(in iter.Seq[A]) iter.Seq[B] {
 	// This is compiled for every Pullable that a program has, so it uses little that is generic.
 	bind := stages.StageOf("xf.Pullable.MustSeq", p).Bind

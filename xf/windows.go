@@ -39,7 +39,7 @@ func TimeWindows[T, R any](at func(T) time.Time, size, step time.Duration, r rf.
 	arg.Check(size > 0 && step > 0, fn, "size and step must be positive")
 	arg.Check((size-1)/step < maxOpenWindows, fn, "size may be at most 100,000 times step; use a longer step")
 	each, traits := reducers.Of[T, R](fn, r), stateful(fmt.Sprintf("TimeWindows(%v, %v)", size, step))
-	traits.Err = each.Traits().Err
+	traits.Err = each.Traits.Err
 	return expander(traits, func(hooks *stages.Hooks, emit func(Span[R]) error) Sink[T] {
 		now := clock{fn: fn}
 		var open list[openSpan[T, R]] // the oldest first

@@ -7,9 +7,12 @@ import "fmt"
 // Check panics, naming the function fn and the problem, unless ok.
 func Check(ok bool, fn, problem string) {
 	if !ok {
-		panic(fn + ": " + problem)
+		fail(fn, problem)
 	}
 }
+
+//go:noinline
+func fail(fn, problem string) { panic(fn + ": " + problem) }
 
 // Func panics unless ok, which tells whether fn was given every func it needs.
 func Func(ok bool, fn string) {
@@ -17,6 +20,8 @@ func Func(ok bool, fn string) {
 }
 
 // AtLeast panics if the argument called name is below least.
+//
+//go:noinline
 func AtLeast(least, value int, fn, name string) {
 	if value < least {
 		panic(fmt.Sprintf("%s: %s is %d, and must be at least %d", fn, name, value, least))

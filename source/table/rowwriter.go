@@ -120,6 +120,8 @@ type foundColumns struct {
 }
 
 // newWatcher is that of a reducers.Format.
+//
+//go:noinline
 func (f *foundColumns) newWatcher() func(*Row) func() {
 	var latest *columns
 	seen, left := make([]bool, len(f.found)), len(f.found)

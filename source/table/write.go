@@ -137,5 +137,5 @@ func planStructs(fn string, t reflect.Type, c *writeConfig) (encoder *cell.Encod
 }
 
 func writing[T any](name string, w io.Writer, begin func(first *T) reducers.Format[T]) rf.Reducer[T, int] {
-	return stages.Pack[rf.Reducer[T, int]](reducers.Writer[T]{Name: name, To: w, BufferBytes: 64 << 10, Begin: begin}.Reducer())
+	return stages.Pack[rf.Reducer[T, int]](reducers.FromWriter(reducers.Writer[T]{Name: name, To: w, BufferBytes: 64 << 10, Begin: begin}))
 }

@@ -22,10 +22,10 @@ import (
 // value that is not neutral, and a MarshalBinary method that loses some of the state.
 // For floats, pass cmpopts.EquateApprox.
 func CheckReducer[T, R any](r rf.Reducer[T, R], input []T, opts ...cmp.Option) error {
-	traits := reducers.Of[T, R]("xftest.CheckReducer", r).Traits()
+	traits := reducers.Of[T, R]("xftest.CheckReducer", r).Traits
 	c := &reducerCheck[T, R]{judge: newJudge(opts), r: r, input: input}
 	checks := []func() error{c.twice, c.interleaved, c.cut}
-	if traits.CannotCombine() == nil {
+	if stages.CannotCombine(traits) == nil {
 		checks = append(checks, c.split, c.resumed)
 	}
 	return firstFailure("reducer "+traits.Name, checks...)

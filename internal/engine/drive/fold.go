@@ -14,7 +14,7 @@ import (
 
 // Fold runs r over the parts of src, on so many workers. If maxParts is 0, the source chooses its parts.
 func Fold[T, R any](scope *cancel.Scope, src sources.Source[T], r reducers.Reducer[T, R], workers, maxParts int) (R, error) {
-	f := &folding[T, R]{reducer: r, scope: scope, shared: reducers.Fold{Workers: min(workers, sources.PartLimit), Keys: r.Traits().Keys}}
+	f := &folding[T, R]{reducer: r, scope: scope, shared: reducers.Fold{Workers: min(workers, sources.PartLimit), Keys: r.Traits.Keys}}
 	return f.fold(src, sources.Request{MaxParts: maxParts, Workers: f.shared.Workers})
 }
 
@@ -40,7 +40,7 @@ type foldPart[T, R any] struct {
 
 func (f *folding[T, R]) fold(src sources.Source[T], req sources.Request) (result R, err error) {
 	defer func() { _ = reducers.CloseIfStarted(f.total) }() // for a panic; Result closes otherwise
-	if f.reducer.Traits().Shared != nil {
+	if f.reducer.Traits.Shared != nil {
 		if f.total = f.reducer.Start(reducers.Env{Scope: f.scope, Fold: &f.shared}); f.total.Err() != nil {
 			return f.total.Result()
 		}

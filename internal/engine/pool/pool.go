@@ -125,6 +125,7 @@ func (p *Pool[T]) reserve() bool {
 	return false
 }
 
+//go:noinline
 func (p *Pool[T]) startWorker(work func(*Job[T]) error, own *share) {
 	p.wg.Go(func() {
 		var position int64
@@ -164,6 +165,7 @@ func (p *Pool[T]) giveUp(from int64) {
 	}
 }
 
+//go:noinline
 func (p *Pool[T]) from(position int64) iter.Seq[*T] {
 	return func(yield func(*T) bool) {
 		for i := position; i < p.queue.added.Load() && yield(&p.job(i).Value); i++ {

@@ -21,12 +21,12 @@ type Accumulator[T, R any] struct {
 }
 
 // Start begins a run.
-func (r Reducer[T, R]) Start(env Env) *Accumulator[T, R] {
-	a := &Accumulator[T, R]{err: r.traits.Err}
+func (r *Reducer[T, R]) Start(env Env) *Accumulator[T, R] {
+	a := &Accumulator[T, R]{err: r.Traits.Err}
 	if env.Fold == nil {
-		a.serial = r.traits.CannotCombine()
+		a.serial = stages.CannotCombine(r.Traits)
 	}
-	a.states = r.start(env, &a.slot)
+	a.states = r.States(env, &a.slot)
 	errs.CloseOnPanic(func() {
 		if a.consumer = a.states.Consumer(); a.err == nil {
 			a.err = a.states.Add()

@@ -37,10 +37,10 @@ type Slots[S any] struct {
 // Current returns the state that is being stepped.
 func (s *Slots[S]) Current() *S { return &s.all[*s.at] }
 
-// Reducer returns the reducer that l describes.
+// FromBasic returns the reducer that l describes.
 //
 //go:noinline
-func (l Basic[T, S, R]) Reducer() Reducer[T, R] {
+func FromBasic[T, S, R any](l Basic[T, S, R]) Reducer[T, R] {
 	traits := stages.Traits{Name: l.Name, Keys: l.Keys, Batchable: l.Batchable}
 	if l.Merge == nil {
 		traits.Serial = &stages.NotParallel{Name: l.Name, Reducer: true}

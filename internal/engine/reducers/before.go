@@ -8,7 +8,7 @@ import (
 
 // Before returns the reducer that passes its elements through s into r.
 func Before[A, B, R any](name string, s stages.Stage[A, B], r Reducer[B, R]) Reducer[A, R] {
-	return New(s.Then(r.traits, name), func(env Env, at *int) States[A, R] {
+	return New(stages.Chain(s.Traits, r.Traits, name), func(env Env, at *int) States[A, R] {
 		p := &piped[A, B, R]{stage: s, scope: env.Scope, at: at}
 		if env.Part != nil {
 			env.Part.OnEnd(p.flushAll) // before the inner reducer's, as stages flush first to last

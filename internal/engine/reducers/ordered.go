@@ -17,15 +17,15 @@ const leastBytes = 64
 // so many of the source's.
 func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R] {
 	traits := SharedTraits(name)
-	traits.Name, traits.Err = stages.Call(name, r.traits.Name), r.traits.Err
+	traits.Name, traits.Err = stages.Call(name, r.Traits.Name), r.Traits.Err
 	bytes := max(int(reflect.TypeFor[T]().Size()), min(elements, mostBytes/leastBytes)*leastBytes)
 	return New(traits, func(env Env, at *int) States[T, R] {
 		if env.Fold == nil {
-			return r.start(env, at)
+			return r.States(env, at)
 		}
 		total := Share(env, func() *ordered[T, R] {
 			env.Fold.Ordered = true
-			return &ordered[T, R]{States: r.start(Env{Scope: env.Scope}, at), scope: env.Scope, branch: env.branch}
+			return &ordered[T, R]{States: r.States(Env{Scope: env.Scope}, at), scope: env.Scope, branch: env.branch}
 		})
 		if env.Part == nil {
 			return total

@@ -8,9 +8,11 @@ import (
 
 // A Reducer is the recipe for States.
 type Reducer[T, R any] struct {
-	traits      stages.Traits
-	start       func(env Env, at *int) States[T, R]
-	withCombine func(func(left, right R) R) Reducer[T, R]
+	Traits stages.Traits
+	// States returns states with no slot yet. A reducer that wraps this one calls it if it passes on all the stops.
+	States func(env Env, at *int) States[T, R]
+	// WithCombine returns the reducer with a way to combine. It is nil for one that takes none.
+	WithCombine func(combine func(left, right R) R) Reducer[T, R]
 }
 
 // States holds any number of runs of one reducer, in slots that are numbered from
@@ -24,7 +26,7 @@ type States[T, R any] interface {
 	// Add starts a run in the next slot.
 	Add() error
 	// Consumer is called once. It steps the slot whose number is then in the variable
-	// that start was given.
+	// that Reducer.States was given.
 	Consumer() stages.Consumer[T]
 	// Queue is Consumer for elements whose slot is not known yet. It calls users' funcs at once, and keeps what they
 	// return for a Merge, in the shard whose number is in the variable for the slot. So it holds no element that a Step would not. Each call forgets what was kept
@@ -53,50 +55,31 @@ type Targets struct {
 
 // New returns the reducer whose runs begin with start.
 func New[T, R any](traits stages.Traits, start func(env Env, at *int) States[T, R]) Reducer[T, R] {
-	return Reducer[T, R]{traits: traits, start: start}
+	return Reducer[T, R]{Traits: traits, States: start}
 }
 
 // Of returns the reducer in b, which was passed to fn. It panics if there
 // is none.
-func Of[T, R any, B stages.Boxed[Reducer[T, R]]](fn string, b B) Reducer[T, R] {
-	r := stages.Unbox[Reducer[T, R]](b)
-	arg.Check(r.start != nil, fn, "zero-value reducer; make one with a function of package rf")
-	return r
+//
+//go:noinline
+func Of[T, R any](fn string, b stages.Boxed[Reducer[T, R]]) Reducer[T, R] {
+	r := stages.Unbox(b)
+	arg.Check(r.States != nil, fn, "zero-value reducer; make one with a function of package rf")
+	return *r
 }
-
-// Traits returns what is known of r before it runs.
-func (r Reducer[T, R]) Traits() stages.Traits { return r.traits }
 
 // Named returns r under another name. What its stored bytes hold is not changed.
 func Named[T, R any](name string, r Reducer[T, R]) Reducer[T, R] {
-	r.traits.Name = name
+	r.Traits.Name = name
 	return r
 }
-
-// Combinable returns r with the implementation of its WithCombine.
-func Combinable[T, R any](r Reducer[T, R], with func(func(left, right R) R) Reducer[T, R]) Reducer[T, R] {
-	r.withCombine = with
-	return r
-}
-
-// WithCombine returns r with a way to combine, and false if r takes none.
-func (r Reducer[T, R]) WithCombine(combine func(left, right R) R) (Reducer[T, R], bool) {
-	if r.withCombine == nil {
-		return r, false
-	}
-	return r.withCombine(combine), true
-}
-
-// States returns states of r with no slot yet, for a reducer that wraps r and
-// passes on all its stops.
-func (r Reducer[T, R]) States(env Env, at *int) States[T, R] { return r.start(env, at) }
 
 // NewStoppable is r.States for a reducer that goes on after r has stopped.
 func NewStoppable[T, R any](r Reducer[T, R], env Env, at *int) Stoppable[T, R] {
 	if env.Fold != nil && env.Part == nil {
 		env.branch = &branch{outer: env.branch}
 	}
-	return Stoppable[T, R]{States: r.start(env, at), neverStops: r.traits.NeverStops, branch: env.branch}
+	return Stoppable[T, R]{States: r.States(env, at), neverStops: r.Traits.NeverStops, branch: env.branch}
 }
 
 // Stoppable is States with a note of the slots that have stopped.

@@ -1,8 +1,6 @@
 package reducers
 
 import (
-	"slices"
-
 	"github.com/transduce/transduce/internal/engine/errs"
 )
 
@@ -92,12 +90,13 @@ func (rs *Resources) end(ok bool) error {
 	}
 	rs.list = nil
 	if len(files) > 0 {
-		beforeEnds = slices.Insert(beforeEnds, 0, ifOK(func() error { return files[0].Distinct(files) }))
+		beforeEnds = append([]func(bool) error{ifOK(func() error { return files[0].Distinct(files) })}, beforeEnds...)
 	}
-	steps := slices.Concat(beforeEnds, beforeRenames, rest)
+	steps := append(append(beforeEnds, beforeRenames...), rest...)
 	return errs.CloseInTurn(len(steps), ok, func(i int, ok bool) error { return steps[i](ok) })
 }
 
+//go:noinline
 func ifOK(step func() error) func(ok bool) error {
 	return func(ok bool) error {
 		if !ok {

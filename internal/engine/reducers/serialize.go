@@ -49,7 +49,7 @@ func (a *Accumulator[T, R]) Serialize(c StateCodec) {
 // Restore begins a run with the state that c reads. r must be able to combine.
 func Restore[T, R any](r *Reducer[T, R], c StateCodec) *Accumulator[T, R] {
 	a := new(Accumulator[T, R])
-	a.states = r.start(Env{}, &a.slot)
+	a.states = r.States(Env{}, &a.slot)
 	errs.CloseOnPanic(func() {
 		a.consumer = a.states.Consumer()
 		a.Serialize(c)

@@ -65,10 +65,10 @@ type notice struct {
 	written func()
 }
 
-// Reducer returns the reducer that w describes.
+// FromWriter returns the reducer that w describes.
 //
 //go:noinline
-func (w Writer[T]) Reducer() Reducer[T, int] {
+func FromWriter[T any](w Writer[T]) Reducer[T, int] {
 	return New(SharedTraits(w.Name), func(env Env, at *int) States[T, int] {
 		total := Share(env, func() *writing[T] { return &writing[T]{writer: &w, at: at, branch: env.branch} })
 		switch {

@@ -1,8 +1,8 @@
 package sources
 
 import (
+	"fmt"
 	"iter"
-	"reflect"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/cancel"
@@ -26,7 +26,10 @@ type Handle[T any, P Reducible[T]] struct {
 // NewHandle returns the handle of src.
 func NewHandle[T any, P Reducible[T]](src Source[T]) *Handle[T, P] { return &Handle[T, P]{src: src} }
 
-func (h *Handle[T, P]) source() Source[T] { return h.src }
+func (h *Handle[T, P]) source() *Source[T] { return &h.src }
+
+// Inside returns the source of h.
+func Inside[T any, P Reducible[T]](h *Handle[T, P]) *Source[T] { return &h.src }
 
 // String returns the name of the source.
 func (h *Handle[T, P]) String() string { return h.src.Name }
@@ -49,9 +52,12 @@ func (h *Handle[T, P]) Split(n int) (handles []P, _ error) {
 		return nil, err
 	}
 	name := "a part of " + h.src.Name
-	for part := range parts {
-		handles = append(handles, any(&Handle[T, P]{src: Source[T]{Name: name, Push: part.Push}, isPart: true}).(P))
-	}
+	parts(func(part Part[T]) bool {
+		handle := &Handle[T, P]{isPart: true}
+		handle.src.Name, handle.src.Push = name, part.Push
+		handles = append(handles, any(handle).(P))
+		return true
+	})
 	return handles, nil
 }
 
@@ -59,10 +65,10 @@ func (h *Handle[T, P]) Split(n int) (handles []P, _ error) {
 // its Reduce, behind a Gate, and its Split. Such a type can embed only an
 // interface of ours, which does not promote the method that is sought here.
 func Of[T any, P Reducible[T]](src P) Source[T] {
-	if own, ok := any(src).(interface{ source() Source[T] }); ok {
-		return own.source()
+	if own, ok := any(src).(interface{ source() *Source[T] }); ok {
+		return *own.source()
 	}
-	foreign := Source[T]{Name: reflect.TypeOf(src).String(), Push: StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error {
+	foreign := Source[T]{Name: fmt.Sprintf("%T", src), Push: StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error {
 		gate := stages.NewGate(scope, in.Step)
 		err := src.Reduce(gate.Step)
 		if gate.Err != nil && scope.HasNoLine() {

@@ -122,8 +122,8 @@ func (f *LazyCursor[T]) Cursor() Cursor[T] {
 // Pulled is the cursor that users get: a LazyCursor that closes itself after a panic.
 type Pulled[T any] struct{ lazy LazyCursor[T] }
 
-// Pull returns a cursor of s for a user.
-func Pull[T any](s Source[T]) *Pulled[T] { return &Pulled[T]{LazyCursor[T]{open: s.Open}} }
+// Pull returns a cursor for a user, which calls open at its first Next.
+func Pull[T any](open Opener[T]) *Pulled[T] { return &Pulled[T]{LazyCursor[T]{open: open}} }
 
 // Next returns the next element.
 func (p *Pulled[T]) Next() (v T, ok bool, err error) {

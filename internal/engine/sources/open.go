@@ -39,6 +39,8 @@ func UnderContext[T any](open func(context.Context) (Cursor[T], error)) Opener[T
 
 // Over returns the cursor that open gives, which reads something that release closes. It calls release after the
 // cursor's own Close, or at once if there is no cursor.
+//
+//go:noinline
 func Over[T any](release func() error, open func() (Cursor[T], error)) (c Cursor[T], err error) {
 	if errs.CloseOnPanic(func() { c, err = open() }, release); err != nil {
 		return Cursor[T]{}, errs.WithClose(err, release())

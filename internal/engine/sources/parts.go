@@ -84,6 +84,8 @@ func PartsOrFailure[T any](split func() (iter.Seq[Part[T]], error)) (parts iter.
 }
 
 // NumberedParts returns part(0) to part(n-1).
+//
+//go:noinline
 func NumberedParts[T any](n int, part func(i int) Pusher[T]) iter.Seq[Part[T]] {
 	return func(yield func(Part[T]) bool) {
 		for i := 0; i < n && yield(Part[T]{Push: part(i)}); i++ {
@@ -97,6 +99,8 @@ func Failing[T any](err error) Part[T] {
 }
 
 // OnePart returns push, which reads a whole source, as the only part.
+//
+//go:noinline
 func OnePart[T any](push Pusher[T]) iter.Seq[Part[T]] {
 	return func(yield func(Part[T]) bool) { yield(Part[T]{Push: push, MayWait: true}) }
 }

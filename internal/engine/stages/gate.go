@@ -22,6 +22,8 @@ type Gate[T any] struct {
 }
 
 // NewGate returns an open gate before next. It checks scope after each element.
+//
+//go:noinline
 func NewGate[T any](scope *cancel.Scope, next func(T) error) *Gate[T] {
 	g := new(Gate[T])
 	g.Step = func(v T) error {

@@ -40,8 +40,8 @@ const (
 	MergedKeys
 )
 
-// Then returns the traits of t followed by next, under the given name.
-func (t Traits) Then(next Traits, name string) Traits {
+// Chain returns the traits of t followed by next, under the given name.
+func Chain(t, next Traits, name string) Traits {
 	return Traits{
 		Name: name, Serial: cmp.Or(t.Serial, next.Serial), Shared: cmp.Or(t.Shared, next.Shared),
 		Err: cmp.Or(t.Err, next.Err), Keys: max(t.Keys, next.Keys), Batchable: t.Batchable && next.Batchable, Finishes: t.Finishes || next.Finishes,
@@ -49,7 +49,7 @@ func (t Traits) Then(next Traits, name string) Traits {
 }
 
 // CannotCombine returns what keeps a reducer's states from being merged or stored, or nil.
-func (t Traits) CannotCombine() *NotParallel { return cmp.Or(t.Serial, t.Shared) }
+func CannotCombine(t Traits) *NotParallel { return cmp.Or(t.Serial, t.Shared) }
 
 // A NotParallel is the ErrNotParallel of one stage or reducer.
 type NotParallel struct {
@@ -89,10 +89,12 @@ type Stage[A, B any] struct {
 }
 
 // Compose returns the stage that passes the outputs of s to t.
+//
+//go:noinline
 func Compose[A, B, C any](s Stage[A, B], t Stage[B, C]) Stage[A, C] {
 	first, second := s.Bind, t.Bind
 	return Stage[A, C]{
-		s.Then(t.Traits, s.Name+" > "+t.Name),
+		Chain(s.Traits, t.Traits, s.Name+" > "+t.Name),
 		func(r *Hooks, next Consumer[C]) Consumer[A] { return first(r, second(r, next)) },
 		func(w Watcher) Stage[A, C] { return Compose(Watch(s, w), Watch(t, w)) },
 	}
@@ -100,7 +102,9 @@ func Compose[A, B, C any](s Stage[A, B], t Stage[B, C]) Stage[A, C] {
 
 // StageOf returns the stage in b, which was passed to fn. It panics if there is
 // none.
+//
+//go:noinline
 func StageOf[A, B any](fn string, b Boxed[Stage[A, B]]) Stage[A, B] {
-	arg.Check(b != nil && b.unbox().Bind != nil, fn, "nil or zero-value stage; make one with a function of package xf")
-	return b.unbox()
+	arg.Check(b != nil && b.unbox() != nil, fn, "nil or zero-value stage; make one with a function of package xf")
+	return *b.unbox()
 }

@@ -39,6 +39,8 @@ func (p *Probe) Leave() {
 }
 
 // Watch returns s with each of its stages watched by w. It is compiled for every stage that a program composes, so it is kept small.
+//
+//go:noinline
 func Watch[A, B any](s Stage[A, B], w Watcher) Stage[A, B] {
 	if s.Watched != nil {
 		watched := s.Watched(w)

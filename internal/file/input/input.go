@@ -43,7 +43,7 @@ type Spec struct {
 // SpecOf returns the description of in, which was passed to fn. It panics if in
 // is the zero value.
 func SpecOf[I stages.Boxed[Spec]](fn string, in I) Spec {
-	spec := stages.Unbox(in)
+	spec := *stages.Unbox(in)
 	arg.Check(spec.Open != nil, fn, "zero-value Input; make one with source.File, FS, Reader, Text, Opener or Remote")
 	return spec
 }

@@ -15,6 +15,8 @@ type Scanner struct {
 }
 
 // NewScanner returns a scanner over r.
+//
+//go:noinline
 func NewScanner(r io.Reader, format Format) *Scanner {
 	return &Scanner{buf: NewBuffer(r, format.Limit), format: format}
 }

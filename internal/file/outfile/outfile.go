@@ -57,6 +57,8 @@ func Create(path string, compress Compressor, written *Written) (*File, error) {
 }
 
 // checked returns w, which takes the content, behind the check of its format.
+//
+//go:noinline
 func (f *File) checked(w io.Writer) io.Writer {
 	return writerFunc(func(p []byte) (int, error) {
 		if err := f.format.add(p); err != nil {

@@ -12,7 +12,7 @@ import (
 // encoding/json takes. So those are read inside a map too, and are never blamed for another value's fault.
 type firstPass struct {
 	members  []member // of the objects that are being checked
-	shadowed []span
+	shadowed spans
 
 	rewritten []byte // what becomes of the text before copied
 	copied    int

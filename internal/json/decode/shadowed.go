@@ -1,7 +1,7 @@
 package decode
 
 import (
-	"slices"
+	"sort"
 
 	"github.com/transduce/transduce/internal/json/scan"
 )
@@ -13,10 +13,17 @@ import (
 // A span is a member and one comma beside it.
 type span struct{ from, to int }
 
+// spans sort by where they begin.
+type spans []span
+
+func (s *spans) Len() int           { return len(*s) }
+func (s *spans) Less(i, j int) bool { return (*s)[i].from < (*s)[j].from }
+func (s *spans) Swap(i, j int)      { (*s)[i], (*s)[j] = (*s)[j], (*s)[i] }
+
 // blankShadowed blanks the members that the first pass has noted.
 func (d *decoder) blankShadowed() {
 	// Spans may lie inside others, and in this order each byte is blanked once.
-	slices.SortFunc(d.shadowed, func(a, b span) int { return a.from - b.from })
+	sort.Sort(&d.shadowed)
 	done := 0
 	for _, s := range d.shadowed {
 		for done = max(done, s.from); done < s.to; done++ {

@@ -116,6 +116,8 @@ func listVisitor(element visitor) visitor {
 }
 
 // mapVisitor takes a visitor for the keys and one for the values, of which either may be nil.
+//
+//go:noinline
 func mapVisitor(keys, values visitor) visitor {
 	return func(v reflect.Value) error {
 		if v.Len() == 0 {

@@ -14,6 +14,7 @@ func isNil(p mem.Pointer) bool { return mem.As[mem.Pointer](p).IsNil() }
 
 func isNilPointer(v reflect.Value) bool { return v.Kind() == reflect.Pointer && v.IsNil() }
 
+//go:noinline
 func unlessNil(a appender) appender {
 	return func(e *Encoder, buf []byte, p mem.Pointer) ([]byte, error) {
 		if isNil(p) {
@@ -34,6 +35,8 @@ type reference struct {
 }
 
 // referring returns the appender for a pointer, slice or map of type t, given that for one that is not nil.
+//
+//go:noinline
 func referring(t reflect.Type, a appender) appender {
 	return func(e *Encoder, buf []byte, p mem.Pointer) (_ []byte, err error) {
 		if isNil(p) {
@@ -144,6 +147,8 @@ func (b byKey) Less(i, j int) bool { return b[i].key < b[j].key }
 func (b byKey) Swap(i, j int)      { b[i], b[j] = b[j], b[i] }
 
 // mapAppender writes the entries of a map in the order of their keys' text.
+//
+//go:noinline
 func (b builder) mapAppender(s subject) appender {
 	t, size := s.typ, s.typ.Elem().Size()
 	keyText, value, list := keyTextOf(t.Key()), b.appenderOf(subject{t.Elem(), false}), reflect.SliceOf(t.Elem())

@@ -148,6 +148,8 @@ func movedTime(v reflect.Value, text string) *time.Time {
 }
 
 // standardAppender leaves a value to encoding/json.
+//
+//go:noinline
 func standardAppender(s subject) appender {
 	return func(e *Encoder, buf []byte, p mem.Pointer) ([]byte, error) {
 		return e.appendStandard(buf, s.receiverAt(p).Interface())
@@ -156,6 +158,8 @@ func standardAppender(s subject) appender {
 
 // checkedBy is standardAppender for a struct or map that only encoding/json can lay out. The plan
 // goes through the value first, and refuses what that package would write differently.
+//
+//go:noinline
 func checkedBy(plan appender, s subject) appender {
 	standard := standardAppender(s)
 	return func(e *Encoder, buf []byte, p mem.Pointer) ([]byte, error) {

@@ -100,6 +100,8 @@ func hasOffsetSeconds(t *time.Time) bool {
 }
 
 // quoted returns an appender that puts what bare gives in a string, for the tag option string.
+//
+//go:noinline
 func quoted(bare appender) appender {
 	return func(e *Encoder, buf []byte, p mem.Pointer) ([]byte, error) {
 		once, err := bare(e, buf, p)

@@ -74,7 +74,7 @@ func (g *Groups[T, K, R]) release(queues *keys.ShardQueues[K]) {
 
 // added starts the group whose key is the newest.
 func (g *Groups[T, K, R]) added() error {
-	if g.own.keys.Len() >= ManyKeys && g.recipe.each.Traits().Batchable {
+	if g.own.keys.Len() >= ManyKeys && g.recipe.each.Traits.Batchable {
 		g.queued, g.queue = g.newQueues(g.queueBytes == partQueueBytes), g.own.states.Queue().Step
 	}
 	return g.own.states.Add()

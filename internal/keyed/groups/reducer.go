@@ -28,7 +28,7 @@ type recipe[T any, K comparable, R any] struct {
 
 // Reducer returns the reducer that runs each for every key, and makes its result from the groups.
 func Reducer[T any, K comparable, R, S any](fn string, key func(T) K, each reducers.Reducer[T, R], result func(*Groups[T, K, R]) (S, error)) reducers.Reducer[T, S] {
-	traits := each.Traits()
+	traits := each.Traits
 	if traits.Keys = stages.MergedKeys; traits.Batchable {
 		traits.Keys = stages.QueuedKeys
 	}

@@ -124,7 +124,7 @@ func (g *Groups[T, K, R]) Each(f func(K, R)) error {
 // Entries returns the keys with their results, in order of first appearance.
 func Entries[T any, K comparable, R any](g *Groups[T, K, R]) (entries []lo.Entry[K, R], err error) {
 	entries = slices.Grow(entries, g.Len())
-	if traits := g.recipe.each.Traits(); g.shards == nil || !traits.Batchable || traits.Finishes {
+	if traits := g.recipe.each.Traits; g.shards == nil || !traits.Batchable || traits.Finishes {
 		err = g.Each(func(key K, result R) { entries = append(entries, lo.Entry[K, R]{Key: key, Value: result}) })
 		return entries, err
 	}

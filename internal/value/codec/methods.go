@@ -17,21 +17,28 @@ func byMethods(t reflect.Type) *plan {
 	return calling(t, "text", encoding.TextMarshaler.MarshalText, encoding.TextUnmarshaler.UnmarshalText)
 }
 
+//go:noinline
 func calling[M, U any](t reflect.Type, shape string, marshal func(M) ([]byte, error), unmarshal func(U, []byte) error) *plan {
-	if !reflect.PointerTo(t).Implements(reflect.TypeFor[M]()) || !reflect.PointerTo(t).Implements(reflect.TypeFor[U]()) || mayInherit(t, reflect.TypeFor[M]()) {
+	return byPair(t, shape, reflect.TypeFor[M](), reflect.TypeFor[U](),
+		func(v any) ([]byte, error) { return marshal(v.(M)) }, func(v any, data []byte) error { return unmarshal(v.(U), data) })
+}
+
+// byPair is the part of calling that is compiled only once.
+func byPair(t reflect.Type, shape string, marshaler, unmarshaler reflect.Type, marshal func(any) ([]byte, error), unmarshal func(any, []byte) error) *plan {
+	if !reflect.PointerTo(t).Implements(marshaler) || !reflect.PointerTo(t).Implements(unmarshaler) || mayInherit(t, marshaler) {
 		return nil
 	}
 	return &plan{
 		shape: shape,
 		write: func(w *Writer, p mem.Pointer) {
-			data, err := marshal(p.Value(t).Addr().Interface().(M))
+			data, err := marshal(p.Value(t).Addr().Interface())
 			if w.String(mem.String(data)); err != nil {
 				w.fail(fmt.Errorf("marshalling a %v: %w", t, err))
 			}
 		},
 		read: func(r *Reader, p mem.Pointer) {
 			if data := r.take(r.Uint()); r.err == nil {
-				if err := unmarshal(p.Value(t).Addr().Interface().(U), bytes.Clone(data)); err != nil {
+				if err := unmarshal(p.Value(t).Addr().Interface(), bytes.Clone(data)); err != nil {
 					r.fail(fmt.Errorf("unmarshalling a %v: %w", t, err))
 				}
 			}

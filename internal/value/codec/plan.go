@@ -145,6 +145,8 @@ var eightBytes = plan{
 }
 
 // repeated returns the plan for n values of the given size, one after another.
+//
+//go:noinline
 func repeated(each *plan, n int, size uintptr) plan {
 	return plan{
 		write: func(w *Writer, p mem.Pointer) { each.writeMany(w, p, n, size) },
@@ -249,6 +251,7 @@ func (r *Reader) length(size uintptr) (n int, ok bool) {
 	return int(count - 1), count > 0
 }
 
+//go:noinline
 func (all planner) ofSlice(t reflect.Type, path string) (plan, error) {
 	if t.Elem().Kind() == reflect.Uint8 {
 		return ofBytes, nil
@@ -288,6 +291,7 @@ var ofBytes = plan{
 	},
 }
 
+//go:noinline
 func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
 	keys, err := all.ofKey(t.Key(), "a key of "+path)
 	if err != nil {

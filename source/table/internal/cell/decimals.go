@@ -15,6 +15,8 @@ import (
 // such as a decimal. That knows only Go's spelling, and under DecimalComma would take 1.234 for a
 // thousandth of its value. So it is given a number as strconv would be, and not one that
 // a float would refuse for its points or underscores.
+//
+//go:noinline
 func withNumbers(t reflect.Type, parse parser) parser {
 	// Only its method can tell what a type is. A version or an address has no sign, a wrapper of
 	// text takes anything, and a type that takes a decimal comma needs no help.

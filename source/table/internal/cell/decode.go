@@ -209,7 +209,7 @@ func storing[V any](parse func(*Spelling, string) (V, error)) parser {
 func signed[N int | int8 | int16 | int32](s *Spelling, text string) (N, error) {
 	n, err := s.Int(text)
 	if err == nil && int64(N(n)) != n {
-		err = outOfRange[N](text)
+		err = outOfRange(text, N(0))
 	}
 	return N(n), err
 }
@@ -226,12 +226,12 @@ func unsigned[N uint | uint8 | uint16 | uint32 | uint64](s *Spelling, text strin
 		}
 	}
 	if err != nil || uint64(N(n)) != n {
-		return 0, outOfRange[N](text)
+		return 0, outOfRange(text, N(0))
 	}
 	return N(n), nil
 }
 
 //go:noinline
-func outOfRange[N any](text string) error {
-	return fmt.Errorf("%.80q is not a value of type %v: %w; give the field a type that holds it", text, reflect.TypeFor[N](), strconv.ErrRange)
+func outOfRange(text string, sample any) error {
+	return fmt.Errorf("%.80q is not a value of type %T: %w; give the field a type that holds it", text, sample, strconv.ErrRange)
 }

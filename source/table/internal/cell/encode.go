@@ -66,6 +66,8 @@ func (e *Encoder) Append(buf []byte, p mem.Pointer, fields []int) (_ []byte, err
 }
 
 // unless returns format, except that the cell is empty for a value that isEmpty. It is nil if format is.
+//
+//go:noinline
 func unless(isEmpty func(mem.Pointer) bool, format formatter) formatter {
 	if format == nil {
 		return nil

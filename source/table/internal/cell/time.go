@@ -15,6 +15,8 @@ import (
 
 // clocks returns the layouts of a date with the usual times of day, the common ones
 // first. Parse accepts a fraction after the seconds without being told.
+//
+//go:noinline
 func clocks(date string) (layouts []string) {
 	for _, clock := range []string{"15:04:05", "15:04"} {
 		for _, zone := range []string{"Z07:00", "", "Z0700", "Z07"} {

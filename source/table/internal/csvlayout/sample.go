@@ -88,6 +88,8 @@ func (f *finder) names(s *sample) Names {
 func (f *finder) below(head *sample) []*sample { return slices.Collect(f.eachBelow(head)) }
 
 // eachBelow is below that reads no further than is wanted, for a live stream's sake.
+//
+//go:noinline
 func (f *finder) eachBelow(head *sample) func(yield func(*sample) bool) {
 	return func(yield func(*sample) bool) {
 		at, above := head.record.Next, head.record.Lines

@@ -54,6 +54,8 @@ type Record struct {
 }
 
 // NewScanner returns a scanner over r, which begins at the given place in a file.
+//
+//go:noinline
 func NewScanner(r io.Reader, dialect Dialect, start Position) *Scanner {
 	return &Scanner{buf: lines.NewBuffer(r, dialect.Limit), dialect: dialect, base: start.Offset, line: start.Line}
 }
@@ -204,6 +206,8 @@ type Error struct {
 func (e *Error) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
 
 // Fail returns err at the place of rec, which is the first unconsumed record.
+//
+//go:noinline
 func (s *Scanner) Fail(rec *Record, err error) *Error {
 	raw := s.Text(rec)
 	if rec.Next == 0 { // it has no end, and may be huge
