@@ -30,7 +30,7 @@ func Catch[T any](src Source[T], handle func(error) error) Source[T] {
 	out.Push = catchPush(inner.Push, handle, nil)
 	out.Open = func(scope *cancel.Scope) (sources.Cursor[T], error) {
 		cursor := sources.NewLazyCursor(inner, scope)
-		c := cursor.Cursor()
+		c := sources.CursorOf(cursor)
 		c.Next = func() (v T, ok bool, err error) {
 			if v, ok, err = cursor.Next(); err != nil {
 				err = catch(scope, err, handle)

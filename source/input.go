@@ -23,6 +23,7 @@ type Input struct{ box }
 
 type box = stages.Box[input.Spec]
 
+//go:noinline
 func newInput(spec input.Spec) Input       { return Input{stages.NewBox(spec)} }
 func (in Input) spec(fn string) input.Spec { return input.SpecOf(fn, in) }
 
@@ -126,7 +127,7 @@ func (in Input) OpenBinary(ctx context.Context) (io.ReadCloser, error) {
 }
 
 func (in Input) open(ctx context.Context, fn string, form input.Form) (io.ReadCloser, error) {
-	stream, err := in.spec(fn).OpenStream(ctx, form)
+	stream, err := new(in.spec(fn)).OpenStream(ctx, form)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +139,7 @@ func (in Input) open(ctx context.Context, fn string, form input.Form) (io.ReadCl
 // OpenAt fails for input that is compressed, and for a stream: a pipe, or a reader that lacks ReadAt, Seek, or both Size and
 // Stat. The caller must close f.
 func (in Input) OpenAt() (f RandomFile, size int64, err error) {
-	file, err := in.spec("source.Input.OpenAt").OpenAt(context.Background())
+	file, err := new(in.spec("source.Input.OpenAt")).OpenAt(context.Background())
 	if err != nil {
 		return nil, 0, inFile(in.Name(), err)
 	}

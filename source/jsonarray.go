@@ -23,10 +23,10 @@ func JSONArray[T any](in Input, opts ...Option) Source[T] {
 }
 
 // scanned returns the values that a scanner finds in the input, decoded.
-func scanned[T any](config lineConfig, newScanner func(io.Reader, int) *scan.ArrayScanner) Source[T] {
+func scanned[T any](config *lineConfig, newScanner func(io.Reader, int) *scan.ArrayScanner) Source[T] {
 	newDecoder := decode.For[T]()
-	return wrap(config.name, input.TextSource(config.input, input.TextFormat[T]{Place: config.inFile, Whole: func(ctx context.Context, text *input.Stream) (sources.Cursor[T], error) {
-		c := &arrayCursor[T]{ctx: ctx, config: &config, decode: newDecoder(), skip: config.skip, scanner: newScanner(text, config.format.Limit)}
+	return wrap(config.name, input.TextSource(&config.input, &input.TextFormat[T]{Place: config.inFile, Whole: func(ctx context.Context, text *input.Stream) (sources.Cursor[T], error) {
+		c := &arrayCursor[T]{ctx: ctx, config: config, decode: newDecoder(), skip: config.skip, scanner: newScanner(text, config.format.Limit)}
 		return sources.Cursor[T]{Next: c.Next, OnBlame: c.Blame}, nil
 	}}))
 }

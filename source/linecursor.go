@@ -15,25 +15,46 @@ import (
 // errNoElement is how a decoder passes over a line that is not at fault.
 var errNoElement = errors.New("the line holds no element")
 
-// lineReader is the recipe of every source that makes its elements from lines.
-type lineReader[T any] struct {
-	config     lineConfig
-	newDecoder func() func(line []byte) (T, error) // called for each cursor
+// lineSource returns the source that makes its elements from lines. It calls newDecoder for each cursor.
+func lineSource[T any](config *lineConfig, newDecoder func() func([]byte) (T, error)) Source[T] {
+	cursor := func(ctx context.Context, c *lineCursor, err error) (sources.Cursor[T], error) {
+		if err != nil {
+			return sources.Cursor[T]{}, err
+		}
+		return decodeLines(cancel.Of(ctx), c, newDecoder()), nil
+	}
+	return wrap(config.name, input.TextSource(&config.input, &input.TextFormat[T]{
+		Place: config.inFile,
+		Whole: func(ctx context.Context, text *input.Stream) (sources.Cursor[T], error) {
+			return cursor(ctx, config.openWhole(text), nil)
+		},
+		ByOffset: func(plain *input.Plain, top input.View) (int, func(context.Context, input.View, int) (sources.Cursor[T], error), error) {
+			parts, err := config.split(plain, top)
+			if err != nil {
+				return 0, nil, err
+			}
+			return parts.Len(), func(ctx context.Context, file input.View, i int) (sources.Cursor[T], error) {
+				c, err := config.openPart(plain, &linePart{parts, file, i})
+				return cursor(ctx, c, err)
+			}, nil
+		},
+		ByBlock: func(text *input.Reader, yield func(*input.Block, input.Opener[T]) bool) error {
+			return config.cut(text, func(first *input.Block, open func() *lineCursor) bool {
+				return yield(first, func(ctx context.Context) (sources.Cursor[T], error) { return cursor(ctx, open(), nil) })
+			})
+		},
+	}))
 }
 
-func lineSource[T any](config lineConfig, newDecoder func() func([]byte) (T, error)) Source[T] {
-	r := &lineReader[T]{config, newDecoder}
-	return wrap(config.name, input.TextSource(config.input, input.TextFormat[T]{Place: config.inFile, Whole: r.whole, ByOffset: r.byOffset, ByBlock: r.byBlock}))
+//go:noinline
+func (c *lineConfig) openWhole(text *input.Stream) *lineCursor {
+	return &lineCursor{config: c, scanner: lines.NewScanner(text, c.format), skip: c.skip}
 }
 
-func (r *lineReader[T]) whole(ctx context.Context, text *input.Stream) (sources.Cursor[T], error) {
-	return r.cursor(ctx, &lineCursor{scanner: lines.NewScanner(text, r.config.format), skip: r.config.skip}), nil
-}
-
-// cursor returns the elements of the lines of c.
-func (r *lineReader[T]) cursor(ctx context.Context, c *lineCursor) sources.Cursor[T] {
-	c.config = &r.config
-	decode, scope := r.newDecoder(), cancel.Of(ctx)
+// decodeLines returns the elements of the lines of c.
+//
+//go:noinline
+func decodeLines[T any](scope *cancel.Scope, c *lineCursor, decode func([]byte) (T, error)) sources.Cursor[T] {
 	return sources.Cursor[T]{OnBlame: c.blame, Next: func() (v T, ok bool, err error) {
 		if c.skip > 0 {
 			if err := c.skipLines(); err != nil {

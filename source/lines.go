@@ -19,17 +19,17 @@ type lineConfig struct {
 	onError func(*Error) error
 }
 
-func newLineConfig(fn string, in Input, opts []Option) lineConfig {
-	config := lineConfig{input: in.spec(fn), format: lines.DefaultFormat}
+func newLineConfig(fn string, in Input, opts []Option) *lineConfig {
+	config := &lineConfig{input: in.spec(fn), format: lines.DefaultFormat}
 	config.name = stages.Call(fn, config.input.Name)
 	for _, opt := range opts {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
-		opt.apply(&config)
+		opt.apply(config)
 	}
 	return config
 }
 
-func (c lineConfig) inFile(err error) error { return inFile(c.input.Name, err) }
+func (c *lineConfig) inFile(err error) error { return inFile(c.input.Name, err) }
 
 // Separator makes lines end at exactly sep, and not at LF or CRLF. For [JSONLines], "}{" reads objects that follow each
 // other, wherever the lines end. It panics unless sep is 1 to 255 bytes long.

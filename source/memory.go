@@ -36,9 +36,9 @@ func slice[T any](name string, s []T) Source[T] {
 
 func pushSlice[T any](scope *cancel.Scope, in stages.Consumer[T], s []T) error {
 	if !scope.CanEnd() {
-		return in.StepAll(scope, s)
+		return stages.StepAll(in, scope, s)
 	}
-	return sources.StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error { return in.StepAll(scope, s) })(scope, in)
+	return sources.StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error { return stages.StepAll(in, scope, s) })(scope, in)
 }
 
 // spans returns the parts of size elements that are all at hand, any span of which part pushes.
@@ -78,13 +78,19 @@ func Range[T integer](from, to T) Source[T] {
 
 //go:noinline
 func pushRange[T integer](from, to T) sources.Pusher[T] {
-	return sources.StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) (err error) {
-		for i, step := from, in.Step; i != to && err == nil; i++ {
-			if err = step(i); err == nil && !scope.Quiet() {
-				err = scope.Check()
+	return sources.StopPushOnUntil(func(scope *cancel.Scope, in stages.Consumer[T]) error {
+		step, canCancel := in.Step, scope.CanCancel()
+		for i := from; i != to; i++ {
+			if err := step(i); err != nil {
+				return err
+			}
+			if canCancel && !scope.Quiet() {
+				if err := scope.Check(); err != nil {
+					return err
+				}
 			}
 		}
-		return err
+		return nil
 	})
 }
 

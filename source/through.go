@@ -57,7 +57,7 @@ func WithContext[T any](ctx context.Context, src Source[T]) Source[T] {
 	out.Open = func(scope *cancel.Scope) (sources.Cursor[T], error) {
 		scope = scope.With(ctx)
 		cursor := sources.NewLazyCursor(inner, scope)
-		c := cursor.Cursor()
+		c := sources.CursorOf(cursor)
 		c.Next = func() (v T, ok bool, err error) {
 			if v, ok, err = cursor.Next(); !ok && err == nil {
 				err = scope.Check()

@@ -34,7 +34,7 @@ func MapcatSlice[A, B any](f func(A) []B) Expanding[A, B] {
 	arg.Func(f != nil, "xf.MapcatSlice")
 	return expander(stateless("MapcatSlice"), func(_ *stages.Hooks, emit func(B) error) Sink[A] {
 		in := stages.Consumer[B]{Step: emit}
-		return Sink[A]{Step: func(a A) error { return in.StepAll(nil, f(a)) }}
+		return Sink[A]{Step: func(a A) error { return stages.StepAll(in, nil, f(a)) }}
 	})
 }
 

@@ -22,7 +22,7 @@ func SortFunc[T any](cmp func(a, b T) int) Expanding[T, T] {
 			},
 			Flush: func() error {
 				slices.SortStableFunc(all, cmp)
-				return stages.Consumer[T]{Step: emit}.StepAll(nil, all)
+				return stages.StepAll(stages.Consumer[T]{Step: emit}, nil, all)
 			},
 		}
 	})

@@ -95,7 +95,7 @@ func (p *parallel[A, B]) newWorker() func(*pool.Job[parallelJob[A, B]]) error {
 		_     [64]byte // keeps the next worker off this cache line
 	})
 	p.hooks = append(p.hooks, &w.hooks)
-	step := p.stage.Bind(&w.hooks, w.out.Consumer()).Step
+	step := p.stage.Bind(&w.hooks, stages.Filling(&w.out)).Step
 	scope, _ := p.outer.Scope.Child() // as it is on another goroutine
 	return func(j *pool.Job[parallelJob[A, B]]) (err error) {
 		if w.out.Full = false; !scope.Quiet() {

@@ -73,7 +73,7 @@ func TakeLast[T any](n int) Expanding[T, T] {
 				last.push(v)
 				return nil
 			},
-			Flush: func() error { return stages.Consumer[T]{Step: emit}.StepAll(nil, last.snapshot()) },
+			Flush: func() error { return stages.StepAll(stages.Consumer[T]{Step: emit}, nil, last.snapshot()) },
 		}
 	})
 }

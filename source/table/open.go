@@ -24,7 +24,7 @@ func newSource[T any](fn string, c *config, adapt func(*reader) func() (T, bool,
 		}
 		return sources.Cursor[T]{Next: adapt(r), OnBlame: r.blame, OnClose: r.onClose}, nil
 	}
-	return public.Wrap(stages.Call(fn, c.input.Name), input.TextSource(c.input, input.TextFormat[T]{
+	return public.Wrap(stages.Call(fn, c.input.Name), input.TextSource(&c.input, &input.TextFormat[T]{
 		Place: c.inFile,
 		Whole: func(ctx context.Context, text *input.Stream) (sources.Cursor[T], error) {
 			return cursor(c.openWhole(ctx, text))

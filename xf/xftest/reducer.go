@@ -58,7 +58,7 @@ func (c *reducerCheck[T, R]) fill(input []T) *rf.Accumulator[T, R] {
 }
 
 func stepAll[T, R any](acc *rf.Accumulator[T, R], input []T) *rf.Accumulator[T, R] {
-	errs.CloseOnPanic(func() { _ = stages.Consumer[T]{Step: acc.Step}.StepAll(nil, input) }, acc.Close)
+	errs.CloseOnPanic(func() { _ = stages.StepAll(stages.Consumer[T]{Step: acc.Step}, nil, input) }, acc.Close)
 	return acc
 }
 

@@ -54,7 +54,7 @@ func (c *stageCheck[A, B]) start(out *tape[B]) *stageRun[A, B] {
 
 func (r *stageRun[A, B]) feed(input ...A) {
 	if r.err == nil {
-		errs.CloseOnPanic(func() { r.err = r.consumer.StepAll(nil, input) }, r.stages.Close)
+		errs.CloseOnPanic(func() { r.err = stages.StepAll(r.consumer, nil, input) }, r.stages.Close)
 	}
 }
 

@@ -59,7 +59,7 @@ func (f *folding[T, R]) fold(src sources.Source[T], req sources.Request) (result
 		}
 		f.total = f.reducer.Start(reducers.Env{Scope: f.scope})
 	}
-	f.total.Fail(err)
+	reducers.Fail(f.total, err)
 	return f.total.Result()
 }
 
@@ -129,8 +129,8 @@ func (f *folding[T, R]) work(job *pool.Job[*foldPart[T, R]]) error {
 
 func (f *folding[T, R]) fill(part *foldPart[T, R]) {
 	part.acc = f.reducer.Start(reducers.Env{Scope: part.scope, Fold: &f.shared, Part: &part.state})
-	if part.acc.Fill(part.scope, part.Push); !errs.Failed(part.acc.Err()) {
-		part.acc.Fail(part.state.End())
+	if reducers.Fill(part.acc, part.scope, part.Push); !errs.Failed(part.acc.Err()) {
+		reducers.Fail(part.acc, part.state.End())
 	}
 }
 
@@ -144,7 +144,7 @@ func (f *folding[T, R]) deliver(part *foldPart[T, R], deliver func() error) {
 		err = deliver()
 	}
 	if err != nil {
-		f.total.Fail(err)
+		reducers.Fail(f.total, err)
 		part.abandon()
 	}
 }

@@ -30,7 +30,7 @@ func Pull[A, B any](scope *cancel.Scope, upstream *sources.LazyCursor[A], stage 
 		defer errs.CloseInto(&err, hooks.Close)
 		return upstream.Close()
 	}}
-	errs.CloseOnPanic(func() { step = stage.Bind(&hooks, output.Consumer()).Step }, c.OnClose)
+	errs.CloseOnPanic(func() { step = stage.Bind(&hooks, stages.Filling(&output)).Step }, c.OnClose)
 	c.Next = func() (b B, ok bool, err error) {
 		for output.Full = false; !output.Full; {
 			if ended {

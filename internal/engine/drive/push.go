@@ -20,7 +20,7 @@ import (
 func Reduce[T, R any](scope *cancel.Scope, src sources.Source[T], r reducers.Reducer[T, R]) (R, error) {
 	acc := r.Start(reducers.Env{Scope: scope.With(src.Contexts...)})
 	defer func() { _ = acc.Close() }() // for a panic; Result closes otherwise
-	acc.Fill(scope, src.Push)
+	reducers.Fill(acc, scope, src.Push)
 	return acc.Result()
 }
 

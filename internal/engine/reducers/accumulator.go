@@ -61,15 +61,15 @@ func (a *Accumulator[T, R]) Step(v T) error {
 	return err
 }
 
-// Fill adds everything that push has, and keeps its outcome as Step would.
-func (a *Accumulator[T, R]) Fill(scope *cancel.Scope, push func(*cancel.Scope, stages.Consumer[T]) error) {
+// Fill adds to a everything that push has, and keeps its outcome as Step would.
+func Fill[T, R any](a *Accumulator[T, R], scope *cancel.Scope, push func(*cancel.Scope, stages.Consumer[T]) error) {
 	if a.err == nil {
 		a.err = push(scope, a.consumer)
 	}
 }
 
 // Fail ends a with err, unless that is nil or a has failed already.
-func (a *Accumulator[T, R]) Fail(err error) {
+func Fail[T, R any](a *Accumulator[T, R], err error) {
 	if err != nil && !errs.Failed(a.err) {
 		a.err = err
 	}

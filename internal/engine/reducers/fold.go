@@ -171,12 +171,12 @@ type feeding[T, R any] struct {
 	step func(T) error
 }
 
-func (feeding[T, R]) Add() error                                   { return nil }
-func (f feeding[T, R]) Consumer() stages.Consumer[T]               { return stages.Consumer[T]{Step: f.step} }
-func (feeding[T, R]) Merge(States[T, R], Targets, func(int)) error { panic(errNotTotal) }
-func (feeding[T, R]) Serialize(StateCodec, int)                    { panic(errNotTotal) }
-func (feeding[T, R]) Result(int) (R, error)                        { panic(errNotTotal) }
-func (feeding[T, R]) Close(*Resources) error                       { return nil }
+func (*feeding[T, R]) Add() error                                   { return nil }
+func (f *feeding[T, R]) Consumer() stages.Consumer[T]               { return stages.Consumer[T]{Step: f.step} }
+func (*feeding[T, R]) Merge(States[T, R], Targets, func(int)) error { panic(errNotTotal) }
+func (*feeding[T, R]) Serialize(StateCodec, int)                    { panic(errNotTotal) }
+func (*feeding[T, R]) Result(int) (R, error)                        { panic(errNotTotal) }
+func (*feeding[T, R]) Close(*Resources) error                       { return nil }
 
 var errNotTotal = errors.New("the part of a fold was taken for its total")
 

@@ -30,9 +30,9 @@ func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R]
 		if env.Part == nil {
 			return total
 		} else if env.Part.HandOver == nil {
-			return feeding[T, R]{step: unlessStopped(total.branch, total.step)}
+			return &feeding[T, R]{step: unlessStopped(total.branch, total.step)}
 		}
-		return feeding[T, R]{step: total.gather(env.Part, bytes)}
+		return &feeding[T, R]{step: total.gather(env.Part, bytes)}
 	})
 }
 
@@ -69,7 +69,7 @@ func (o *ordered[T, R]) gather(part *Part, bytes int) func(T) error {
 		all, next := items, 0
 		items = nil
 		return func(n int) error {
-			err := stages.Consumer[T]{Step: o.step}.StepAll(o.scope, all[next:next+n])
+			err := stages.StepAll(stages.Consumer[T]{Step: o.step}, o.scope, all[next:next+n])
 			if next += n; next == len(all) {
 				clear(all)
 				o.spares.put(all)

@@ -78,9 +78,9 @@ func FromWriter[T any](w Writer[T]) Reducer[T, int] {
 			}
 			return total
 		case env.Part.HandOver == nil:
-			return feeding[T, int]{step: unlessStopped(total.branch, total.step)}
+			return &feeding[T, int]{step: unlessStopped(total.branch, total.step)}
 		}
-		return feeding[T, int]{step: total.gather(env.Part)}
+		return &feeding[T, int]{step: total.gather(env.Part)}
 	})
 }
 

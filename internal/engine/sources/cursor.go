@@ -65,8 +65,8 @@ func Adopt[T any](scope *cancel.Scope, c UserCursor[T]) Cursor[T] {
 	// Without any(), Go 1.26 and 1.27 fail these assertions for a c that generic
 	// code has converted from a source.Cursor.
 	if own, ok := any(c).(*Pulled[T]); ok {
-		cursor := own.lazy.Cursor()
-		cursor.HandlesUntil = own.lazy.watch(scope)
+		cursor := CursorOf(&own.lazy)
+		cursor.HandlesUntil = watch(&own.lazy, scope)
 		return cursor
 	}
 	adopted := Cursor[T]{Next: c.Next, OnClose: c.Close}
@@ -92,11 +92,11 @@ func Drain[T any](open Opener[T]) Pusher[T] {
 			return scope.CauseOf(err)
 		}
 		defer errs.CloseInto(&err, c.Close)
-		return c.drain(scope, in.Step)
+		return drain(&c, scope, in.Step)
 	}
 }
 
-func (c *Cursor[T]) drain(scope *cancel.Scope, step func(T) error) error {
+func drain[T any](c *Cursor[T], scope *cancel.Scope, step func(T) error) error {
 	for next := c.Next; ; {
 		v, ok, err := next()
 		if !ok || err != nil {

@@ -96,7 +96,7 @@ func (f *LazyCursor[T]) start() {
 
 // watch gives a scope to a lazy cursor that has none, and reports whether it did. Once a lazy cursor has been
 // opened, its reader can only poll between elements.
-func (f *LazyCursor[T]) watch(scope *cancel.Scope) bool {
+func watch[T any](f *LazyCursor[T], scope *cancel.Scope) bool {
 	unopened := f.open != nil && f.scope == nil
 	if unopened {
 		f.scope = scope
@@ -114,8 +114,8 @@ func (f *LazyCursor[T]) Close() error {
 // Blame lets the cursor add its position to err, while it is open.
 func (f *LazyCursor[T]) Blame(err error) error { return f.cursor.blame(f.scope, err) }
 
-// Cursor returns f as the cursor of a source that wraps it.
-func (f *LazyCursor[T]) Cursor() Cursor[T] {
+// CursorOf returns f as the cursor of a source that wraps it.
+func CursorOf[T any](f *LazyCursor[T]) Cursor[T] {
 	return Cursor[T]{Next: f.Next, OnBlame: f.Blame, OnClose: f.Close}
 }
 

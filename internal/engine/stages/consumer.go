@@ -28,8 +28,8 @@ type Output[T any] struct {
 	Full  bool
 }
 
-// Consumer returns the consumer that fills s.
-func (s *Output[T]) Consumer() Consumer[T] {
+// Filling returns the consumer that fills s.
+func Filling[T any](s *Output[T]) Consumer[T] {
 	return Consumer[T]{output: s, Step: func(v T) error {
 		s.Value, s.Full = v, true
 		return nil
@@ -77,8 +77,8 @@ func Filter[T any](p func(T) bool, next Consumer[T]) Consumer[T] {
 	}}
 }
 
-// StepAll steps with each of vs, and checks scope after each.
-func (in Consumer[T]) StepAll(scope *cancel.Scope, vs []T) (err error) {
+// StepAll steps in with each of vs, and checks scope after each.
+func StepAll[T any](in Consumer[T], scope *cancel.Scope, vs []T) (err error) {
 	i, test, pass := 0, in.test, in.pass
 	if in.loop != nil {
 		i, err = in.loop(scope, vs)

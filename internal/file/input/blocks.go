@@ -157,7 +157,7 @@ func (r *blockReader) close() error {
 // in a block of its own, which depends on the bytes alone. The failure to read or to close the text is a last part.
 //
 //go:noinline
-func blockParts[T any](ctx context.Context, s Spec, f *File, blocks *blockReader, format TextFormat[T]) iter.Seq[sources.Part[T]] {
+func blockParts[T any](ctx context.Context, s *Spec, f *File, blocks *blockReader, format *TextFormat[T]) iter.Seq[sources.Part[T]] {
 	return func(yield func(sources.Part[T]) bool) {
 		wanted := true
 		yieldPart := func(push sources.Pusher[T]) bool {
@@ -172,7 +172,7 @@ func blockParts[T any](ctx context.Context, s Spec, f *File, blocks *blockReader
 		}
 		err := blocks.read(ctx, s, f, func(text *Reader) error {
 			return format.ByBlock(text, func(first *Block, open Opener[T]) bool {
-				use, push := blocks.use(first), format.source(open).Push
+				use, push := blocks.use(first), textPart(format, open).Push
 				return yieldPart(func(scope *cancel.Scope, in stages.Consumer[T]) error {
 					defer use.ended.Store(true)
 					return push(scope, in)
@@ -185,7 +185,7 @@ func blockParts[T any](ctx context.Context, s Spec, f *File, blocks *blockReader
 	}
 }
 
-func (r *blockReader) read(ctx context.Context, s Spec, f *File, read func(*Reader) error) (err error) {
+func (r *blockReader) read(ctx context.Context, s *Spec, f *File, read func(*Reader) error) (err error) {
 	text, err := s.streamOf(ctx, f, Text)
 	if err != nil {
 		return err

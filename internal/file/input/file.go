@@ -140,7 +140,7 @@ var errReplaced = errors.New("the file was replaced while it was being read in p
 
 // ForPart returns f, which s has opened for a request, as one part reads it. Under a fold that is f itself. A part that
 // stands alone opens the input again.
-func (s Spec) ForPart(ctx context.Context, f *File, req sources.Request) (_ *File, release func() error, err error) {
+func (s *Spec) ForPart(ctx context.Context, f *File, req sources.Request) (_ *File, release func() error, err error) {
 	if s.Path != "" {
 		if now, err := os.Stat(s.Path); err != nil {
 			return nil, nil, err

@@ -42,7 +42,9 @@ type Spec struct {
 
 // SpecOf returns the description of in, which was passed to fn. It panics if in
 // is the zero value.
-func SpecOf[I stages.Boxed[Spec]](fn string, in I) Spec {
+//
+//go:noinline
+func SpecOf(fn string, in stages.Boxed[Spec]) Spec {
 	spec := *stages.Unbox(in)
 	arg.Check(spec.Open != nil, fn, "zero-value Input; make one with source.File, FS, Reader, Text, Opener or Remote")
 	return spec
@@ -56,7 +58,7 @@ var (
 )
 
 // checkPath fails if s is the path of a pipe, a device or a folder. Merely to open a named pipe would use up its writer.
-func (s Spec) checkPath() error {
+func (s *Spec) checkPath() error {
 	if s.Path == "" {
 		return nil
 	} else if info, err := os.Stat(s.Path); err == nil && !info.Mode().IsRegular() {
@@ -73,7 +75,7 @@ func notRandom(info fs.FileInfo) error {
 }
 
 // OpenAt is Open for a format that is read at offsets.
-func (s Spec) OpenAt(ctx context.Context) (f *File, err error) {
+func (s *Spec) OpenAt(ctx context.Context) (f *File, err error) {
 	if err := s.checkPath(); err != nil {
 		return nil, err
 	} else if s.Decompress != nil {

@@ -31,6 +31,8 @@ func (m *meter) add(n int64) {
 }
 
 // watch returns r with its reads counted.
+//
+//go:noinline
 func (m *meter) watch(r io.Reader) io.Reader {
 	if m == nil {
 		return r

@@ -18,7 +18,7 @@ type Sections struct {
 
 // NewSections returns the Sections of f, which s has opened. It fails if a span is not inside f. Bytes that are in
 // no section count as progress at once.
-func (s Spec) NewSections(f *File, spans [][]fetch.Span) (*Sections, error) {
+func (s *Spec) NewSections(f *File, spans [][]fetch.Span) (*Sections, error) {
 	skipped := f.Size
 	for i, section := range spans {
 		for _, span := range section {
@@ -72,6 +72,7 @@ type Section struct {
 	err    error
 }
 
+//go:noinline
 func (s *Section) watch(r io.Reader) io.Reader {
 	return readFunc(func(p []byte) (int, error) {
 		n, err := r.Read(p)

@@ -40,7 +40,7 @@ func PartCount(size int64, req sources.Request) int {
 
 // blocksFor returns the reader that cuts f into blocks for a fold, or nil if f should be one part. Only an input whose size
 // is known is cut, since a read of any other may wait for ever.
-func (s Spec) blocksFor(f *File, req sources.Request) *blockReader {
+func (s *Spec) blocksFor(f *File, req sources.Request) *blockReader {
 	size := PartBytes(f.Size, req)
 	switch isPlain := s.Decompress == nil && s.Encoding == nil && !f.cheap; {
 	case f.Size <= 0:

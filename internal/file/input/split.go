@@ -26,16 +26,21 @@ type TextFormat[T any] struct {
 	ByBlock func(text *Reader, yield func(*Block, Opener[T]) bool) error
 }
 
-func (format TextFormat[T]) source(open Opener[T]) sources.Source[T] {
+// textPart returns the source that reads what open gives.
+//
+//go:noinline
+func textPart[T any](format *TextFormat[T], open Opener[T]) sources.Source[T] {
 	return sources.Opened(sources.StopOnUntil(sources.UnderContext(func(ctx context.Context) (sources.Cursor[T], error) {
 		c, err := open(ctx)
 		return c, format.Place(err)
 	})))
 }
 
-// whole returns the source that reads all of the stream that open gives.
-func (format TextFormat[T]) whole(open func(context.Context) (*Stream, error)) sources.Source[T] {
-	return format.source(func(ctx context.Context) (sources.Cursor[T], error) {
+// wholeText returns the source that reads all of the stream that open gives.
+//
+//go:noinline
+func wholeText[T any](format *TextFormat[T], open func(context.Context) (*Stream, error)) sources.Source[T] {
+	return textPart(format, func(ctx context.Context) (sources.Cursor[T], error) {
 		text, err := open(ctx)
 		if err != nil {
 			return sources.Cursor[T]{}, err
@@ -47,13 +52,16 @@ func (format TextFormat[T]) whole(open func(context.Context) (*Stream, error)) s
 	})
 }
 
+//go:noinline
 func placed(place func(error) error, release func() error) func() error {
 	return func() error { return place(release()) }
 }
 
 // TextSource returns the records that format finds in s. It does not split if format has only Whole.
-func TextSource[T any](s Spec, format TextFormat[T]) sources.Source[T] {
-	src := format.whole(func(ctx context.Context) (*Stream, error) { return s.OpenStream(ctx, Text) })
+//
+//go:noinline
+func TextSource[T any](s *Spec, format *TextFormat[T]) sources.Source[T] {
+	src := wholeText(format, func(ctx context.Context) (*Stream, error) { return s.OpenStream(ctx, Text) })
 	if s.Claim != nil || format.ByOffset == nil {
 		return src
 	}
@@ -70,7 +78,7 @@ func TextSource[T any](s Spec, format TextFormat[T]) sources.Source[T] {
 			} else if blocks := s.blocksFor(f, req); blocks != nil {
 				return blockParts(ctx, s, f, blocks, format), nil
 			}
-			rest := format.whole(func(ctx context.Context) (*Stream, error) { return s.streamOf(ctx, f, Text) })
+			rest := wholeText(format, func(ctx context.Context) (*Stream, error) { return s.streamOf(ctx, f, Text) })
 			return func(yield func(sources.Part[T]) bool) { yield(sources.Part[T]{Push: rest.Push, MayWait: true}) }, nil
 		})
 	}
@@ -115,7 +123,7 @@ type Plain struct {
 
 // plain returns f as a Plain, or nil if it is not one or is better read in blocks. To find its parts by offset, a
 // table is read twice, so a fold does that only where it is cheap, or where the user has asked for a number of parts.
-func (s Spec) plain(top View, req sources.Request) (*Plain, error) {
+func (s *Spec) plain(top View, req sources.Request) (*Plain, error) {
 	f := top.file
 	suits := f.cheap || req.Standalone || req.MaxParts > 0 && f.remote == nil
 	if !suits || f.at == nil || f.Size == 0 || s.Decompress != nil || s.Encoding != nil || f.snapshot == nil && os.SameFile(f.info, f.info) {
@@ -150,7 +158,7 @@ func (p *Plain) Cuts(start int64) []int64 {
 }
 
 // offsetParts returns the parts that each find their own place in f, or nil.
-func offsetParts[T any](ctx context.Context, s Spec, f *File, req sources.Request, format TextFormat[T]) (iter.Seq[sources.Part[T]], error) {
+func offsetParts[T any](ctx context.Context, s *Spec, f *File, req sources.Request, format *TextFormat[T]) (iter.Seq[sources.Part[T]], error) {
 	plain, err := s.plain(View{ctx, f}, req)
 	if plain == nil {
 		return nil, err
@@ -160,7 +168,7 @@ func offsetParts[T any](ctx context.Context, s Spec, f *File, req sources.Reques
 		return nil, err
 	}
 	return sources.NumberedParts(n, func(i int) sources.Pusher[T] {
-		return format.source(func(ctx context.Context) (sources.Cursor[T], error) {
+		return textPart(format, func(ctx context.Context) (sources.Cursor[T], error) {
 			f, release, err := s.ForPart(ctx, f, req)
 			if err != nil {
 				return sources.Cursor[T]{}, err
