@@ -20,8 +20,6 @@ func (r *reader) isEmpty(rec *csvscan.Record) bool {
 
 // ahead returns the records after rec that are neither empty nor comments, each just
 // scanned. It consumes nothing. It ends with an error: io.EOF, or a failure.
-//
-//go:noinline
 func (r *reader) ahead(rec *csvscan.Record) iter.Seq2[*csvscan.Record, error] {
 	return func(yield func(*csvscan.Record, error) bool) {
 		limit := max(r.config.dialect.Limit, lines.DefaultLimit)
