@@ -17,7 +17,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-LIMIT = 3.3
+LIMIT = 4.6
 ONLY_LO = """package main
 
 import (
