@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [buckets]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, intrange, nolintlint, unconvert, usestdlibvars, wastedassign]

@@ -21,6 +21,8 @@ if [ -z "${TRANSDUCE_CORPUS:-}" ] && [ -d ../shared/data ]; then
 	export TRANSDUCE_CORPUS
 fi
 
+export TRANSDUCE_LONG=1
+
 step .ci/api.sh
 step go test ./...
 step go test -race -shuffle=on ./...
@@ -28,12 +30,13 @@ step go test -cpu=1,8 ./xf ./mmapvec
 step go test -tags purego ./source/table/internal/mark ./source/table
 step go test -run '^$' -bench . -benchtime 1x ./bench -args -mb 1
 step go -C examples test ./...
+step go -C examples test -tags buckets -run Bucket ./ingest
 step go -C examples run ./ingest
 step go -C examples run ./service -for 300ms
 step go -C examples test -run '^$' -bench . -benchtime 1x ./ingest ./service ./recipes
 step go -C source/parquet test -bench . -benchtime 1x ./...
 step .ci/goget.sh source/parquet example_test.go go test .
-step env TRANSDUCE_LONG=1 go -C source/cloud test ./...
+step go -C source/cloud test ./...
 step .ci/goget.sh source/cloud example_test.go go test .
 step go -C xf/xfbeam test -bench . -benchtime 1x ./...
 step .ci/goget.sh xf/xfbeam example/main.go go run -exec "$PWD/xf/xfbeam/isolate.sh" . -files "$PWD/xf/xfbeam/testdata/orders-*.csv"

@@ -15,7 +15,7 @@
 //   - One for each key: [GroupBy], [Groups], [Route].
 //   - Several results from one pass: [Struct] with [Field], [Both], [Three].
 //   - Change the input or the result: [On], [Finish], [OrElse], and xf.Before.
-//   - Commit all or nothing: [ToFile], [ToCompressedFile], [Using].
+//   - Commit all or nothing: [ToFile], [ToCompressedFile], [Using], [Claim].
 //   - Take elements from all cores, in order: [InOrder], [Chunked], [ChunkedUpTo].
 //
 // All of these compare keys and distinct elements as [GroupBy] does.

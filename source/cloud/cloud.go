@@ -39,7 +39,9 @@ func Files[T any](b *blob.Bucket, pattern string, read func(source.Input) source
 	check(read != nil, fn, "nil func")
 	_, err := path.Match(pattern, "")
 	check(err == nil, fn, fmt.Sprintf("the pattern %q is malformed", pattern))
-	return source.ReadEach(matching(b, pattern), read)
+	// A source that splits, even into one part, shares no connection, so Fold may read it beside another in a Concat.
+	inputs := source.WithSplit(matching(b, pattern), func(int) ([]source.Source[source.Input], error) { return nil, nil })
+	return source.ReadEach(inputs, read)
 }
 
 func matching(b *blob.Bucket, pattern string) source.Source[source.Input] {

@@ -37,7 +37,7 @@ func WithWriterOptions(o blob.WriterOptions) WriteOption {
 // ToFile runs the reducer that write returns, such as table.Write, into the object of b that has key: all of its output, or
 // nothing. The object appears only when the whole run has its result. After a failure, a panic or the end of ctx, the old object is as it was, and
 // the parts that were sent to S3 are deleted. Several objects of one run appear one after another, as [rf.Using] describes.
-// It fails if another ToFile is writing the same key of b.
+// A run that writes one key of b twice fails.
 //
 // If key ends in .gz or .zst, the output is compressed, and is refused if it is in that format already. If it ends in .bz2, .lz4,
 // .xz or .zip, the output must be in that format.
@@ -57,7 +57,7 @@ func ToFile[T, R any](ctx context.Context, b *blob.Bucket, key string, write fun
 		options = opt.options
 	}
 	options.ContentType = cmp.Or(options.ContentType, mime.TypeByExtension(ending(key)), "application/octet-stream")
-	return rf.Using(func() (r rf.Reducer[T, R], end func(bool) error, err error) {
+	return rf.Claim(destination{b, key}, rf.Using(func() (r rf.Reducer[T, R], end func(bool) error, err error) {
 		out := &output{ctx: ctx, destination: destination{b, key}, options: options}
 		if err := out.begin(); err != nil {
 			return r, nil, out.named(err)
@@ -69,7 +69,7 @@ func ToFile[T, R any](ctx context.Context, b *blob.Bucket, key string, write fun
 		}()
 		r = write(out.buf)
 		return r, out.end, nil
-	})
+	}))
 }
 
 type destination struct {
@@ -77,13 +77,11 @@ type destination struct {
 	key    string
 }
 
-var (
-	// writing has the destination of each output that has not ended.
-	writing sync.Map
-	// streaming is held by the one output that uploads during its run. A driver keeps whole parts in memory, so an upload for
-	// each key of a Route would have no bound.
-	streaming sync.Mutex
-)
+func (d destination) String() string { return d.key }
+
+// streaming is held by the one output that uploads during its run. A driver keeps whole parts in memory, so an upload for
+// each key of a Route would have no bound.
+var streaming sync.Mutex
 
 // An output is the content of one object on its way.
 type output struct {
@@ -103,8 +101,6 @@ type output struct {
 func (o *output) begin() error {
 	if err := o.ctx.Err(); err != nil {
 		return err
-	} else if _, taken := writing.LoadOrStore(o.destination, true); taken {
-		return errors.New("it is being written already, and one output would replace the other; give each a key of its own")
 	}
 	o.buf = bufio.NewWriterSize(writerFunc(func(p []byte) (int, error) {
 		n, err := o.store(p)
@@ -177,7 +173,6 @@ func (o *output) end(ok bool) (err error) {
 		if o.isStream {
 			streaming.Unlock()
 		}
-		writing.Delete(o.destination)
 	}()
 	if o.complete = ok; !ok {
 		return nil

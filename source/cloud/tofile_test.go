@@ -195,8 +195,12 @@ func TestAFailedRouteWritesNothing(t *testing.T) {
 		route := rf.Route(func(string) int { n++; return n }, func(n int) rf.Reducer[string, int] {
 			return cloud.ToFile(t.Context(), s.Bucket, fmt.Sprint(n%3), raw)
 		})
-		says(t, errorOf(rf.Reduce(mebibytes(4), route)), "writing 1: it is being written already")
+		says(t, errorOf(rf.Reduce(mebibytes(4), route)), "writing 1: this run writes it twice")
 		equal(t, errors.Is(errorOf(contents(s, "*")), fs.ErrNotExist), true)
+
+		chunks := rf.Chunked(1, cloud.ToFile(t.Context(), s.Bucket, "a", raw), rf.Sum[int]())
+		says(t, errorOf(rf.Reduce(source.Of("first", "second"), chunks)), "writing a: this run writes it twice")
+		reads(t, cloud.File(s.Bucket, "a"), "first")
 	})
 }
 
