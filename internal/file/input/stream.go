@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/transduce/transduce/internal/engine/cancel"
@@ -42,7 +43,7 @@ func (s *Stream) Close() error {
 }
 
 // OpenStream opens s. Reads fail once ctx is done, so whatever passes over input sees a cancellation within one buffer.
-func (s *Spec) OpenStream(ctx context.Context, form Form) (*Stream, error) {
+func (s Spec) OpenStream(ctx context.Context, form Form) (*Stream, error) {
 	f, err := s.Open(ctx)
 	if err != nil {
 		return nil, err
@@ -51,7 +52,7 @@ func (s *Spec) OpenStream(ctx context.Context, form Form) (*Stream, error) {
 }
 
 // streamOf returns the Stream of f, which s has opened. That ends by calling closers, as a failure does.
-func (s *Spec) streamOf(ctx context.Context, f *File, form Form, closers ...func() error) (_ *Stream, err error) {
+func (s Spec) streamOf(ctx context.Context, f *File, form Form, closers ...func() error) (_ *Stream, err error) {
 	stream := &Stream{MayBeLive: f.Size < 0, closers: closers}
 	if errs.CloseOnPanic(func() { err = s.addLayers(ctx, stream, f, form) }, stream.Close); err != nil {
 		return nil, errs.WithClose(err, stream.Close())
@@ -59,7 +60,7 @@ func (s *Spec) streamOf(ctx context.Context, f *File, form Form, closers ...func
 	return stream, nil
 }
 
-func (s *Spec) addLayers(ctx context.Context, stream *Stream, f *File, form Form) (err error) {
+func (s Spec) addLayers(ctx context.Context, stream *Stream, f *File, form Form) (err error) {
 	add := func(layer io.ReadCloser) { stream.Reader, stream.closers = layer, append(stream.closers, layer.Close) }
 	if s.Claim != nil {
 		if err := s.Claim(); err != nil {
@@ -104,10 +105,31 @@ func (s *Spec) addLayers(ctx context.Context, stream *Stream, f *File, form Form
 		if s.Encoding != nil {
 			unmarked = s.Encoding.NewDecoder()
 		}
-		stream.Reader = transform.NewReader(stream.Reader, &byMark{Transformer: unmarked})
+		stream.Reader = transform.NewReader(stream.Reader, &bomOverride{unicode.BOMOverride(unmarked), unmarked})
 	}
 	stream.Reader = checked(func() error { return cancel.Err(ctx) }, stream.Reader) // since a little gzip can hold much text
 	return nil
+}
+
+// bomOverride wraps [unicode.BOMOverride], which waits for three bytes even if the first
+// rules out a byte order mark. That would hold back a short first line of a live stream.
+type bomOverride struct {
+	transform.Transformer
+	unmarked transform.Transformer // nil once the choice is made
+}
+
+func (b *bomOverride) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	if b.unmarked != nil {
+		switch string(src) {
+		case "", "\xef", "\xef\xbb", "\xfe", "\xff": // which a mark may begin with
+		default:
+			if length, utf16 := magic.ByteOrderMark(src); length == 0 && !utf16 {
+				b.Transformer = b.unmarked
+			}
+			b.unmarked = nil
+		}
+	}
+	return b.Transformer.Transform(dst, src, atEOF)
 }
 
 // refuseBinary returns all of r, unless that is a magic.Format. It reads no further than
@@ -129,8 +151,6 @@ func refuseBinary(r io.Reader) (io.Reader, error) {
 }
 
 // checked returns r, which fails before a read if check does.
-//
-//go:noinline
 func checked(check func() error, r io.Reader) io.Reader {
 	return readFunc(func(p []byte) (int, error) {
 		if err := check(); err != nil {
