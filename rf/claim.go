@@ -13,7 +13,7 @@ import (
 // wrote. [ToFile] makes such a check by itself. The run holds every output that was claimed, and the error prints it with %v.
 func Claim[T, R any, K comparable](output K, r Reducer[T, R]) Reducer[T, R] {
 	const fn = "rf.Claim"
-	r.valid(fn)
+	valid(fn, r)
 	return renamed(r.String(), using(fn, func(env reducers.Env, _ *reducers.Resource) (Reducer[T, R], error) {
 		if _, taken := cancel.PerRun[claims](env.Scope).LoadOrStore(output, true); taken {
 			return r, fmt.Errorf("writing %v: this run writes it twice, so one output would be lost; give each a name of its own, as with rf.Route", output)
