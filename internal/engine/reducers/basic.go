@@ -66,11 +66,12 @@ type sharedBasic[T, S, R any] struct {
 }
 
 type basicStates[T, S, R any] struct {
-	basic  *sharedBasic[T, S, R]
-	slots  Slots[S]
-	step   func(T) error
-	queued *[][]T // by shard
-	first  [1]S   // holds the only slot of an ordinary run, which spares an allocation
+	basic   *sharedBasic[T, S, R]
+	slots   Slots[S]
+	step    func(T) error
+	queued  *[][]T // by shard
+	touched byte   // keeps the reads of stepQueued from being optimised away
+	first   [1]S   // holds the only slot of an ordinary run, which spares an allocation
 }
 
 func (s *basicStates[T, S, R]) Add() error {

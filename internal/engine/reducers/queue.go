@@ -2,6 +2,7 @@ package reducers
 
 import (
 	"github.com/transduce/transduce/internal/engine/stages"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 func (s *basicStates[T, S, R]) Queue() stages.Consumer[T] {
@@ -28,14 +29,15 @@ func (s *basicStates[T, S, R]) Queue() stages.Consumer[T] {
 	}}
 }
 
-// stepQueued steps the slots of targets with what right has queued. No step waits for the one before, so
-// the states are fetched from memory together.
+// stepQueued steps the slots of targets with what right has queued. It first touches the states, in a loop so short
+// that many are fetched from memory together.
 func (s *basicStates[T, S, R]) stepQueued(right *basicStates[T, S, R], targets Targets) {
 	var v T
 	var values []T
 	if right.queued != nil && len(targets.Into) > 0 {
 		values = (*right.queued)[targets.Shard]
 	}
+	s.touched += mem.Touch(s.slots.all, targets.Into)
 	for i, slot := range targets.Into {
 		if *s.slots.at = int(slot); values != nil {
 			v = values[i]

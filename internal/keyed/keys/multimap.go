@@ -222,10 +222,11 @@ func (m *Multimap[K, V]) FindAll(lookups []Lookup[K]) {
 		l := &lookups[i]
 		l.First = RowID(*m.shards[shardOf(l.Hash, len(m.shards))].findLong(uint32(l.Hash), func(int) bool { return true }))
 	}
+	nullable := m.Kind.Nullable()
 	for i := range lookups {
 		// The row seldom has another key with the same hash. Next is never the row itself, and is read to fetch it.
 		if l := &lookups[i]; l.First != 0 {
-			if row := m.Row(l.First); row.Next == l.First || row.key != l.Key || m.Kind.Nullable() {
+			if row := m.Row(l.First); row.Next == l.First || row.key != l.Key || nullable {
 				l.First = m.findByRule(l.Key, l.Hash)
 			}
 		}

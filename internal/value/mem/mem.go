@@ -45,3 +45,13 @@ func As[T any](p Pointer) *T { return (*T)(p.p) }
 // String returns b as a string, with no copy. The bytes must not change while
 // the string is in use.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Touch reads a byte of the elements of s that have the given indexes, which brings them into the cache. It returns the sum of those.
+func Touch[T any](s []T, indexes []int32) (sum byte) {
+	if unsafe.Sizeof(s[0]) > 0 {
+		for _, i := range indexes {
+			sum += *(*byte)(unsafe.Pointer(&s[i]))
+		}
+	}
+	return sum
+}
