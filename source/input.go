@@ -85,7 +85,7 @@ func local(open func() (io.ReadCloser, error)) func(context.Context) (*input.Fil
 // Remote returns an input on a slow link, decompressed if the name ends in .gz or .bz2. Each run calls open once, with
 // a context that ends when the run does or has closed the input. The module source/cloud has such inputs for buckets and URLs.
 //
-// The bytes are fetched ahead of need, in ranges of up to 4 MiB, several at once. A run begins with one of 256 KiB, and holds
+// The bytes are fetched ahead of need, in ranges of up to 3 MiB, several at once. A run begins with one of 256 KiB, and holds
 // at most about 64 MiB for all its remote inputs together. Its end cancels every request. A Remote that is compressed is
 // decompressed on a goroutine of its own.
 func Remote(name string, open func(context.Context) (RemoteFile, error)) Input {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/samber/lo"
 	"gocloud.dev/blob"
 	_ "gocloud.dev/blob/s3blob"
@@ -56,6 +57,7 @@ func main() {
 		log.Fatal("usage: bucket NAME BUCKET-URL OUTPUT")
 	}
 	ctx := context.Background()
+	awshttp.DefaultHTTPTransportMaxIdleConnsPerHost = 100 // as docs/cloud.md advises
 	b, err := blob.OpenBucket(ctx, os.Args[2])
 	if err != nil {
 		log.Fatal(err)

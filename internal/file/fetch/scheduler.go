@@ -12,14 +12,14 @@ import (
 const (
 	// budgetBytes bounds the chunks of a run. Only aheadBytes of that go to chunks that nobody waits for yet.
 	budgetBytes = 64 << 20
-	aheadBytes  = 48 << 20
+	aheadBytes  = 36 << 20
 	// waitingBytes is the most that is fetched of a section before it is opened.
 	waitingBytes = 8 << 20
 	// A run begins with one chunk of firstBytes, so that one which stops early fetches little. It may
 	// then be ahead by growth times what it has read.
 	firstBytes, growth = 256 << 10, 16
 	// Chunks shrink towards leastBytes as the budget runs out, so any number of readers can go on.
-	leastBytes, mostBytes = 64 << 10, 4 << 20
+	leastBytes, mostBytes = 64 << 10, 3 << 20
 	// gapBytes is the most that is fetched between two ranges, so as to join them.
 	gapBytes = 64 << 10
 	// mostRequests is how many may be under way before no more are made ahead of need.
@@ -74,7 +74,7 @@ func (s *Scheduler) window() int64 { return min(firstBytes+growth*s.read, aheadB
 
 // chunkBytes returns the size for the next chunk.
 func (s *Scheduler) chunkBytes() int64 {
-	return max(min(max(s.window()/8, firstBytes), (budgetBytes-s.used)/4, mostBytes), leastBytes)
+	return max(min(max(s.window()/12, firstBytes), (budgetBytes-s.used)/4, mostBytes), leastBytes)
 }
 
 // fetchAhead makes requests until the window is full, each for the queue that holds the least.
@@ -111,7 +111,7 @@ func (s *Scheduler) buffer(size int64) []byte {
 }
 
 func (s *Scheduler) keepSpare(buf []byte) {
-	const mostSpares = 4
+	const mostSpares = 2
 	for i, spare := range s.spares {
 		if spare == nil {
 			s.spares[i] = buf
