@@ -9,7 +9,7 @@ require (
 	github.com/parquet-go/bitpack v1.1.1
 	github.com/parquet-go/parquet-go v0.34.0
 	github.com/pierrec/lz4/v4 v4.1.35
-	github.com/transduce/transduce v0.0.0-20261229135239-376a8dd3cec3
+	github.com/transduce/transduce v0.0.0-20261230065306-6e8a60f595cd
 )
 
 require (
