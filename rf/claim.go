@@ -15,12 +15,27 @@ func Claim[T, R any, K comparable](output K, r Reducer[T, R]) Reducer[T, R] {
 	const fn = "rf.Claim"
 	valid(fn, r)
 	return renamed(r.String(), using(fn, func(env reducers.Env, _ *reducers.Resource) (Reducer[T, R], error) {
-		if _, taken := cancel.PerRun[claims](env.Scope).LoadOrStore(output, true); taken {
+		if !cancel.PerRun[claims[K]](env.Scope).add(output) {
 			return r, fmt.Errorf("writing %v: this run writes it twice, so one output would be lost; give each a name of its own, as with rf.Route", output)
 		}
 		return r, nil
 	}))
 }
 
-// claims has the outputs that a run has claimed, as keys of any type.
-type claims struct{ sync.Map }
+// claims has the outputs that a run has claimed.
+type claims[K comparable] struct {
+	mu      sync.Mutex
+	outputs map[K]bool
+}
+
+// add reports whether output is new.
+func (c *claims[K]) add(output K) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.outputs == nil {
+		c.outputs = map[K]bool{}
+	}
+	taken := c.outputs[output]
+	c.outputs[output] = true
+	return !taken
+}
