@@ -88,7 +88,7 @@ func TestAnEditInTheMiddleOfAFileIsAnError(t *testing.T) {
 	testkit.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
 	f := testkit.Must(os.OpenFile(path, os.O_WRONLY, 0))
 	edit := sync.OnceValue(func() error { return errors.Join(testkit.Err(f.WriteAt([]byte("edit"), 530_000)), f.Close()) })
-	testkit.Says(t, source.Lines(source.File(path)).Reduce(func(string) error { return edit() }), "was changed", "rename a new file onto it")
+	testkit.Says(t, source.Lines(source.File(path)).Reduce(func(string) error { return edit() }), "was changed", "run again")
 }
 
 func TestAFileThatIsRenamedOntoLeavesASerialRunOnTheOldOne(t *testing.T) {

@@ -14,15 +14,15 @@ import (
 	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/internal/file/fetch"
 	"github.com/transduce/transduce/internal/file/input"
-	"github.com/transduce/transduce/xf"
 )
 
 // ReadEach returns the elements of read(in) for each of inputs in turn. It is [Files] for inputs of any kind. A stop
 // that begins inside one of them ends only that one.
 //
 // A [Remote] input is opened and fetched before its turn, so that many small ones do not each cost a wait. At most 64
-// are, and only a few at first. For that, inputs is read and read is called on a goroutine of their own, ahead of need.
-// xf.Fold reads several inputs at once.
+// are, and only a few at first. For that, inputs is read and read is called on a goroutine of their own. After any other
+// input they wait for its turn to end, so it may be a [Reader] of an archive's current entry. xf.Fold reads several inputs at
+// once, until it comes to a Reader or an [Opener].
 func ReadEach[T any](inputs Source[Input], read func(Input) Source[T]) Source[T] {
 	const fn = "source.ReadEach"
 	arg.Func(read != nil, fn)
@@ -30,11 +30,11 @@ func ReadEach[T any](inputs Source[Input], read func(Input) Source[T]) Source[T]
 	return wrap(stages.Call(fn, list.Name), sources.Source[T]{
 		Contexts: list.Contexts, Exclusive: list.Split == nil || list.Exclusive,
 		Open: func(scope *cancel.Scope) (sources.Cursor[T], error) {
-			r := startEach(scope, inputs, read)
+			r := startEach(scope, list, read, false)
 			return sources.Over(r.close, func() (sources.Cursor[T], error) { return pullInTurn(scope, r.nextInTurn), nil })
 		},
 		Push: func(scope *cancel.Scope, in stages.Consumer[T]) (err error) {
-			r := startEach(scope, inputs, read)
+			r := startEach(scope, list, read, false)
 			defer errs.CloseInto(&err, r.close)
 			return pushInTurn(scope, r.nextInTurn, in)
 		},
@@ -42,35 +42,40 @@ func ReadEach[T any](inputs Source[Input], read func(Input) Source[T]) Source[T]
 			if req.MaxParts > 0 || req.Standalone {
 				return splitEachInto(req, list, read), nil
 			}
-			return splitEach(req, inputs, read), nil
+			return splitEach(req, list, read), nil
 		},
 	})
 }
 
 // splitEach returns the parts of each input, when its turn comes.
-func splitEach[T any](req sources.Request, inputs Source[Input], read func(Input) Source[T]) iter.Seq[sources.Part[T]] {
+func splitEach[T any](req sources.Request, list sources.Source[Input], read func(Input) Source[T]) iter.Seq[sources.Part[T]] {
 	req.AmongOthers = req.AmongOthers || req.Size != sources.SmallParts
 	return func(yield func(sources.Part[T]) bool) {
-		wanted := true
-		err := func() (err error) {
-			r := startEach(req.Scope, inputs, read)
-			defer errs.CloseInto(&err, r.close)
-			for wanted {
+		r := startEach(req.Scope, list, read, true)
+		sources.Holding(req.Shared.Hold(r.close), func(yield func(sources.Part[T]) bool) {
+			for wanted := true; wanted; {
 				t, ok, err := r.next()
 				if !ok {
-					return err
+					if err != nil {
+						yield(sources.Failing[T](err))
+					}
+					return
+				} else if t.ended != nil {
+					r.closeLast = r.handOver(t)
+					yield(sources.Part[T]{MayWait: true, Push: func(scope *cancel.Scope, in stages.Consumer[T]) error {
+						if _, err := pushNested(t.src.Push, scope, in); err != nil {
+							return err
+						}
+						return pushInTurn(scope, r.nextInTurn, in)
+					}})
+					return
 				}
-				hold := req.Shared.Hold(r.handOver(t))
-				sources.Holding(hold, partsInTurn(t.src, req))(func(part sources.Part[T]) bool {
+				sources.Holding(req.Shared.Hold(r.handOver(t)), partsInTurn(t.src, req))(func(part sources.Part[T]) bool {
 					wanted = yield(part)
 					return wanted
 				})
 			}
-			return nil
-		}()
-		if err != nil && wanted {
-			yield(sources.Failing[T](err))
-		}
+		})(yield)
 	}
 }
 
@@ -105,8 +110,8 @@ func splitEachInto[T any](req sources.Request, list sources.Source[Input], read 
 // A turn is the source of one input.
 type turn[T any] struct {
 	src   sources.Source[T]
-	early *input.Early // nil unless the input is remote
-	rank  int
+	early *input.Early  // nil unless the input is remote
+	ended chan struct{} // is set if the next input must not be asked for until this is closed
 }
 
 // eachRun is one run of a ReadEach.
@@ -118,26 +123,44 @@ type eachRun[T any] struct {
 
 const mostInputsAhead = 64
 
-func startEach[T any](scope *cancel.Scope, inputs Source[Input], read func(Input) Source[T]) *eachRun[T] {
+// startEach begins to read list. A fold may go on past a local input that shares nothing with the next.
+func startEach[T any](scope *cancel.Scope, list sources.Source[Input], read func(Input) Source[T], inFold bool) *eachRun[T] {
 	if scope == nil {
 		scope = cancel.New() // since all the inputs must have one fetch.Scheduler
 	}
 	r := &eachRun[T]{lookAhead: lookAhead{room: make(chan struct{}, mostInputsAhead), waiting: map[*input.Early]bool{}}}
-	r.ctx, r.cancel = scope.ReadContext()
+	r.ctx, r.cancel = scope.Context()
 	r.widen(1)
-	rank, queue := 0, new(fetch.Queue)
-	turns := Through(inputs, xf.Map(func(in Input) turn[T] {
-		spec := r.admit(scope, in.spec("source.ReadEach"))
-		rank++
-		return turn[T]{unwrap("source.ReadEach", read(newInput(spec))), spec.Early, rank}
-	}))
-	opened := Concurrent(turns, mostInputsAhead/2, func(_ context.Context, t turn[T]) (turn[T], error) {
-		if t.early != nil {
-			t.early.Open(queue, t.rank)
-		}
-		return t, nil
-	})
-	r.turns = sources.NewLazyCursor(unwrap("", opened), scope)
+	turns := sources.Opened(func(reading *cancel.Scope) (sources.Cursor[turn[T]], error) {
+		inputs, queue, rank := sources.NewLazyCursor(list, reading), new(fetch.Queue), 0
+		var ended chan struct{}
+		return sources.Cursor[turn[T]]{OnClose: inputs.Close, Next: func() (t turn[T], ok bool, err error) {
+			if ended != nil && !r.await(ended) {
+				return t, false, r.ctx.Err()
+			}
+			in, ok, err := inputs.Next()
+			if !ok {
+				return t, false, err
+			}
+			spec := in.spec("source.ReadEach")
+			if spec.Early = nil; spec.Remote {
+				if !r.await(r.room) {
+					return t, false, r.ctx.Err()
+				}
+				spec = spec.WithEarly(scope)
+				r.add(spec.Early)
+			} else if !inFold || spec.Claim != nil || spec.Exclusive {
+				t.ended = make(chan struct{})
+			}
+			t.src, t.early, ended = unwrap("source.ReadEach", read(newInput(spec))), spec.Early, t.ended
+			if rank++; t.early != nil {
+				t.early.Start(queue, rank)
+			}
+			return t, true, nil
+		}}, nil
+	}, list.Contexts...)
+	ahead := Concurrent(wrap("", turns), mostInputsAhead/2, func(_ context.Context, t turn[T]) (turn[T], error) { return t, nil })
+	r.turns = sources.NewLazyCursor(unwrap("", ahead), scope)
 	return r
 }
 
@@ -150,7 +173,12 @@ func (r *eachRun[T]) next() (turn[T], bool, error) {
 // handOver returns the func that ends t, which is then no longer r's to call.
 func (r *eachRun[T]) handOver(t turn[T]) func() error {
 	if t.early == nil {
-		return func() error { return nil }
+		return func() error {
+			if t.ended != nil {
+				close(t.ended)
+			}
+			return nil
+		}
 	}
 	r.forget(t.early)
 	return t.early.Close
@@ -175,8 +203,8 @@ func (r *eachRun[T]) endLast() error {
 
 func (r *eachRun[T]) close() (err error) {
 	defer errs.CloseInto(&err, r.endLast)
-	defer errs.CloseInto(&err, func() error { return r.eachWaiting((*input.Early).Close) })
-	r.stop()
+	defer errs.CloseInto(&err, r.closeWaiting)
+	r.cancel()
 	return r.turns.Close()
 }
 
@@ -197,22 +225,20 @@ func (l *lookAhead) widen(n int) {
 	}
 }
 
-// admit waits for room, and gives a remote input its Early.
-func (l *lookAhead) admit(scope *cancel.Scope, spec input.Spec) input.Spec {
-	if spec.Early = nil; !spec.Remote {
-		return spec
-	}
+// await receives from ch, and reports false if the run has ended first.
+func (l *lookAhead) await(ch <-chan struct{}) bool {
 	select {
-	case <-l.room:
+	case <-ch:
+		return true
 	case <-l.ctx.Done():
+		return false
 	}
+}
+
+func (l *lookAhead) add(e *input.Early) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.ctx.Err() == nil {
-		spec = spec.WithEarly(scope)
-		l.waiting[spec.Early] = true
-	}
-	return spec
+	l.waiting[e] = true
 }
 
 func (l *lookAhead) forget(e *input.Early) {
@@ -221,20 +247,10 @@ func (l *lookAhead) forget(e *input.Early) {
 	delete(l.waiting, e)
 }
 
-// stop interrupts the inputs that wait, and admits no more.
-func (l *lookAhead) stop() {
-	l.cancel()
-	_ = l.eachWaiting(func(e *input.Early) error {
-		e.Cancel()
-		return nil
-	})
-}
-
-func (l *lookAhead) eachWaiting(f func(*input.Early) error) (err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+// closeWaiting closes the inputs whose turn has not come, once no more can be added.
+func (l *lookAhead) closeWaiting() (err error) {
 	for e := range l.waiting {
-		err = errs.WithClose(err, f(e))
+		err = errs.WithClose(err, e.Close())
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -90,4 +91,35 @@ func TestReadEachDoesNotWaitForTheNextInput(t *testing.T) {
 		ch <- s.object("a", "a")
 		testkit.Equal(t, testkit.Must(rf.Reduce(source.ReadEach(source.Chan(t.Context(), ch), linesOf), rf.First[string]())), "a")
 	})
+}
+
+func TestReadEachAsksForNoInputWhileAReaderIsInUse(t *testing.T) {
+	entries := source.FromSeq(func(yield func(source.Input) bool) {
+		var current strings.Reader // as a tar.Reader is
+		for _, text := range []string{"a\nb", "c", "d"} {
+			if current.Reset(text); !yield(source.Reader(&current)) {
+				return
+			}
+		}
+	})
+	for _, drive := range drivers(t.Context(), source.ReadEach(source.Concat(source.Of(source.Text("first")), entries), linesOf)) {
+		testkit.Equal(t, testkit.Must(drive()), []string{"first", "a", "b", "c", "d"})
+	}
+
+	asked := 0
+	inputs := source.Through(source.Repeat(source.Text("a")), xf.Tap(func(source.Input) { asked++ }))
+	testkit.Must(rf.Reduce(source.ReadEach(inputs, linesOf), rf.First[string]()))
+	testkit.Equal(t, asked, 1)
+}
+
+func TestAContextInsideReadEachInterruptsAnOpen(t *testing.T) {
+	for driver := range drivers(t.Context(), source.Of[string]()) {
+		synctest.Test(t, func(t *testing.T) {
+			s := store{latency: time.Hour}
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			src := source.ReadEach(source.Of(s.object("a", "a")), func(in source.Input) source.Source[string] { return source.WithContext(ctx, linesOf(in)) })
+			testkit.Equal(t, s.waits(func() { testkit.Is(t, testkit.Err(drivers(t.Context(), src)[driver]()), context.DeadlineExceeded) }), 0)
+		})
+	}
 }

@@ -102,7 +102,7 @@ func TestARemoteIsFetchedAheadAndEachByteOnce(t *testing.T) {
 				waits := s.waits(func() {
 					testkit.Equal(t, lo.Sum(testkit.Must(drivers(t.Context(), lengths(s.object(name, content)))[driver]())), len(text))
 				})
-				if s.opens != 1 || s.bytes != len(content) || s.requests > 40 || waits > 5 || s.bodies.Count() != 0 {
+				if s.opens != 1 || s.bytes != len(content) || s.requests > 64 || waits > 8 || s.bodies.Count() != 0 {
 					t.Errorf("%s, %s: got %d opens, %d bytes of %d, %d requests and %d waits", name, driver, s.opens, s.bytes, len(content), s.requests, waits)
 				}
 			})

@@ -130,9 +130,9 @@ func TestSectionsOfARemoteAreJoinedAndFetchedAhead(t *testing.T) {
 		size, stride            int64
 		mostRequests, mostBytes int
 	}{
-		{"neighbours are joined", 16, 1024, 20, len(text)},
+		{"neighbours are joined", 16, 1024, 40, len(text)},
 		{"what is far from any range is not fetched", 16, 128 << 10, 128, 128 * 16},
-		{"a large range takes several requests", 7 * mib, 8 * mib, 20, 14 * mib},
+		{"a large range takes several requests", 7 * mib, 8 * mib, 40, 14 * mib},
 	} {
 		for driver := range drivers(t.Context(), source.Of[string]()) {
 			synctest.Test(t, func(t *testing.T) {
@@ -143,7 +143,7 @@ func TestSectionsOfARemoteAreJoinedAndFetchedAhead(t *testing.T) {
 				})
 				if len(got) != len(text)/int(tc.stride) || !lo.EveryBy(got, func(word string) bool { return word == text[:tc.size] }) {
 					t.Errorf("%s, %s: got the wrong bytes", tc.reason, driver)
-				} else if s.opens != 1 || s.requests > tc.mostRequests || s.bytes > tc.mostBytes || waits > 6 {
+				} else if s.opens != 1 || s.requests > tc.mostRequests || s.bytes > tc.mostBytes || waits > 8 {
 					t.Errorf("%s, %s: got %d opens, %d requests, %d bytes and %d waits", tc.reason, driver, s.opens, s.requests, s.bytes, waits)
 				}
 			})

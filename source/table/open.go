@@ -97,7 +97,10 @@ func (c *config) accept(layout *csvlayout.Layout) (*header, error) {
 
 func (c *config) openWhole(ctx context.Context, text *input.Stream) (*reader, error) {
 	r := &reader{ctx: ctx, config: c, end: math.MaxInt64, mayBeLive: text.MayBeLive}
-	r.refusesEmpty = !c.skipEmptyRows && cancel.Of(ctx).IsPairedByPosition()
+	if pairing := cancel.Of(ctx).Pairing(); pairing != nil && !c.skipEmptyRows {
+		r.pairing = pairing
+		r.firstEmpty, _ = pairing.Skipped.Load().(*source.Error)
+	}
 	r.scanner = csvscan.NewScanner(text, c.dialect, csvscan.Position{Line: 1})
 	layout, err := csvlayout.Read(r.scanner, c.layout)
 	if err == nil {

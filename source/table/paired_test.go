@@ -43,6 +43,7 @@ func TestARowOfNullsDoesNotShiftAZip(t *testing.T) {
 			const text = "a,b\nx,1\n,\ny,2\n"
 			testkit.Says(t, testkit.Err(zip(read(text, skip))), "text:3: ", "the option KeepEmptyRows", "SkipEmptyRows")
 			testkit.Says(t, testkit.Err(zip(read("a;b\r\n;\r\n\r\nx;1\r\n"))), "text:2: ", "KeepEmptyRows")
+			testkit.Says(t, testkit.Err(zip(source.Concat(read("a,b\nx,1\n,\n"), read("a,b\ny,2\n")))), "text:3: ", "KeepEmptyRows")
 			testkit.Equal(t, testkit.Must(zip(read(text, table.KeepEmptyRows()))), []string{"x1", "2", "y3"})
 			for _, src := range []names{
 				read(text+"z,3\n", table.SkipEmptyRows()), read("a,b\nx,1\n\ny,2\nz,3\n,\n,\n"), read("a,b\nx,1\ny,2\nz,3\n,\nTotal,6\n", table.SkipFooter(1)),

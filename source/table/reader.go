@@ -44,9 +44,9 @@ type reader struct {
 	blanks      []lineRange
 	blanksCount bool
 
-	// If refusesEmpty is set, firstEmpty is the failure of a row of only delimiters, in case another row follows.
-	refusesEmpty bool
-	firstEmpty   *source.Error
+	// If pairing is set, firstEmpty is the failure of a row of only delimiters, in case another row follows.
+	pairing    *cancel.Pairing
+	firstEmpty *source.Error
 }
 
 var errEmptyRow = remedy.Errorf("the row has only delimiters, and rows are paired by position, so to skip a row of NULLs would give all later ones the wrong partner; "+
@@ -86,6 +86,9 @@ func (r *reader) fill() (ok bool, err error) {
 		case len(r.blanks) > 0 && r.rowFollows != nil && r.rowFollows():
 			r.blanksCount, err = true, nil
 		default:
+			if r.firstEmpty != nil {
+				r.pairing.Skipped.Store(r.firstEmpty)
+			}
 			return false, nil
 		}
 		if err != nil {
@@ -121,7 +124,7 @@ func (r *reader) classify(rec *csvscan.Record) (err error) {
 			r.blanks = append(r.blanks, lineRange{line, line + 1})
 		}
 	case empty:
-		if r.refusesEmpty && r.firstEmpty == nil && len(r.ends) > 1 {
+		if r.pairing != nil && r.firstEmpty == nil && len(r.ends) > 1 {
 			r.firstEmpty = r.config.locate(r.scanner.Fail(rec, errEmptyRow))
 		}
 	case r.firstEmpty != nil:

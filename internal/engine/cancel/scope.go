@@ -21,8 +21,8 @@ type Scope struct {
 	ends     []context.Context // of Until, the outermost first
 	// outerEnds is how many of the ends lie outside the expansion that is being read.
 	outerEnds int
-	// byPosition is set for the inputs of a zip.
-	byPosition bool
+	// pairing is set for the inputs of a zip.
+	pairing *Pairing
 	// alert is set if Check may give an error. It stays set under a user's
 	// context, whose end nothing would tell us of in time for the next element.
 	alert atomic.Bool
@@ -50,7 +50,7 @@ func (s *Scope) derive() *Scope {
 	}
 	derived := &Scope{
 		contexts: slices.Clip(s.contexts), watched: slices.Clip(s.watched),
-		ends: slices.Clip(s.ends), outerEnds: s.outerEnds, byPosition: s.byPosition, notes: s.notes, run: s.run,
+		ends: slices.Clip(s.ends), outerEnds: s.outerEnds, pairing: s.pairing, notes: s.notes, run: s.run,
 	}
 	derived.alert.Store(s.CanCancel())
 	return derived

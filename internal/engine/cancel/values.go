@@ -1,6 +1,9 @@
 package cancel
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // runValues has at most one value of each type.
 type runValues struct {
@@ -29,9 +32,20 @@ func PerRun[V any](s *Scope) *V {
 // PairByPosition returns the Scope for a source whose nth element is paired with the nth of another.
 func (s *Scope) PairByPosition() *Scope {
 	paired := s.derive()
-	paired.byPosition = true
+	paired.pairing = new(Pairing)
 	return paired
 }
 
-// IsPairedByPosition reports whether to pass over a record would give all later ones the wrong partner.
-func (s *Scope) IsPairedByPosition() bool { return s != nil && s.byPosition }
+// A Pairing is one input of a zip, in which to pass over a record would give all later ones the wrong partner.
+type Pairing struct {
+	// Skipped is set to an error by a file that has ended with such a record, in case another file follows.
+	Skipped atomic.Value
+}
+
+// Pairing returns the input of a zip that s is for, or nil.
+func (s *Scope) Pairing() *Pairing {
+	if s == nil {
+		return nil
+	}
+	return s.pairing
+}

@@ -1,11 +1,13 @@
 package input
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
 
 	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/pool"
 	"github.com/transduce/transduce/internal/file/fetch"
 )
 
@@ -17,16 +19,18 @@ type Early struct {
 	// atOffsets is set by a format that will not read the input from front to back.
 	atOffsets atomic.Bool
 
-	mu     sync.Mutex
-	opened bool // and not yet taken
-	file   *File
-	err    error
+	opening sync.WaitGroup
+	opened  chan struct{} // is closed once file and outcome are set
+	file    *File
+	outcome pool.Outcome
+	taken   atomic.Bool
 }
 
 // WithEarly returns s with an Early for a run under scope, which must be closed.
 func (s Spec) WithEarly(scope *cancel.Scope) Spec {
-	s.Early = &Early{open: s.Open}
+	s.Early = &Early{open: s.Open, opened: make(chan struct{})}
 	s.Early.ctx, s.Early.cancel = scope.ReadContext()
+	s.Early.taken.Store(true) // until Start
 	s.Open = s.Early.take
 	return s
 }
@@ -38,34 +42,32 @@ func (e *Early) WillReadAt() {
 	}
 }
 
-// Open opens the input, which is fetched after those of a lower rank in q. A failure waits for the input's turn.
-func (e *Early) Open(q *fetch.Queue, rank int) {
-	if e.ctx.Err() != nil {
-		return
-	}
-	f, err := e.open(e.ctx)
-	if err == nil {
-		f.remote.FetchEarly(q, rank, e.atOffsets.Load())
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.opened, e.file, e.err = true, f, err
-}
-
-func (e *Early) claim() (opened bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	opened, e.opened = e.opened, false
-	return opened
+// Start opens the input on a goroutine, and has it fetched after those of a lower rank in q. A failure waits for the input's turn.
+func (e *Early) Start(q *fetch.Queue, rank int) {
+	e.taken.Store(false)
+	e.opening.Go(func() {
+		pool.Catch(func() (err error) {
+			if e.file, err = e.open(e.ctx); err == nil {
+				e.file.remote.FetchEarly(q, rank, e.atOffsets.Load())
+			}
+			return err
+		}, func(outcome pool.Outcome) {
+			e.outcome = outcome
+			close(e.opened)
+		})
+	})
 }
 
 func (e *Early) take(ctx context.Context) (*File, error) {
-	if !e.claim() {
+	if e.taken.Swap(true) {
 		return e.open(ctx)
-	} else if e.err != nil {
-		return nil, e.err
 	}
-	stop, release := context.AfterFunc(ctx, e.cancel), e.file.close
+	stop := context.AfterFunc(ctx, e.cancel)
+	if <-e.opened; e.outcome.Failed() {
+		stop()
+		return nil, cmp.Or(ctx.Err(), e.outcome.Get())
+	}
+	release := e.file.close
 	e.file.close = func() error {
 		stop()
 		return release()
@@ -73,13 +75,11 @@ func (e *Early) take(ctx context.Context) (*File, error) {
 	return e.file, nil
 }
 
-// Cancel interrupts Open, and all that it has begun.
-func (e *Early) Cancel() { e.cancel() }
-
-// Close is Cancel that also closes the input, if no run has taken it. Open must have returned. Close is idempotent.
+// Close interrupts all that Start has begun, and closes the input if no run has taken it. It is idempotent.
 func (e *Early) Close() error {
-	if e.cancel(); e.claim() && e.err == nil {
-		return e.file.Close()
+	e.cancel()
+	if e.opening.Wait(); e.taken.Swap(true) || e.file == nil {
+		return nil
 	}
-	return nil
+	return e.file.Close()
 }

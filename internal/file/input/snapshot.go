@@ -15,8 +15,7 @@ var (
 	// ErrTruncated is exported by mmapvec.
 	ErrTruncated = errors.New("the file was cut short while it was being read")
 	// ErrOverwritten is the failure of a file that was written to, other than at its end.
-	ErrOverwritten = errors.New("the file was changed while it was being read; read it again, " +
-		"and have its writer rename a new file onto it, which leaves a reader on the old one")
+	ErrOverwritten = errors.New("the file was changed while it was being read; run again once it has been written")
 )
 
 // A diskFile is an open file of the operating system.
