@@ -44,8 +44,8 @@ func ExampleInput_OpenBinary() {
 		log.Fatal(err)
 	}
 	data, err := io.ReadAll(r)
-	fmt.Println(data, err, r.Close())
-	// Output: [255 254 1] <nil> <nil>
+	fmt.Printf("%x %v %v\n", data, err, r.Close())
+	// Output: fffe01 <nil> <nil>
 }
 
 func ExampleRemote() {

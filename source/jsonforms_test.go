@@ -89,7 +89,7 @@ func TestJSONTimesAreReadAsTablesReadThem(t *testing.T) {
 		want := testkit.Must(source.Collect(table.Structs[struct{ At time.Time }](source.Text("At\n" + text))))[0].At
 		line := strings.ReplaceAll(`{"P":@,"S":[@],"K":{@:1},"N":@,"E":@}`, "@", `"`+text+`"`)
 		readsAs(t, line, places{&want, []time.Time{want}, map[time.Time]int{want: 1}, sql.NullTime{Time: want, Valid: true}, stamp{want}})
-		testkit.Equal(t, testkit.Must(source.Collect(source.JSONLines[time.Time](source.Text(`"` + text + `"`))))[0] == want, true)
+		testkit.Equal(t, testkit.Must(source.Collect(source.JSONLines[time.Time](source.Text(`"` + text + `"`))))[0] == want, true) //nolint:staticcheck // the zone must be the same one too
 	}
 	want := time.Date(2026, 1, 31, 9, 30, 0, 5e8, time.UTC)
 	readsAs(t, `"2026-01-31 09:30:00.5 UTC"`, want)

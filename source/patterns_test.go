@@ -120,7 +120,7 @@ func TestWildcardsLeaveOutWhatSparkLeavesBesideItsData(t *testing.T) {
 		"t/_committed_17", "t/_temporary/0/d.parquet", "t/_year=1/_temporary/e.parquet", "t/_spark_metadata/0", "t/_year=1_$folder$", "t/f.parquet._COPYING_")
 	finds(t, map[string]string{
 		"t/**/*.parquet": "t/_c.parquet t/_year=1/b.parquet t/a.parquet", "t/**": "t/_c.parquet t/_started_late t/_year=1/b.parquet t/a.parquet",
-		"t/_SUCC*": "t/_SUCCESS", "t/_temporary/**": "t/_temporary/0/d.parquet",
+		"t/[^.]*/**/*.parquet": "t/_year=1/b.parquet", "t/_SUCC*": "t/_SUCCESS", "t/_temporary/**": "t/_temporary/0/d.parquet",
 	})
 }
 

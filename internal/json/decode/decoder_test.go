@@ -100,7 +100,7 @@ func TestTypesThatPointToEachOtherArePlannedOnce(t *testing.T) {
 		t.Errorf("allocated %d bytes to plan 60 types", allocated)
 	}
 	got := testkit.Must(decodeOne[api](`{"Links":{"Next":{"k":{"Root":{"At":"2026-01-31T09:00:00+00:00"}}}}}`))
-	testkit.Equal(t, got.Links.Next["k"].Root.At == time.Date(2026, 1, 31, 9, 0, 0, 0, time.UTC), true)
+	testkit.Equal(t, got.Links.Next["k"].Root.At.String(), "2026-01-31 09:00:00 +0000 UTC")
 }
 
 // A counted notes each call of its method, and points into itself.

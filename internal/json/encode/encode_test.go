@@ -49,7 +49,7 @@ func agrees(t *testing.T, p, twin reflect.Value) bool {
 	switch {
 	case says("cannot be written inside"): // which only Go 1.27 needs
 		_, unknownFormat := standard(struct {
-			N int `json:",format:x"` //nolint:staticcheck // an odd tag is what is tested
+			N int `json:",format:x"`
 		}{})
 		ok = unknownFormat != nil && oddTag.MatchString(p.Type().String())
 	case wantErr != nil:

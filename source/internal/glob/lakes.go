@@ -23,7 +23,9 @@ func isHidden(name string) bool {
 }
 
 // hides reports whether a name is left out although it may match pattern, which is one name too.
-func hides(pattern, name string) bool { return strings.IndexAny(pattern, "*?") == 0 && isHidden(name) }
+func hides(pattern, name string) bool {
+	return (strings.IndexAny(pattern, "*?") == 0 || strings.HasPrefix(pattern, "[^")) && isHidden(name)
+}
 
 // refuseTables fails if one of files, which were found from root, is in a table whose log says which of its files count.
 func refuseTables(root string, files []string) error {
