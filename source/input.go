@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 
 	"golang.org/x/text/encoding"
 
@@ -54,7 +55,10 @@ func Reader(r io.Reader) Input {
 	if named, ok := r.(interface{ Name() string }); ok {
 		name = named.Name()
 	}
+	var mu sync.Mutex // since several runs may read r at offsets, and each first asks for its position
 	return newInput(input.Spec{Name: name, Claim: once(), Open: func(context.Context) (*input.File, error) {
+		mu.Lock()
+		defer mu.Unlock()
 		return input.Local(r, func() error { return nil })
 	}})
 }

@@ -44,6 +44,11 @@ func (s *Stream) Close() error {
 
 // OpenStream opens s. Reads fail once ctx is done, so whatever passes over input sees a cancellation within one buffer.
 func (s Spec) OpenStream(ctx context.Context, form Form) (*Stream, error) {
+	if s.Claim != nil {
+		if err := s.Claim(); err != nil {
+			return nil, err
+		}
+	}
 	f, err := s.Open(ctx)
 	if err != nil {
 		return nil, err
@@ -62,11 +67,6 @@ func (s Spec) streamOf(ctx context.Context, f *File, form Form, closers ...func(
 
 func (s Spec) addLayers(ctx context.Context, stream *Stream, f *File, form Form) (err error) {
 	add := func(layer io.ReadCloser) { stream.Reader, stream.closers = layer, append(stream.closers, layer.Close) }
-	if s.Claim != nil {
-		if err := s.Claim(); err != nil {
-			return err
-		}
-	}
 	if s.Claim != nil || stream.MayBeLive {
 		cancel.DeliverBuffered(ctx)
 	}
