@@ -88,7 +88,7 @@ func (r *response) fromHeaders(raw reflect.Value) error {
 func (r *response) fromAttributes(ctx context.Context, b *blob.Bucket, key string, reader *blob.Reader) error {
 	attrs, err := b.Attributes(ctx, key)
 	if err == nil {
-		r.version, r.md5, r.encoding = fmt.Sprint(reader.ModTime().UnixNano(), attrs.ETag, attrs.MD5), attrs.MD5, strings.ToLower(attrs.ContentEncoding)
+		r.version, r.md5, r.encoding = fmt.Sprintf("%d %s %x", reader.ModTime().UnixNano(), attrs.ETag, attrs.MD5), attrs.MD5, strings.ToLower(attrs.ContentEncoding)
 	}
 	return err
 }

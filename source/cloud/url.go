@@ -79,14 +79,13 @@ var (
 )
 
 func fromHTTP(resp *http.Response) (*response, error) {
-	h, contentRange := resp.Header, ""
+	h, contentRange := resp.Header, resp.Header.Get("Content-Range") // which some servers send with the wrong status
 	switch resp.StatusCode {
 	case http.StatusPartialContent:
-		if contentRange = h.Get("Content-Range"); contentRange == "" {
+		if contentRange == "" {
 			return nil, errWrongRange
 		}
 	case http.StatusOK, http.StatusNonAuthoritativeInfo, http.StatusNoContent:
-		contentRange = h.Get("Content-Range") // which some servers send with the wrong status
 	default:
 		seconds, _ := strconv.Atoi(h.Get("Retry-After"))
 		return nil, &statusError{resp.StatusCode, min(seconds, 3600)}
