@@ -104,7 +104,7 @@ var dropped = map[string]func(beam.Scope) beam.PCollection{
 	"xfbeam_test.deep cannot":                emitting("deep", deep{}),
 	"xfbeam_test.keyed cannot":               emitting("in a key", keyed{}),
 	"xfbeam_test.embedsTally cannot":         emitting("embedded", embedsTally{}),
-	"private field count":                    emitting("embedded number", embedsNumber{}),
+	"private field count":                    emitting("embedded number", embedsNumber{count: 1}),
 	"of big.Int":                             emitting("big", holdsBig{}),
 	"private field n of xfbeam_test.coded":   emitting("coder in a struct", holdsCoded{}),
 	"table.Row cannot":                       emitting("row", table.Row{}),
