@@ -27,22 +27,26 @@ func ReadEach[T any](inputs Source[Input], read func(Input) Source[T]) Source[T]
 	const fn = "source.ReadEach"
 	arg.Func(read != nil, fn)
 	list := unwrap(fn, inputs)
+	push := func(scope *cancel.Scope, in stages.Consumer[T]) (err error) {
+		r := startEach(scope, list, read, false)
+		defer errs.CloseInto(&err, r.close)
+		return pushInTurn(scope, r.nextInTurn, in)
+	}
+	exclusive := list.Split == nil || list.Exclusive
 	return wrap(stages.Call(fn, list.Name), sources.Source[T]{
-		Contexts: list.Contexts, Exclusive: list.Split == nil || list.Exclusive,
+		Contexts: list.Contexts, Exclusive: exclusive, Push: push,
 		Open: func(scope *cancel.Scope) (sources.Cursor[T], error) {
 			r := startEach(scope, list, read, false)
 			return sources.Over(r.close, func() (sources.Cursor[T], error) { return pullInTurn(scope, r.nextInTurn), nil })
 		},
-		Push: func(scope *cancel.Scope, in stages.Consumer[T]) (err error) {
-			r := startEach(scope, list, read, false)
-			defer errs.CloseInto(&err, r.close)
-			return pushInTurn(scope, r.nextInTurn, in)
-		},
 		Split: func(req sources.Request) (iter.Seq[sources.Part[T]], error) {
-			if req.MaxParts > 0 || req.Standalone {
-				return splitEachInto(req, list, read), nil
+			switch {
+			case req.MaxParts == 0 && !req.Standalone:
+				return splitEach(req, list, read), nil
+			case exclusive: // whose inputs may be gone by the time that all are known
+				return sources.OnePart(push), nil
 			}
-			return splitEach(req, list, read), nil
+			return splitEachInto(req, list, read), nil
 		},
 	})
 }
@@ -92,6 +96,11 @@ func splitEachInto[T any](req sources.Request, list sources.Source[Input], read 
 		return partsInTurn(unwrap("source.ReadEach", read(all[0])), req)
 	}
 	n := max(min(cmp.Or(req.MaxParts, len(all)), len(all), sources.PartLimit), 1)
+	for _, in := range all {
+		if sharesWithNext(in.spec("source.ReadEach")) {
+			n = 1
+		}
+	}
 	return func(yield func(sources.Part[T]) bool) {
 		for i := range n {
 			some := unwrap("", ReadEach(Slice(all[sources.PartStart(uint64(len(all)), n, i):sources.PartStart(uint64(len(all)), n, i+1)]), read))
@@ -106,6 +115,9 @@ func splitEachInto[T any](req sources.Request, list sources.Source[Input], read 
 		}
 	}
 }
+
+// sharesWithNext reports whether an input may share a reader or a connection with the one after it.
+func sharesWithNext(spec input.Spec) bool { return spec.Claim != nil || spec.Exclusive }
 
 // A turn is the source of one input.
 type turn[T any] struct {
@@ -149,7 +161,7 @@ func startEach[T any](scope *cancel.Scope, list sources.Source[Input], read func
 				}
 				spec = spec.WithEarly(scope)
 				r.add(spec.Early)
-			} else if !inFold || spec.Claim != nil || spec.Exclusive {
+			} else if !inFold || sharesWithNext(spec) {
 				t.ended = make(chan struct{})
 			}
 			t.src, t.early, ended = unwrap("source.ReadEach", read(newInput(spec))), spec.Early, t.ended

@@ -105,6 +105,11 @@ func TestReadEachAsksForNoInputWhileAReaderIsInUse(t *testing.T) {
 	for _, drive := range drivers(t.Context(), source.ReadEach(source.Concat(source.Of(source.Text("first")), entries), linesOf)) {
 		testkit.Equal(t, testkit.Must(drive()), []string{"first", "a", "b", "c", "d"})
 	}
+	got, err := xf.Fold(t.Context(), source.ReadEach(entries, linesOf), xf.Identity[string](), rf.Collect[string](), xf.Parts(2))
+	testkit.NoError(t, err)
+	testkit.Equal(t, got, []string{"a", "b", "c", "d"})
+	readers := source.Of(source.Reader(strings.NewReader("a")), source.Reader(strings.NewReader("b")))
+	testkit.Equal(t, partsOf(t, source.ReadEach(readers, linesOf), xf.Parts(2)), 1)
 
 	asked := 0
 	inputs := source.Through(source.Repeat(source.Text("a")), xf.Tap(func(source.Input) { asked++ }))
