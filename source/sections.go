@@ -35,7 +35,7 @@ func Sections[T any](in Input, plan func(f io.ReaderAt, size, sectionBytes int64
 	const fn = "source.Sections"
 	arg.Func(plan != nil, fn)
 	s := &sectioned[T]{in.spec(fn), plan}
-	s.input.Early.WillReadAt()
+	s.input.Early.WillRead(true)
 	whole := sources.Opened(sources.StopOnUntil(sources.UnderContext(s.open)))
 	whole.Split, whole.Exclusive = s.split, s.input.Exclusive
 	return wrap(stages.Call(fn, in.Name()), whole)

@@ -56,7 +56,7 @@ func (l link) remote(w *world, name string, size int, at func(offset, length int
 // A textInput is lines of numbers, below a header, in some kind of input.
 type textInput struct {
 	name   string
-	build  func(*world) source.Input
+	build  func(w *world, folder string) source.Input
 	values []int
 	fault  error
 }
@@ -68,9 +68,11 @@ func (d *drawer) textInput() textInput {
 	in := textInput{name: fmt.Sprint(kind, values), values: values}
 	switch kind {
 	case "Text":
-		in.build = func(*world) source.Input { return source.Text(text) }
+		in.build = func(*world, string) source.Input { return source.Text(text) }
 	case "FS":
-		in.build = func(*world) source.Input { return source.FS(fstest.MapFS{kind: {Data: []byte(text)}}, kind) }
+		in.build = func(_ *world, folder string) source.Input {
+			return source.FS(fstest.MapFS{folder + kind: {Data: []byte(text)}}, folder+kind)
+		}
 	default:
 		if kind == "Remote.gz" {
 			text = testkit.Gzip(text)
@@ -79,8 +81,8 @@ func (d *drawer) textInput() textInput {
 		if in.name += fmt.Sprint(l); l.fault != nil {
 			in.values, in.fault = nil, l.fault
 		}
-		in.build = func(w *world) source.Input {
-			return l.remote(w, kind, len(text), func(offset, length int64) string { return text[offset:][:length] })
+		in.build = func(w *world, folder string) source.Input {
+			return l.remote(w, folder+kind, len(text), func(offset, length int64) string { return text[offset:][:length] })
 		}
 	}
 	return in
@@ -94,7 +96,7 @@ func numbersIn(in source.Input) ints {
 func (d *drawer) ofInputs() input {
 	return oneOf(d, func() input {
 		in := d.textInput()
-		return leaf(in.name, in.values, in.fault, func(w *world) ints { return numbersIn(in.build(w)) })
+		return leaf(in.name, in.values, in.fault, func(w *world) ints { return numbersIn(in.build(w, "")) })
 	}, d.readEach, d.sections)
 }
 
@@ -102,13 +104,19 @@ func (d *drawer) readEach() input {
 	ins, name := lo.Times(d.evenly(4), func(int) textInput { return d.textInput() }), "ReadEach"
 	var values []int
 	var fault error
-	for _, in := range ins {
-		if name += " " + in.name; fault == nil {
+	leftOut := d.evenly(6) // the partition that is not read, if there is such a one
+	for i, in := range ins {
+		if name += " " + lo.Ternary(i == leftOut, "not ", "") + in.name; fault == nil && (i != leftOut || strings.HasPrefix(in.name, "Text")) {
 			values, fault = append(values, in.values...), in.fault
 		}
 	}
 	return leaf(name, values, fault, func(w *world) ints {
-		return source.ReadEach(source.Slice(lo.Map(ins, func(in textInput, _ int) source.Input { return in.build(w) })), numbersIn)
+		return source.ReadEach(source.Slice(lo.Map(ins, func(in textInput, i int) source.Input { return in.build(w, fmt.Sprintf("n=%d/", i)) })), func(in source.Input) ints {
+			if n, _ := in.Partition("n"); n == strconv.Itoa(leftOut) {
+				return source.Of[int]()
+			}
+			return numbersIn(in)
+		})
 	})
 }
 

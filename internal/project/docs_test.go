@@ -72,7 +72,7 @@ func TestSnippets(t *testing.T) {
 				} else if strings.HasPrefix(code, "// This needs xfbeam.") {
 					t.Skip("the tests of xf/xfbeam run it")
 				} else if strings.HasPrefix(code, "// This needs source/cloud") {
-					t.Skip("the tests of source/cloud run it")
+					t.Skip("the tests of examples/recipes run it")
 				}
 				testkit.Equal(t, code, string(testkit.Must(format.Source([]byte(code)))))
 				verb, refused := "run", strings.HasPrefix(code, "// This does not compile.")

@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/engine/sources", "internal/engine/reducers"},
 	{"internal/engine/drive", "internal/keyed/groups"},
 
-	{"internal/file/lines", "internal/file/magic"},
+	{"internal/file/hive", "internal/file/lines", "internal/file/magic"},
 	{"internal/json/scan", "internal/json/fields", "source/table/internal/mark"},
 	{"internal/json/decode", "internal/json/encode", "source/table/internal/csvscan", "source/table/internal/cell"},
 	{"source/table/internal/csvlayout", "internal/file/fetch"},

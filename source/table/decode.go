@@ -32,8 +32,14 @@ func Decode[T any](r Row) (v T, err error) {
 			if err := cols.set(decoder, mem.To(&v), i, at, cols.field(read.data, at)); err != nil {
 				return zero, r.failAt(read, err)
 			}
-		case !f.Optional:
-			return zero, r.noColumn(f.Column)
+		default:
+			if read, folder := r.partition(f.Column); folder != nil {
+				if err := folder.set(decoder, mem.To(&v), i); err != nil {
+					return zero, r.failAt(read, err)
+				}
+			} else if !f.Optional {
+				return zero, r.noColumn(f.Column)
+			}
 		}
 	}
 	return v, nil

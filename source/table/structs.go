@@ -27,6 +27,9 @@ import (
 //   - line: the field is an int that takes the row's line, and no column.
 //   - file, as the whole tag `csv:",file"`: the field is a string that takes the name of the input.
 //
+// A field for which the file has no column takes the value of a folder key=value in the input's name, as
+// source.Input.Partition finds it. That is read as a cell is, and NULL as an empty one.
+//
 // A name may hold a comma, as in `csv:"Amount, EUR"`. If what follows the comma
 // could be an option, put the name in apostrophes: `csv:"'last,first'"`.
 //
@@ -48,29 +51,41 @@ func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 	c := newConfig(fn, in, opts)
 	var required []string
 	for _, f := range decoder.Fields {
-		if !f.Optional && !f.IsPlace {
+		if !f.Optional && !f.IsPlace && c.partition(f.Column) == nil {
 			required = append(required, f.Column)
 		}
 	}
 	c.layout.Required = slices.Concat(required, c.layout.Required)
 	c.checkColumns = func(cols *columns) error {
-		_, err := bind(decoder, cols)
+		bindings, err := bind(decoder, cols, c)
+		for _, b := range bindings {
+			if b.folder != nil && err == nil { // a wrong folder is no bad row, which OnError could skip
+				err = b.folder.set(decoder, mem.To(new(T)), b.field)
+			}
+		}
 		return err
 	}
 	return newSource(fn, c, func(r *reader) func() (T, bool, error) { return newStructCursor[T](r, decoder).Next })
 }
 
-// A binding joins a field of a struct to a column, or to none if it takes the line or the file.
-type binding struct{ field, column int }
+// A binding joins a field of a struct to a column, or to none if it takes a folder, the line or the file.
+type binding struct {
+	field, column int
+	folder        *partition // may be nil
+}
 
 // bind returns the bindings of the fields that have a column or need none.
-func bind(decoder *cell.Decoder, cols *columns) (bindings []binding, _ error) {
+func bind(decoder *cell.Decoder, cols *columns, c *config) (bindings []binding, _ error) {
 	for i, f := range decoder.Fields {
 		switch column, err := cols.columnOf(&f); {
 		case err != nil:
 			return nil, err
 		case column >= 0 || f.IsPlace:
-			bindings = append(bindings, binding{i, column})
+			bindings = append(bindings, binding{field: i, column: column})
+		default:
+			if folder := c.partition(f.Column); folder != nil {
+				bindings = append(bindings, binding{i, column, folder})
+			}
 		}
 	}
 	return bindings, nil
@@ -104,9 +119,9 @@ func newStructCursor[T any](r *reader, decoder *cell.Decoder) *structCursor[T] {
 	}
 	cols := r.header.cols
 	c.decoder = decoder
-	c.all, _ = bind(decoder, cols) // checkColumns has seen it succeed
+	c.all, _ = bind(decoder, cols, r.config) // checkColumns has seen it succeed
 	for _, b := range c.all {
-		if decoder.InPlace(b.field) && cols.verbatim && !cols.isRespelled(b.column) {
+		if b.column >= 0 && decoder.InPlace(b.field) && cols.verbatim && !cols.isRespelled(b.column) {
 			c.inPlace = append(c.inPlace, b)
 		} else {
 			c.inTurn = append(c.inTurn, b)
@@ -178,6 +193,11 @@ func (d *structDecoder) decode(r *reader, p mem.Pointer, fields []binding) error
 	for _, b := range fields {
 		if d.decoder.Fields[b.field].IsPlace {
 			d.decoder.SetPlace(p, b.field, r.config.input.Name, r.rows.Line+r.taken-1)
+			continue
+		} else if b.folder != nil {
+			if err := b.folder.set(d.decoder, p, b.field); err != nil {
+				return err
+			}
 			continue
 		}
 		cols := r.header.cols

@@ -61,6 +61,7 @@ func placed(place func(error) error, release func() error) func() error {
 //
 //go:noinline
 func TextSource[T any](s *Spec, format *TextFormat[T]) sources.Source[T] {
+	s.Early.WillRead(false)
 	src := wholeText(format, func(ctx context.Context) (*Stream, error) { return s.OpenStream(ctx, Text) })
 	if s.Claim != nil || format.ByOffset == nil {
 		return src
