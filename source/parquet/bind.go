@@ -4,17 +4,21 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
+
+	"github.com/transduce/transduce/source"
 )
 
 // A binder finds the columns of a file that a struct's fields stand for, and makes their readers.
 type binder struct {
+	input   source.Input
 	footer  *footer
 	columns []*column
 }
 
-func bind(fields []field, f *footer) (*rowReader, error) {
-	b := &binder{footer: f}
+func bind(fields []field, filters []filter, in source.Input, f *footer) (*rowReader, error) {
+	b := &binder{input: in, footer: f}
 	members, err := b.members(fields, f.root, 0)
 	if err != nil {
 		return nil, err
@@ -23,9 +27,22 @@ func bind(fields []field, f *footer) (*rowReader, error) {
 	for _, m := range members {
 		if c, ok := m.reader.(*column); ok && c.copy != nil {
 			r.byColumn = append(r.byColumn, batched{c, m.offset})
+		} else if folder, ok := m.reader.(*folderReader); ok && folder.copy != nil {
+			r.folders = append(r.folders, m)
 		} else {
 			r.byRow = append(r.byRow, m)
 		}
+	}
+	if len(filters) > 0 {
+		r.selection = &selection{filters: filters}
+	}
+	for _, by := range filters {
+		i := slices.IndexFunc(r.columns, func(c *column) bool { return c.pages.leaf == by.leaf })
+		if i < 0 {
+			c := &column{pages: pageReader{leaf: by.leaf}}
+			i, r.columns, r.unread = len(r.columns), append(r.columns, c), append(r.unread, c)
+		}
+		r.selection.columns = append(r.selection.columns, r.columns[i])
 	}
 	return r, nil
 }
@@ -35,13 +52,16 @@ func inColumn(path string, err error) error { return fmt.Errorf("column %q: %w",
 // members returns the readers of a struct's fields. Those of an inner struct that cannot be NULL are among them. Here
 // and below, floor is the definition level that the readers around these have found before they call them.
 func (b *binder) members(fields []field, group *element, floor int32) (all structReader, err error) {
+	first := len(b.columns)
 	for _, f := range fields {
 		e, err := find(group, f.name)
 		if err != nil {
 			return nil, err
 		}
 		var r reader
-		if !e.repeated {
+		if e == nil {
+			r, err = b.absent(f, group)
+		} else if !e.repeated {
 			r, err = b.reader(f.shape, e, floor)
 		} else if f.kind == listShape { // with no group around it, as the oldest writers have it
 			r, err = b.list(f.shape, e, e, floor)
@@ -59,10 +79,38 @@ func (b *binder) members(fields []field, group *element, floor int32) (all struc
 			all = append(all, member{m.reader, f.offset + m.offset})
 		}
 	}
+	if len(b.columns) == first && group != b.footer.root { // a pointer or a list around it must still know where it is
+		r, err := b.presence(group, floor, group.def, nil)
+		return append(all, member{reader: r}), err
+	}
 	return all, nil
 }
 
-// find returns the child of group with the given name, or else the only one that differs in case.
+// absent returns the reader of a field for which group has no column.
+func (b *binder) absent(f field, group *element) (reader, error) {
+	if folder := partitionOf(b.input, f.name); folder != nil && group == b.footer.root {
+		if r, err := folder.reader(f.shape); err != nil {
+			return nil, err
+		} else if r != nil {
+			return r, nil
+		}
+	} else if !f.optional {
+		return nil, fmt.Errorf("%w. Mend the struct's tags or, if only some files have the column, add the tag option optional", noColumn(group, f.name))
+	}
+	return structReader{}, nil
+}
+
+func (b *binder) presence(e *element, floor, def int32, refusal error) (reader, error) {
+	leaf := e.firstLeaf()
+	if leaf == nil {
+		return nil, inColumn(e.path(), damaged("it is a group with no columns"))
+	}
+	c := &column{floor: floor, pages: pageReader{leaf: leaf}}
+	b.columns = append(b.columns, c)
+	return &presenceReader{c, def, e.rep, refusal}, nil
+}
+
+// find returns the child of group with the given name, or else the only one that differs in case, or nil.
 func find(group *element, name string) (*element, error) {
 	var exact, alike []*element
 	for _, e := range group.children {
@@ -83,17 +131,37 @@ func find(group *element, name string) (*element, error) {
 	case len(alike) > 1:
 		return nil, fmt.Errorf("the column %q could be %q or %q; spell it exactly", name, alike[0].name, alike[1].name)
 	}
+	return nil, nil
+}
+
+func noColumn(group *element, name string) error {
 	var paths []string
 	for _, e := range group.children {
 		paths = append(paths, e.path())
 	}
-	return nil, fmt.Errorf("there is no column %q; the columns are %.80q. Mend the struct's tags", (&element{name: name, parent: group}).path(), paths)
+	return fmt.Errorf("there is no column %q; the columns are %.80q", (&element{name: name, parent: group}).path(), paths)
 }
 
 var errList = errors.New("it is a list; make the field a slice")
 
-// reader returns the reader of one occurrence of e.
+// reader returns the reader of one occurrence of e. Programs such as pandas give any type to a column that is all NULL, and to the
+// elements of lists that are all empty. So if e may be one of those, a type that does not suit s fails only where e is present.
 func (b *binder) reader(s *shape, e *element, floor int32) (reader, error) {
+	first := len(b.columns)
+	r, err := b.readerOfType(s, e, floor)
+	if err == nil || b.footer.hasValues(e) {
+		return r, err
+	}
+	b.columns = b.columns[:first]
+	if s.nullable() || s.optional {
+		return b.presence(e, floor, e.def, err)
+	} else if e.rep > 0 {
+		return b.presence(e, floor, floor, err) // since a NULL does not suit s either
+	}
+	return nil, err
+}
+
+func (b *binder) readerOfType(s *shape, e *element, floor int32) (reader, error) {
 	entries := e.entries()
 	isMap := entries != nil && (e.isMap() || entries.isMap()) && len(entries.children) == 2
 	var err error

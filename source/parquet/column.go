@@ -9,6 +9,10 @@ import (
 
 var errLevels = damaged("its levels do not fit the schema or the other columns")
 
+func errNull(s *shape) error {
+	return fmt.Errorf(`it is NULL; use a *%v, or read NULL as zero with the tag parquet:",optional"`, s.typ)
+}
+
 // A column reads the values of one leaf of the schema into Go values.
 type column struct {
 	*shape
@@ -86,6 +90,50 @@ func (c *column) read(into unsafe.Pointer, rep int32) error {
 	return err
 }
 
+// discard passes over n entries that the page must have, and converts nothing.
+func (c *column) discard(n int) {
+	values, leaf := n, c.pages.leaf
+	if c.page.def != nil {
+		for _, def := range c.page.def[:n] {
+			if def < leaf.def {
+				values--
+			}
+		}
+	}
+	if c.page.skip(n); c.page.indices != nil {
+		c.page.indices = c.page.indices[values:]
+	} else {
+		_, c.page.plain = cutValues(c.page.plain, leaf.width, values)
+	}
+}
+
+// discardInside passes over the next entry, and those after it that are inside the same occurrence of an element with the repetition level rep.
+func (c *column) discardInside(rep int32) error {
+	for first := true; first || c.pages.leaf.rep > rep && !c.ended(); first = false {
+		if err := c.load(); err != nil {
+			return err
+		} else if !first && c.page.rep[0] <= rep {
+			break
+		}
+		c.discard(1)
+	}
+	return nil
+}
+
+// discardRows passes over the entries of n rows.
+func (c *column) discardRows(n int) (err error) {
+	for n > 0 && err == nil {
+		if c.pages.leaf.rep > 0 {
+			n, err = n-1, c.discardInside(0)
+		} else if err = c.load(); err == nil {
+			some := min(n, c.page.left)
+			c.discard(some)
+			n -= some
+		}
+	}
+	return err
+}
+
 // fill sets n zero values that are stride bytes apart, from entries that the page must have. It returns how many it has set.
 func (c *column) fill(into unsafe.Pointer, stride uintptr, n int) (done int, err error) {
 	for done < n {
@@ -93,7 +141,7 @@ func (c *column) fill(into unsafe.Pointer, stride uintptr, n int) (done int, err
 		if !isNull {
 			run, err = c.fillValues(nth(into, stride, done), stride, run)
 		} else if !c.optional && !c.nullable() {
-			run, err = 0, fmt.Errorf(`it is NULL; use a *%v, or read NULL as zero with the tag parquet:",optional"`, c.typ)
+			run, err = 0, errNull(c.shape)
 		}
 		if done += run; err != nil {
 			return done, c.fail(err)

@@ -81,7 +81,7 @@ func fromLogical(file *footer, leaf *element, to reflect.Type) (convert converte
 			return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setFloat(into, float16(le.Uint16(v))) }), "a float32"
 		}
 	case *format.IntType:
-		if isInt && !t.IsSigned {
+		if leaf.isUnsigned() {
 			return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setUint(into, unsigned(v)) }), "a uint64"
 		}
 	case *format.NullType:

@@ -60,8 +60,10 @@ func (s *schema) one() string {
 			fmt.Fprintf(&fields, "F%d %s `parquet:%q`;", i, s.field(), name)
 		}
 		return "*struct{" + fields.String() + "}"
-	case is(deprecated.UTF8) || is(deprecated.Decimal):
+	case is(deprecated.UTF8):
 		return "*string"
+	case is(deprecated.Decimal):
+		return "*decimal"
 	case isTimestamp || is(deprecated.TimestampMillis) || is(deprecated.TimestampMicros) || is(deprecated.Date) || e.Type.V == format.Int96:
 		return "*timestamp"
 	case isFloat16 || e.Type.V == format.Float || e.Type.V == format.Double:

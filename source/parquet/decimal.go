@@ -28,14 +28,12 @@ func powerOfTen(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.Ne
 // fromDecimal reads a decimal as its digits. A float gets the nearest that it has, as from strconv.
 func fromDecimal(isInt bool, scale int, to reflect.Type) converter {
 	var text []byte
-	var unscaled, wrap big.Int
+	var unscaled big.Int
 	digits := func(v []byte) []byte {
 		if isInt {
 			text = strconv.AppendInt(text[:0], signed(v), 10)
-		} else if unscaled.SetBytes(v); len(v) > 0 && v[0] >= 0x80 {
-			text = unscaled.Sub(&unscaled, wrap.Lsh(wrap.SetInt64(1), 8*uint(len(v)))).Append(text[:0], 10)
 		} else {
-			text = unscaled.Append(text[:0], 10)
+			text = setUnscaled(&unscaled, v).Append(text[:0], 10)
 		}
 		text = withPoint(text, scale)
 		return text
@@ -62,6 +60,14 @@ func fromDecimal(isInt bool, scale int, to reflect.Type) converter {
 		}
 		return doesNotFit(string(text), to)
 	})
+}
+
+// setUnscaled sets n to a value in two's complement, and returns n.
+func setUnscaled(n *big.Int, v []byte) *big.Int {
+	if n.SetBytes(v); len(v) > 0 && v[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(v))))
+	}
+	return n
 }
 
 // withPoint puts a point before the last scale digits of an integer.

@@ -13,11 +13,13 @@
 // Options follow the name in the tag, as in `parquet:"price,decimal(2:18)"`. Those of a slice apply to its
 // elements, and those of a map to its values; timestamp also applies to keys. An option that does not suit its field is refused.
 //
-//   - optional reads NULL as the zero value.
+//   - optional reads NULL, or a column that the file lacks, as the zero value.
 //   - date writes a DATE, from a time.Time at the start of a day in its own zone, or from text such as 2026-01-31.
 //   - decimal(scale:precision) writes a DECIMAL of at most 38 digits, from a string, a *big.Rat or another type that
 //     marshals itself as text. Without it, those are written as text.
 //   - timestamp(microsecond) writes a time.Time in microseconds, as Spark needs, and drops finer digits.
+//   - timestamp(microsecond:local) and timestamp(nanosecond:local) write a time's clock reading, with no zone. Use one to
+//     copy a TIMESTAMP that has none.
 //
 // A value is read or written exactly, or it is an error that names its column. The exception is a decimal
 // that is read as a float, which gets the nearest one.

@@ -87,3 +87,16 @@ func ExampleWrite() {
 	// [{2026-01-31 19.90 map[till:3]}] <nil>
 	// parquet.Write: column "price": 0.125 has more than 2 digits after the point; round it, or raise the scale in decimal(2:18)
 }
+
+// Only the rows from 100 to 102 are given. A folder such as year=2025 would rule out its files in the same way.
+func ExampleWhere() {
+	type order struct{ ID int }
+	var file bytes.Buffer
+	if _, err := xf.Transduce(source.Range(0, 1000), xf.Map(func(id int) order { return order{id} }), parquet.Write[order](&file)); err != nil {
+		log.Fatal(err)
+	}
+
+	read := parquet.Where[order](parquet.AtLeast("id", 100), parquet.Below("id", 103))
+	fmt.Println(source.Collect(read(source.Text(file.String())))) // or source.Files("orders/**/*.parquet", read)
+	// Output: [{100} {101} {102}] <nil>
+}

@@ -135,7 +135,7 @@ func (w walker) shape(sf reflect.StructField, t reflect.Type, opts options) (s *
 		s.kind = listShape
 		s.elem, err = w.shape(sf, t.Elem(), opts)
 	case t.Kind() == reflect.Map && w.isValue(t.Key()):
-		s.kind, s.key = mapShape, &shape{typ: t.Key(), declared: t.Key(), options: options{timestamp: opts.timestamp}}
+		s.kind, s.key = mapShape, &shape{typ: t.Key(), declared: t.Key(), options: options{timestamp: opts.timestamp, local: opts.local}}
 		s.elem, err = w.shape(sf, t.Elem(), opts)
 	default:
 		err = fmt.Errorf("the field %s has the unsupported type %v; use a string, a number, a bool, a time.Time, a []byte, a type with %s or a struct, "+

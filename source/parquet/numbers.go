@@ -62,13 +62,18 @@ func fromNumber(to reflect.Type, set func(n *number, into unsafe.Pointer, value 
 	if !isNumber(to) {
 		return nil
 	}
+	n := numberOf(to)
+	return func(into unsafe.Pointer, value []byte) error { return set(n, into, value) }
+}
+
+func numberOf(to reflect.Type) *number {
 	zero := reflect.Zero(to)
 	n := &number{typ: to, size: to.Size(), isFloat: zero.CanFloat(), most: math.MaxUint64 >> (64 - to.Bits())}
 	if zero.CanInt() {
 		n.most >>= 1
 		n.least = -int64(n.most) - 1
 	}
-	return func(into unsafe.Pointer, value []byte) error { return set(n, into, value) }
+	return n
 }
 
 func (n *number) setInt(into unsafe.Pointer, i int64) error {

@@ -10,12 +10,13 @@ import (
 
 // options are those of a field's tag.
 type options struct {
-	optional bool // NULL leaves the value zero
+	optional bool // NULL, or no column, leaves the value zero
 	list     bool // which goes without saying for a slice
 
 	// At most one of these chooses the type of the column.
 	date             bool
 	timestamp        time.Duration // its unit, or 0
+	local            bool          // a timestamp is a clock reading, with no zone
 	scale, precision int           // of a decimal; otherwise precision is 0
 }
 
@@ -31,13 +32,13 @@ func parseOptions(tag []string) (o options, err error) {
 			continue
 		case "date":
 			o.date = true
-		case "timestamp(microsecond)":
-			o.timestamp = time.Microsecond
-		case "timestamp(nanosecond)":
-			o.timestamp = time.Nanosecond
+		case "timestamp(microsecond)", "timestamp(microsecond:local)":
+			o.timestamp, o.local = time.Microsecond, strings.HasSuffix(option, ":local)")
+		case "timestamp(nanosecond)", "timestamp(nanosecond:local)":
+			o.timestamp, o.local = time.Nanosecond, strings.HasSuffix(option, ":local)")
 		default:
 			if !strings.HasPrefix(option, "decimal") {
-				return o, fmt.Errorf("the unknown tag option %q; there are optional, date, decimal(scale:precision) and timestamp(microsecond)", option)
+				return o, fmt.Errorf("the unknown tag option %q; there are optional, date, decimal(scale:precision), timestamp(microsecond) and timestamp(microsecond:local)", option)
 			} else if _, bad := fmt.Sscanf(option+"\n", "decimal(%d:%d)\n", &o.scale, &o.precision); bad != nil ||
 				o.scale < 0 || o.precision < max(o.scale, 1) || o.precision > maxPrecision {
 				return o, fmt.Errorf("the tag option %q, which must be decimal(scale:precision), as in decimal(2:18): "+

@@ -55,11 +55,11 @@ func outputOf(s *shape, e *element) *output {
 			}
 		}
 	case isTime && s.timestamp == time.Microsecond:
-		e.physical, e.width, e.logical = format.Int64, 8, &format.TimestampType{IsAdjustedToUTC: true, Unit: microseconds}
-		out.get = timeGetter(timeOffset, time.Time.UnixMicro, time.UnixMicro(math.MinInt64), time.UnixMicro(math.MaxInt64))
+		e.physical, e.width, e.logical = format.Int64, 8, &format.TimestampType{IsAdjustedToUTC: !s.local, Unit: microseconds}
+		out.get = timeGetter(timeOffset, s.local, time.Time.UnixMicro, time.UnixMicro(math.MinInt64), time.UnixMicro(math.MaxInt64))
 	case isTime && s.timestamp == time.Nanosecond || s.typ == timeType:
-		e.physical, e.width, e.logical = format.Int64, 8, &format.TimestampType{IsAdjustedToUTC: true, Unit: nanoseconds}
-		out.get = timeGetter(timeOffset, time.Time.UnixNano, time.Unix(0, math.MinInt64), time.Unix(0, math.MaxInt64))
+		e.physical, e.width, e.logical = format.Int64, 8, &format.TimestampType{IsAdjustedToUTC: !s.local, Unit: nanoseconds}
+		out.get = timeGetter(timeOffset, s.local, time.Time.UnixNano, time.Unix(0, math.MinInt64), time.Unix(0, math.MaxInt64))
 	case text != nil:
 		e.physical, e.logical, out.compare, out.get = format.ByteArray, new(format.StringType), bytes.Compare, text(appendText)
 		if !hasMethods(s.typ, marshalerType) { // the same with one call less, for the commonest of fields
@@ -145,9 +145,13 @@ func unlessMoved(timeOffset uintptr, get getter) getter {
 	}
 }
 
-func timeGetter(timeOffset uintptr, count func(time.Time) int64, first, last time.Time) getter {
+func timeGetter(timeOffset uintptr, local bool, count func(time.Time) int64, first, last time.Time) getter {
 	return func(values []byte, from unsafe.Pointer) ([]byte, error) {
 		t := *(*time.Time)(unsafe.Add(from, timeOffset))
+		if local {
+			_, offset := t.Zone()
+			t = t.Add(time.Duration(offset) * time.Second).UTC()
+		}
 		if t.Before(first) || t.After(last) {
 			return nil, fmt.Errorf("%v is beyond the range of the column; for the years before 1678 and after 2262 use the tag option "+
 				"timestamp(microsecond), and for no time a nil pointer", t)

@@ -13,6 +13,10 @@ type rowReader struct {
 	columns  []*column // all of them
 	byColumn []batched
 	byRow    structReader
+	folders  []member // of folderReaders that can fill a batch
+	// selection is nil if every row is wanted. The columns that only it reads are unread.
+	selection *selection
+	unread    []*column
 }
 
 type batched struct {
@@ -30,6 +34,27 @@ func (r *rowReader) endGroup() error {
 	return nil
 }
 
+// skipUnwanted passes over the next rows that fail a filter, of n that are left. It returns how many those were, and how many wanted ones follow at least.
+func (r *rowReader) skipUnwanted(n int) (skipped, wanted int, _ error) {
+	s := r.selection
+	if s == nil {
+		return 0, n, nil
+	}
+	for skipped < n {
+		run, keep, err := s.nextRun(n - skipped)
+		if keep || err != nil {
+			return skipped, run, err
+		}
+		for _, c := range r.columns {
+			if err := c.discardRows(run); err != nil {
+				return skipped, 0, err
+			}
+		}
+		s.keep, skipped = s.keep[run:], skipped+run
+	}
+	return skipped, 0, nil
+}
+
 // readBatch fills the byColumn fields of up to n zeroed structs, and returns how many it has filled. An error belongs
 // to the row after those. A batch ends where any page does, so that it is never much larger than the pages are.
 func (r *rowReader) readBatch(rows unsafe.Pointer, size uintptr, n int) (_ int, failure error) {
@@ -42,6 +67,17 @@ func (r *rowReader) readBatch(rows unsafe.Pointer, size uintptr, n int) (_ int, 
 	for _, c := range r.byColumn {
 		if done, err := c.fill(unsafe.Add(rows, c.offset), size, n); err != nil {
 			n, failure = done, err
+		}
+	}
+	for _, m := range r.folders {
+		if err := m.reader.(*folderReader).fillAll(unsafe.Add(rows, m.offset), size, n); err != nil {
+			return 0, err
+		}
+	}
+	if r.selection != nil {
+		r.selection.keep = r.selection.keep[n:]
+		for _, c := range r.unread {
+			c.discard(n)
 		}
 	}
 	return n, failure
@@ -122,6 +158,23 @@ func (r *optionalReader) read(into unsafe.Pointer, rep int32) error {
 		*(*unsafe.Pointer)(into), into = pointee, pointee
 	}
 	return r.members.read(into, rep)
+}
+
+// A presenceReader reads only whether an element is present, from its first column. It is for one that has nothing that a field takes.
+type presenceReader struct {
+	*column
+	def, rep int32 // of the element
+	// refusal is the error if the element is present, or nil.
+	refusal error
+}
+
+func (r *presenceReader) read(_ unsafe.Pointer, rep int32) error {
+	if def, err := r.peek(rep, r.floor); err != nil {
+		return err
+	} else if def >= r.def && r.refusal != nil {
+		return r.refusal
+	}
+	return r.discardInside(r.rep)
 }
 
 type listReader struct {

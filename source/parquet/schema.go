@@ -143,6 +143,30 @@ func logicalTypeOf(e *format.SchemaElement) format.LogicalTypeValue {
 
 func (e *element) isInt() bool { return e.physical == format.Int32 || e.physical == format.Int64 }
 
+func (e *element) isUnsigned() bool {
+	t, ok := e.logical.(*format.IntType)
+	return ok && !t.IsSigned && e.isInt()
+}
+
+func (e *element) isBytes() bool {
+	return e.physical == format.ByteArray || e.physical == format.FixedLenByteArray
+}
+
+func (e *element) isText() bool {
+	_, isDecimal := e.logical.(*format.DecimalType)
+	return e.physical == format.ByteArray && !isDecimal
+}
+
+// firstLeaf returns e or the first leaf inside it, or nil if there is none.
+func (e *element) firstLeaf() *element {
+	if e.leaf {
+		return e
+	} else if len(e.children) == 0 {
+		return nil
+	}
+	return e.children[0].firstLeaf()
+}
+
 func (e *element) isMap() bool {
 	_, ok := e.logical.(*format.MapType)
 	return ok

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"io"
+	"math"
 	"sync"
 	"unsafe"
 
@@ -14,33 +15,39 @@ import (
 // page and the dictionary of each. A page of more than 1 GiB is an error. xf.Fold reads its row groups in
 // parallel. The input must not be a stream. For a folder of files, pass Structs[T] to source.Files.
 //
-// Every field must have a column, which may differ in case, of a type that suits it. NULL is an error,
-// unless the field is a pointer, a sql.Null type, a slice or a map, or has the tag option optional. Dates and timestamps
+// A field takes its column, which may differ in case, and must be of a type that suits it or be all NULL. If the file has
+// none, the field takes the value of a folder key=value, as source.Input.Partition finds it, parsed as a table's cell would
+// be. If there is neither, it needs the tag option optional. NULL is an error,
+// unless the field is a pointer, a sql.Null type, a slice or a map, or has that option. Dates and timestamps
 // are in UTC. The Line of a *source.Error is the number of the row, counted from 1.
 //
 // Structs panics if T is not a struct of the kind that the package describes.
 func Structs[T any](in source.Input) source.Source[T] {
-	fields := fieldsOf[T]("parquet.Structs", unmarshalerType)
+	return structs[T](in, fieldsOf[T]("parquet.Structs", unmarshalerType), nil)
+}
+
+func structs[T any](in source.Input, fields []field, conditions []Condition) source.Source[T] {
 	return source.Sections(in, func(stored io.ReaderAt, size, _ int64) ([]source.Section[T], error) {
 		f, err := readFooter(stored, size)
 		if err != nil {
 			return nil, err
 		}
-		return (&scan[T]{name: in.Name(), fields: fields, footer: f}).sections()
+		return (&scan[T]{input: in, fields: fields, conditions: conditions, footer: f}).sections()
 	})
 }
 
 // A scan is one run's reading of a file.
 type scan[T any] struct {
-	name   string
-	fields []field
-	footer *footer
+	input      source.Input
+	fields     []field
+	conditions []Condition
+	footer     *footer
 
 	mu   sync.Mutex
 	idle []*cursor[T] // that have finished a row group, and whose buffers can serve another
 }
 
-// sections returns a section for each row group, with a range for each column that T needs.
+// sections returns a section for each row group that may have wanted rows, with a range for each column that is needed.
 func (s *scan[T]) sections() ([]source.Section[T], error) {
 	c, err := s.takeCursor() // which finds the columns, even in a file with no rows
 	if err != nil {
@@ -51,7 +58,9 @@ func (s *scan[T]) sections() ([]source.Section[T], error) {
 	rowsBefore := 0
 	for i := range s.footer.meta.RowGroups {
 		group := &s.footer.meta.RowGroups[i]
-		sections = append(sections, s.section(group, c.reader.columns, rowsBefore))
+		if c.mayHaveRows && s.footer.mayHoldRows(group, c.filters) {
+			sections = append(sections, s.section(group, c.reader.columns, rowsBefore))
+		}
 		rowsBefore += int(group.NumRows)
 	}
 	return sections, nil
@@ -86,8 +95,12 @@ func (s *scan[T]) takeCursor() (*cursor[T], error) {
 		s.idle = s.idle[:last]
 		return c, nil
 	}
-	reader, err := bind(s.fields, s.footer)
-	return &cursor[T]{scan: s, reader: reader}, err
+	c := &cursor[T]{scan: s}
+	var err error
+	if c.filters, c.mayHaveRows, err = filtersOf(s.conditions, s.input, s.footer, s.fields); err == nil {
+		c.reader, err = bind(s.fields, c.filters, s.input, s.footer)
+	}
+	return c, err
 }
 
 func (s *scan[T]) putCursor(c *cursor[T]) {
@@ -101,8 +114,11 @@ const batchRows, batchBytes = 256, 16 << 10
 
 // A cursor reads a row group, a batch of rows at a time.
 type cursor[T any] struct {
-	scan     *scan[T]
-	reader   *rowReader
+	scan        *scan[T]
+	reader      *rowReader
+	filters     []filter
+	mayHaveRows bool // the conditions on what is not a column are met
+
 	left     int64 // rows that are after the batch
 	row      int   // the number in the file of the last that was read
 	finished bool  // it has read the whole row group
@@ -131,6 +147,12 @@ func (c *cursor[T]) Next() (zero T, ok bool, err error) {
 
 // readBatch makes a new batch, or reports that there is none.
 func (c *cursor[T]) readBatch() (ok bool, err error) {
+	wanted := 0
+	if c.failure == nil {
+		var skipped int
+		skipped, wanted, c.failure = c.reader.skipUnwanted(int(min(c.left, math.MaxInt)))
+		c.row, c.left = c.row+skipped, c.left-int64(skipped)
+	}
 	if c.left == 0 {
 		if err := c.reader.endGroup(); err != nil {
 			return false, c.Blame(err)
@@ -144,7 +166,7 @@ func (c *cursor[T]) readBatch() (ok bool, err error) {
 	}
 	n := 0
 	if c.failure == nil {
-		c.batch = c.batch[:min(c.left, int64(cap(c.batch)))]
+		c.batch = c.batch[:min(wanted, cap(c.batch))]
 		clear(c.batch)
 		n, c.failure = c.reader.readBatch(unsafe.Pointer(&c.batch[0]), size, len(c.batch))
 	}
@@ -157,7 +179,7 @@ func (c *cursor[T]) readBatch() (ok bool, err error) {
 
 // Blame makes a source.Blamer of a cursor.
 func (c *cursor[T]) Blame(err error) error {
-	return &source.Error{Name: c.scan.name, Line: c.row, Err: err}
+	return &source.Error{Name: c.scan.input.Name(), Line: c.row, Err: err}
 }
 
 // Close passes c on to another row group, unless it still holds some of this one.

@@ -1,0 +1,106 @@
+package parquet
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/transduce/transduce/source"
+)
+
+// A Condition is a test of one column, for [Where]. The column is named as in a tag. It may be a partition, and need not be a field.
+// NULL and NaN meet no condition.
+//
+// The values may be of any type that a field for that column could have. Numbers are compared exactly, whatever their types, and
+// a float such as 0.1 stands for those digits in a decimal column. Text is compared byte by byte, unless the column is a decimal
+// or a date. Times are compared as instants, and those with no zone are in UTC. A folder is parsed as the type of the values.
+type Condition struct {
+	column   string
+	operator operator
+	operands
+}
+
+type operator int
+
+const (
+	isIn operator = iota
+	isAtLeast
+	isBelow
+)
+
+// In is met by a row whose column has one of values.
+func In[V any](column string, values ...V) Condition {
+	return Condition{column, isIn, operandsOf(values)}
+}
+
+// AtLeast is met by a row whose column is low or greater.
+func AtLeast[V any](column string, low V) Condition {
+	return Condition{column, isAtLeast, operandsOf([]V{low})}
+}
+
+// Below is met by a row whose column is less than high.
+func Below[V any](column string, high V) Condition {
+	return Condition{column, isBelow, operandsOf([]V{high})}
+}
+
+// check returns the fault of c that shows without opening an input.
+func (c *Condition) check(in source.Input, fields []field) error {
+	err := c.err
+	f, folder := fieldFor(fields, c.column), partitionOf(in, c.column)
+	switch {
+	case err != nil || folder == nil:
+	case f != nil && c.isPlainText() && (isNumber(f.typ) || f.typ.Kind() == reflect.Bool || f.isTime()): // since "3" would miss month=03
+		err = c.unsuited(f.typ.String())
+	case c.marshals() && !c.areNumbers() && c.operator != isIn:
+		err = c.unsuited("text")
+	}
+	if err != nil {
+		return inColumn(c.column, err)
+	}
+	return nil
+}
+
+// fieldFor returns the field that takes a column, or nil.
+func fieldFor(fields []field, column string) *field {
+	if i := slices.IndexFunc(fields, func(f field) bool { return strings.EqualFold(f.name, column) }); i >= 0 {
+		return &fields[i]
+	}
+	return nil
+}
+
+// rulesOut reports whether no row in a folder, which may be nil, can meet c. The file may have the column too, with the value for which
+// the folder was named, and that of NULL may be the empty string.
+func (c *Condition) rulesOut(folder *partition) bool {
+	if folder == nil {
+		return false
+	} else if folder.isNull && c.isPlainText() {
+		folder = &partition{key: folder.key}
+	}
+	met, err := c.metBy(folder)
+	return !met && err == nil
+}
+
+// metBy reports whether the value of a folder meets c.
+func (c *Condition) metBy(folder *partition) (bool, error) {
+	typ := c.typ
+	if c.marshals() && !hasMethods(typ, unmarshalerType) {
+		typ = reflect.TypeFor[string]()
+	}
+	parsed, err := folder.parse(typ)
+	if !parsed.IsValid() {
+		return false, err
+	}
+	value, ok, err := operandOf(parsed)
+	if !ok {
+		return false, err
+	}
+	byNumber := value.number != nil && (c.areNumbers() || c.typ.Kind() == reflect.Bool)
+	return slices.ContainsFunc(c.values, func(v operand) bool {
+		order := cmp.Or(value.time.Compare(v.time), strings.Compare(value.text, v.text))
+		if byNumber {
+			order = value.number.Cmp(v.number)
+		}
+		return [...]bool{isIn: order == 0, isAtLeast: order >= 0, isBelow: order < 0}[c.operator]
+	}), nil
+}

@@ -1,0 +1,124 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/transduce/transduce/source"
+)
+
+// A filter is a Condition on a column of a file.
+type filter struct {
+	*test
+	leaf *element
+}
+
+// filtersOf returns the conditions that depend on the rows of a file, and whether those that do not are met.
+func filtersOf(conditions []Condition, in source.Input, file *footer, fields []field) (filters []filter, met bool, _ error) {
+	met = true
+	for _, c := range conditions {
+		e, err := find(file.root, c.column)
+		if err != nil {
+			return nil, false, err
+		} else if e != nil {
+			t, err := c.testFor(file, e)
+			if err != nil {
+				return nil, false, inColumn(e.path(), err)
+			} else if t == nil {
+				met = false
+			} else {
+				filters = append(filters, filter{t, e})
+			}
+		} else if folder := partitionOf(in, c.column); folder != nil {
+			ok, err := c.metBy(folder)
+			if met = met && ok; err != nil {
+				return nil, false, err
+			}
+		} else if f := fieldFor(fields, c.column); f != nil && f.optional {
+			met = false
+		} else {
+			return nil, false, fmt.Errorf("%w. Mend the condition or, if only some files have the column, give it a field with the tag option optional", noColumn(file.root, c.column))
+		}
+	}
+	return filters, met, nil
+}
+
+// testFor returns c for a child of the schema's root, or nil if that is NULL in every row, whatever its type.
+func (c *Condition) testFor(file *footer, e *element) (*test, error) {
+	if !e.leaf || e.repeated {
+		return nil, errors.New("it is a group, a list or a map, and a condition needs single values; use xf.Filter")
+	} else if _, isNull := e.logical.(*format.NullType); isNull {
+		return nil, nil
+	}
+	t, err := c.testOf(file, e)
+	if err != nil && !file.hasValues(e) {
+		return &test{func([]byte) (bool, error) { return false, err }, always}, nil
+	}
+	return t, err
+}
+
+// mayHoldRows reports whether the statistics of a row group allow a row that passes all of filters.
+func (f *footer) mayHoldRows(group *format.RowGroup, filters []filter) bool {
+	return !slices.ContainsFunc(filters, func(by filter) bool { return !f.mayMeet(by.test, by.leaf, &group.Columns[by.leaf.index].MetaData) })
+}
+
+// A selection finds which of the next rows pass some filters. It looks ahead in the pages of their columns, and uses up nothing.
+type selection struct {
+	filters []filter
+	columns []*column // for each of them
+	keep    []bool    // for each of the next rows that have been tested
+	room    [4 * batchRows]bool
+	failure error // of the row after those
+}
+
+// nextRun returns how many of the next rows are alike in being kept or not, and which they are. That is from 1 to n.
+func (s *selection) nextRun(n int) (run int, keep bool, _ error) {
+	if len(s.keep) == 0 && s.failure == nil {
+		s.testRows(min(n, len(s.room)))
+	}
+	if len(s.keep) == 0 {
+		return 0, false, s.failure
+	}
+	for run < len(s.keep) && s.keep[run] == s.keep[0] {
+		run++
+	}
+	return run, s.keep[0], nil
+}
+
+// testRows tests up to n rows.
+func (s *selection) testRows(n int) {
+	for _, c := range s.columns {
+		if s.failure = c.load(); s.failure != nil {
+			return
+		}
+		n = min(n, c.page.left)
+	}
+	s.keep = s.room[:n]
+	for i := range s.keep {
+		s.keep[i] = true
+	}
+	for i, c := range s.columns {
+		page, leaf, meets := c.page, c.pages.leaf, s.filters[i].meets
+		for row, keep := range s.keep {
+			var value []byte
+			var err error
+			if page.def != nil && page.def[row] < leaf.def {
+				keep = false
+			} else if page.indices != nil {
+				value, page.indices = c.pages.dictionary[page.indices[0]], page.indices[1:]
+			} else {
+				value, page.plain = cutValue(page.plain, leaf.width)
+			}
+			if keep {
+				keep, err = meets(value)
+			}
+			if s.keep[row] = keep; err != nil {
+				s.keep, s.failure = s.keep[:row], c.fail(err)
+				break
+			}
+		}
+	}
+}
