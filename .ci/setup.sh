@@ -15,7 +15,7 @@ if [ -n "$packages" ]; then
 fi
 
 if ! command -v duckdb >/dev/null && command -v micromamba >/dev/null; then
-	step micromamba create -q -y -p "$peers" -c conda-forge duckdb-cli duckdb-extension-httpfs polars
+	step micromamba create -q -y -p "$peers" -c conda-forge duckdb-cli duckdb-extension-httpfs polars pyarrow
 fi
 
 export GOTOOLCHAIN=$newest_go

@@ -4,7 +4,7 @@ modules=". bench/jobs examples source/cloud source/parquet xf/xfbeam"
 newest_go=go1.27.3
 linter_version=v2.15.0
 linter=${TMPDIR:-/tmp}/transduce-lint-$linter_version-$newest_go/golangci-lint
-peers=${TMPDIR:-/tmp}/transduce-peers # DuckDB and Polars
+peers=${TMPDIR:-/tmp}/transduce-peers # DuckDB, Polars and pyarrow
 command -v duckdb >/dev/null || PATH=$peers/bin:$PATH
 
 step() {

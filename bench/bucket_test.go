@@ -60,7 +60,7 @@ func bucketJobs() []wholeJob {
 func putObject(folder, key string, size int64) int64 {
 	path, exact := generate(map[string]form{"orders.csv": orders, "orders.parquet": orders, "orders.csv.gz": orders.gzipped(), "events": events}[key], size)
 	if key == "orders.parquet" {
-		path, exact = parquetOf(path, 4)
+		path, exact = (&parquetForm{name: "4.parquet", times: 4}).of(path)
 	}
 	data := testkit.Must(os.ReadFile(path))
 	if key != "events" {

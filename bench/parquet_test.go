@@ -2,8 +2,10 @@ package bench
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/transduce/transduce/internal/testkit"
@@ -16,17 +18,50 @@ func parquetJobs() []wholeJob {
 	}
 	write := converting("CSVToParquet", "out.parquet", "COPY (FROM read_csv(IN)) TO OUT (COMPRESSION snappy)", ".sink_parquet(OUT, compression='snappy')")
 	read := paidByCity("ParquetFew", orders, "read_parquet", "scan_parquet")
-	write.program, read.program, read.asParquet = "parquet", "parquet", true
-	return []wholeJob{write, read}
+	write.program, read.program, read.parquet = "parquet", "parquet", &parquetForm{name: "8.parquet", times: 8}
+	return []wholeJob{
+		write, read,
+		paidWhere("LakeAll", lake, "true"), paidWhere("LakeMonth", lake, "year = 2026 AND month = 3"),
+		paidWhere("SortedAll", sortedParquet, "true"), paidWhere("SortedRange", sortedParquet, "seq >= 500000000 AND seq < 510000000"),
+	}
 }
 
-// parquetOf returns a Parquet file that has the rows of a CSV file several times, since once is too quick to time, and its size.
-func parquetOf(csv string, times int) (path string, size int64) {
-	path = fmt.Sprint(csv, times, ".parquet")
-	if _, err := os.Stat(path); err != nil {
-		copyWithDuckDB("CREATE TABLE t AS FROM read_csv(IN); COPY (FROM t"+strings.Repeat(" UNION ALL FROM t", times-1)+") TO OUT", csv, path)
+// paidWhere is ParquetFew for the rows that meet a condition.
+func paidWhere(name string, form *parquetForm, condition string) wholeJob {
+	from := map[*parquetForm]string{lake: "IN || '/**/*.parquet'", sortedParquet: "IN"}[form]
+	return wholeJob{
+		name: name, form: orders, parquet: form, program: "parquet", ours: []string{"ours"},
+		duckdb: "COPY (SELECT city, sum(amount) FROM read_parquet(" + from + ") WHERE paid AND " + condition + " GROUP BY city) TO OUT (HEADER false)",
 	}
-	return path, testkit.Must(os.Stat(path)).Size()
+}
+
+// A parquetForm is a Parquet file or folder that has the rows of a CSV file several times, since once is too quick to time.
+type parquetForm struct {
+	name             string
+	times            int
+	columns, options string // further ones, for DuckDB's SELECT and COPY
+}
+
+var (
+	lake = &parquetForm{"lake", 4, ", 2025 + id % 24 // 12 AS year, 1 + id % 12 AS month", ", PARTITION_BY (year, month)"}
+	// seq rises from 0 to a billion.
+	sortedParquet = &parquetForm{"sorted.parquet", 4, ", row_number() OVER () * 250000000 // (SELECT count(*) FROM t) AS seq", ""}
+)
+
+// of returns the path and the size of f for a CSV file.
+func (f *parquetForm) of(csv string) (path string, size int64) {
+	path = csv + f.name
+	if _, err := os.Stat(path); err != nil {
+		copyWithDuckDB(fmt.Sprintf("CREATE TABLE t AS FROM read_csv(IN); COPY (SELECT * %s FROM (FROM t%s)) TO OUT (FORMAT parquet %s)",
+			f.columns, strings.Repeat(" UNION ALL FROM t", f.times-1), f.options), csv, path)
+	}
+	check(filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			size += info.Size()
+		}
+		return err
+	}))
+	return path, size
 }
 
 func copyWithDuckDB(sql, in, out string) {

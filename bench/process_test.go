@@ -35,7 +35,7 @@ type wholeJob struct {
 	sort    string // the key for GNU sort
 	ordered bool   // the order of the rows is part of the answer
 
-	asParquet bool // the input is the rows of form, as DuckDB writes them in Parquet
+	parquet *parquetForm // is set if the input is the rows of form, as DuckDB writes them in Parquet
 }
 
 // A program is one way to do a wholeJob.
@@ -77,8 +77,8 @@ func (j wholeJob) input(tb testing.TB, size int64) (path string, exact int64) {
 	} else if j.tables != nil {
 		return generateTables(j.tables, size)
 	}
-	if path, exact = generate(j.form, size); j.asParquet {
-		return parquetOf(path, 8)
+	if path, exact = generate(j.form, size); j.parquet != nil {
+		return j.parquet.of(path)
 	}
 	return path, exact
 }
