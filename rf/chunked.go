@@ -24,7 +24,7 @@ import (
 func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
 	const fn = "rf.Chunked"
 	arg.AtLeast(1, size, fn, "size")
-	name, c := stages.Call(fn, each.String(), then.String()), chunking[T, C]{size, valid(fn, each)}
+	name, c := stages.Call(fn, each.String(), then.String()), chunking[T, C]{size: size, each: valid(fn, each)}
 	if !mayBeBorrowed(reflect.TypeFor[T](), map[reflect.Type]bool{}) {
 		return asReducer(reducers.Named(name, reducers.InOrder(fn, reducers.Before(name, c.stage(nil), valid(fn, then)), 1)))
 	}
@@ -42,21 +42,32 @@ func Chunked[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Redu
 }
 
 // ChunkedUpTo is [Chunked] for work that does not depend on where the chunks end. Under xf.Fold, each runs
-// on the workers, so a chunk also ends where a part of the source does. A part of a text file has at most
-// about 512 KiB.
+// on the workers, so a chunk also ends where a part of the source does, or once its elements hold 1 MiB, counted as
+// under [InOrder]. A part of a text file has at most about 512 KiB.
 //
 // A worker may end a chunk after an earlier one has failed, so commit in then, and not in each.
 func ChunkedUpTo[T, C, R any](size int, each Reducer[T, C], then Reducer[C, R]) Reducer[T, R] {
 	const fn = "rf.ChunkedUpTo"
 	arg.AtLeast(1, size, fn, "size")
-	chunks := chunking[T, C]{size, valid(fn, each)}.stage(nil)
-	return asReducer(reducers.Before(stages.Call(fn, each.String(), then.String()), chunks, reducers.InOrder(fn, valid(fn, then), size)))
+	name, c := stages.Call(fn, each.String(), then.String()), chunking[T, C]{size: size, each: valid(fn, each)}
+	ordered := reducers.InOrder(fn, valid(fn, then), size)
+	return asReducer(reducers.New(stages.Chain(c.stage(nil).Traits, ordered.Traits, name), func(env reducers.Env, at *int) reducers.States[T, R] {
+		c := c
+		if env.Fold != nil {
+			c.scale = reducers.Share(env, func() *reducers.Scale[T] { return new(reducers.NewScale[T]()) })
+		}
+		return reducers.Before(name, c.stage(nil), ordered).States(env, at)
+	}))
 }
+
+// mostChunkBytes is about the most that a worker holds in the chunk that it is filling.
+const mostChunkBytes = 1 << 20
 
 // A chunking says to emit the result of each for every size elements.
 type chunking[T, C any] struct {
-	size int
-	each reducers.Reducer[T, C]
+	size  int
+	each  reducers.Reducer[T, C]
+	scale *reducers.Scale[T] // if set, a chunk also ends at mostChunkBytes
 }
 
 // stage returns the stage that does so. It fills shared, or if that is nil a chunk of its own in each run.
@@ -78,6 +89,7 @@ type openChunk[T, C any] struct {
 	scope *cancel.Scope
 	acc   *reducers.Accumulator[T, C] // nil between chunks
 	count int
+	bytes int
 }
 
 // filler returns the step that adds an element, and emits the chunk if that fills it.
@@ -88,10 +100,13 @@ func (c *openChunk[T, C]) filler(hooks *stages.Hooks, next stages.Consumer[C]) f
 		if c.acc == nil {
 			c.acc = c.each.Start(reducers.Env{Scope: c.scope})
 		}
+		if c.scale != nil {
+			c.bytes += c.scale.Bytes(&v)
+		}
 		if err := c.acc.Step(v); errs.Failed(err) {
 			return err
 		}
-		if c.count++; c.count < c.size {
+		if c.count++; c.count < c.size && c.bytes < mostChunkBytes {
 			return nil
 		}
 		return hooks.Scope.MarkEarlierLine(c.emit(next))
@@ -103,7 +118,7 @@ func (c *openChunk[T, C]) emit(next stages.Consumer[C]) error {
 		return nil
 	}
 	result, err := c.acc.Result()
-	if c.acc, c.count = nil, 0; err != nil {
+	if c.acc, c.count, c.bytes = nil, 0, 0; err != nil {
 		return errs.FromInner(err)
 	}
 	return next.Step(result)

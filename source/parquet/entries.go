@@ -31,9 +31,18 @@ func (r *rows) add(p *plan, row unsafe.Pointer) error {
 func (r *rows) reset() {
 	for i := range r.columns {
 		c := &r.columns[i]
-		c.rep, c.def, c.values = c.rep[:0], c.def[:0], c.values[:0]
+		c.rep, c.def, c.values = emptied(c.rep), emptied(c.def), emptied(c.values)
 	}
 	r.size, r.sizes = 0, r.sizes[:0]
+}
+
+// emptied returns buf to be filled again, unless it is large and was mostly unused. Otherwise each column would keep
+// the most that it ever held.
+func emptied(buf []byte) []byte {
+	if cap(buf) > max(2*len(buf), pageBytes) {
+		return nil
+	}
+	return buf[:0]
 }
 
 // entries are those of one column, for some whole rows. It has no levels of a kind that could only be 0.

@@ -30,8 +30,7 @@ const (
 // or about 32 MiB, and 64 more rows. It encodes the columns of that on all cores, with Snappy, and with a dictionary
 // where that is smaller. A nil pointer, slice or map is NULL, and a map is written in the order of its keys.
 //
-// Under xf.Fold the rows are in source order, and the file is the same as from any other driver. Each worker then also holds
-// the rows that wait for their turn, as under rf.InOrder, so write very large rows with xf.Transduce.
+// Under xf.Fold the rows are in source order, and the file is the same as from any other driver.
 //
 // Write does not close w. A failed run leaves no readable file, so write one through rf.ToFile.
 //
@@ -53,15 +52,21 @@ func Write[T any](w io.Writer) rf.Reducer[T, int] {
 		rows
 		value T // here, so that it has an address
 	}
+	// A fold counts the slices of what waits for its turn, but none behind a pointer.
+	type filled struct {
+		rows
+		chunk *chunk
+	}
 	spares := sync.Pool{New: func() any { return &chunk{rows: plan.newRows()} }}
 	split := rf.Try(func() *chunk { return spares.Get().(*chunk) }, func(c *chunk, v T) (*chunk, error) {
 		c.value = v
 		return c, c.add(plan, unsafe.Pointer(&c.value))
 	})
-	join := xf.New(func() xf.Machine[*chunk, int] {
+	join := xf.New(func() xf.Machine[filled, int] {
 		out := &fileWriter{plan: plan, w: w, group: plan.newRows()}
-		return xf.Machine[*chunk, int]{
-			Step: func(c *chunk) (int, bool, error) {
+		return xf.Machine[filled, int]{
+			Step: func(f filled) (int, bool, error) {
+				c := f.chunk
 				n, err := len(c.sizes), out.add(&c.rows)
 				c.reset()
 				spares.Put(c)
@@ -70,7 +75,8 @@ func Write[T any](w io.Writer) rf.Reducer[T, int] {
 			Flush: func() (int, bool, error) { return 0, false, out.finish() },
 		}
 	})
-	return rf.ChunkedUpTo(chunkRows, split, xf.Before(join.Named(fn), rf.Sum[int]()))
+	each := rf.Finish(split, func(c *chunk) filled { return filled{c.rows, c} })
+	return rf.ChunkedUpTo(chunkRows, each, xf.Before(join.Named(fn), rf.Sum[int]()))
 }
 
 // A fileWriter is one run of Write.

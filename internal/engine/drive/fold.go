@@ -25,12 +25,14 @@ type folding[T, R any] struct {
 	scope   *cancel.Scope
 	shared  reducers.Fold
 	pool    *pool.Pool[*foldPart[T, R]]
+	lead    lead
 	// total is the accumulator of the first part, unless the reducer is Shared.
 	total *reducers.Accumulator[T, R]
 }
 
 type foldPart[T, R any] struct {
 	sources.Part[T]
+	index   int
 	scope   *cancel.Scope
 	abandon func() // cancels scope
 	state   reducers.Part
@@ -84,14 +86,17 @@ func (f *folding[T, R]) mergeAll(src sources.Source[T], req sources.Request) err
 	defer f.stopWorkers()
 	defer stopSplitting()
 	f.pool.AddFrom(func(add func(*foldPart[T, R]) bool) error {
+		count := 0
 		parts(func(p sources.Part[T]) bool {
-			part := &foldPart[T, R]{Part: p}
+			part := &foldPart[T, R]{Part: p, index: count}
+			count++
 			part.scope, part.abandon = f.scope.Child()
 			return add(part)
 		})
 		return nil
 	})
 	for f.mergeOldest() {
+		f.lead.advance()
 	}
 	return nil
 }
@@ -123,6 +128,7 @@ func (f *folding[T, R]) work(job *pool.Job[*foldPart[T, R]]) error {
 		}
 		return part.scope.Check() == nil
 	}
+	part.state.AwaitRoom = func(bytes int) int { return f.lead.await(part.index, bytes, f.pool.Closed()) }
 	f.fill(part)
 	return part.acc.Err()
 }

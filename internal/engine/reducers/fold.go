@@ -2,6 +2,7 @@ package reducers
 
 import (
 	"errors"
+	"math"
 	"sync"
 
 	"github.com/transduce/transduce/internal/engine/cancel"
@@ -73,12 +74,17 @@ type Part struct {
 	// by then or this part does not count. If wait is set, it returns only after that. It reports false if the
 	// part is no longer needed. It is nil for a part that the caller reads itself, which gathers nothing.
 	HandOver func(f func() error, wait bool) bool
+	// AwaitRoom waits until the part is near enough to its turn to have gathered so many bytes in all, and returns how many it
+	// may gather before it asks again. That is 0 if the run has ended. It is set with HandOver.
+	AwaitRoom func(bytes int) int
 
 	shared int // how many things Share has found
 	onEnd  []func() error
 	queues []queue
 	turns  []turn
 	bytes  int // that the queues hold
+	// These are the bytes that it has gathered in all, and what AwaitRoom last returned.
+	gathered, allowed int
 }
 
 // A queue returns what it has gathered, as a func that delivers the next n items of that, and is then empty.
@@ -122,6 +128,13 @@ func (p *Part) added(queue int32, bytes int) error {
 		p.turns[last].items++
 	} else {
 		p.turns = append(p.turns, turn{queue, 1})
+	}
+	if p.allowed < math.MaxInt { // which it is in its turn, when the sum could overflow
+		if p.gathered += bytes; p.gathered > p.allowed {
+			if p.allowed = p.AwaitRoom(p.gathered); p.allowed == 0 {
+				return errs.ErrAbandoned
+			}
+		}
 	}
 	if p.bytes += bytes; p.bytes >= mostBytes && !p.HandOver(p.Take(), false) {
 		return errs.ErrAbandoned

@@ -1,7 +1,6 @@
 package reducers
 
 import (
-	"reflect"
 	"sync/atomic"
 
 	"github.com/transduce/transduce/internal/engine/cancel"
@@ -10,7 +9,7 @@ import (
 	"github.com/transduce/transduce/internal/value/mem"
 )
 
-// leastBytes is what an element that waits is taken to hold, with all that it points to.
+// leastBytes is the least that an element that waits is taken to hold, since a [Scale] does not see all that it points to.
 const leastBytes = 64
 
 // InOrder returns r as a reducer that a fold feeds in source order. Each of its elements stands for
@@ -18,21 +17,21 @@ const leastBytes = 64
 func InOrder[T, R any](name string, r Reducer[T, R], elements int) Reducer[T, R] {
 	traits := SharedTraits(name)
 	traits.Name, traits.Err = stages.Call(name, r.Traits.Name), r.Traits.Err
-	bytes := max(int(reflect.TypeFor[T]().Size()), min(elements, mostBytes/leastBytes)*leastBytes)
+	least := min(elements, mostBytes/leastBytes) * leastBytes
 	return New(traits, func(env Env, at *int) States[T, R] {
 		if env.Fold == nil {
 			return r.States(env, at)
 		}
 		total := Share(env, func() *ordered[T, R] {
 			env.Fold.Ordered = true
-			return &ordered[T, R]{States: r.States(Env{Scope: env.Scope}, at), scope: env.Scope, branch: env.branch}
+			return &ordered[T, R]{States: r.States(Env{Scope: env.Scope}, at), scope: env.Scope, branch: env.branch, scale: NewScale[T]()}
 		})
 		if env.Part == nil {
 			return total
 		} else if env.Part.HandOver == nil {
 			return &feeding[T, R]{step: unlessStopped(total.branch, total.step)}
 		}
-		return &feeding[T, R]{step: total.gather(env.Part, bytes)}
+		return &feeding[T, R]{step: total.gather(env.Part, least)}
 	})
 }
 
@@ -41,6 +40,7 @@ type ordered[T, R any] struct {
 	States[T, R]
 	scope   *cancel.Scope
 	branch  *branch
+	scale   Scale[T]
 	next    func(T) error
 	stopped atomic.Bool
 	spares  spares[T]
@@ -62,8 +62,8 @@ func (o *ordered[T, R]) step(v T) error {
 	return err
 }
 
-// gather returns the step of a part, for elements of the given size.
-func (o *ordered[T, R]) gather(part *Part, bytes int) func(T) error {
+// gather returns the step of a part, for elements that each hold at least so many bytes.
+func (o *ordered[T, R]) gather(part *Part, least int) func(T) error {
 	var items []T
 	queue := part.newQueue(o.branch, func() func(int) error {
 		all, next := items, 0
@@ -84,7 +84,7 @@ func (o *ordered[T, R]) gather(part *Part, bytes int) func(T) error {
 			items = o.spares.get()
 		}
 		items = append(mem.Grow(items), v)
-		return part.added(queue, bytes)
+		return part.added(queue, max(least, o.scale.Bytes(&items[len(items)-1])))
 	}
 }
 

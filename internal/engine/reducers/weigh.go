@@ -1,0 +1,90 @@
+package reducers
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/transduce/transduce/internal/value/mem"
+)
+
+// A Scale estimates the memory that values of type T hold, so that a fold can bound what waits by bytes.
+//
+// It counts strings and slices, and pointers to strings. It follows no other pointer, and no map or interface: what
+// those lead to may be shared by many values, and another goroutine may be changing it.
+type Scale[T any] struct {
+	size int
+	held []holder
+}
+
+// A holder is a string or a slice inside a value. Its bytes func stops counting at about mostBytes.
+type holder struct {
+	offset uintptr
+	bytes  func(mem.Pointer) int
+}
+
+// NewScale returns the Scale for T.
+func NewScale[T any]() Scale[T] {
+	t := reflect.TypeFor[T]()
+	return Scale[T]{int(t.Size()), holdersOf(t, 0, nil)}
+}
+
+// Bytes returns the size of *v, with what it holds. That is exact only up to the size of a batch.
+func (s Scale[T]) Bytes(v *T) int { return s.size + heldBytes(s.held, mem.To(v).NoEscape()) }
+
+func heldBytes(held []holder, value mem.Pointer) (n int) {
+	for i := 0; i < len(held) && n < mostBytes; i++ {
+		n += held[i].bytes(value.Add(held[i].offset))
+	}
+	return n
+}
+
+// holdersOf returns the holders in a t that is at offset. The types of the slices around it are not entered again, since
+// a slice can hold itself.
+func holdersOf(t reflect.Type, offset uintptr, around []reflect.Type) (held []holder) {
+	switch kind := t.Kind(); {
+	case kind == reflect.String:
+		return []holder{{offset, stringBytes}}
+	case kind == reflect.Pointer && t.Elem().Kind() == reflect.String:
+		return []holder{{offset, optionalStringBytes}}
+	case kind == reflect.Slice:
+		var inner []holder
+		if !slices.Contains(around, t) {
+			inner = holdersOf(t.Elem(), 0, append(around, t))
+		}
+		return []holder{{offset, sliceBytes(inner, t.Elem().Size())}}
+	case kind == reflect.Array:
+		if inner, size, length := holdersOf(t.Elem(), 0, around), t.Elem().Size(), t.Len(); inner != nil {
+			return []holder{{offset, func(first mem.Pointer) int { return heldByEach(inner, first, size, length) }}}
+		}
+	case kind == reflect.Struct:
+		for field := range t.Fields() {
+			held = append(held, holdersOf(field.Type, offset+field.Offset, around)...)
+		}
+	}
+	return held
+}
+
+func stringBytes(p mem.Pointer) int { return len(*mem.As[string](p)) }
+
+func optionalStringBytes(p mem.Pointer) int {
+	if s := *mem.As[*string](p); s != nil {
+		return len(*s)
+	}
+	return 0
+}
+
+// sliceBytes counts a slice by its length, since its spare capacity often belongs to the values beside it.
+func sliceBytes(inner []holder, size uintptr) func(mem.Pointer) int {
+	return func(p mem.Pointer) int {
+		length := len(*mem.As[[]struct{}](p))
+		return length*int(size) + heldByEach(inner, *mem.As[mem.Pointer](p), size, length)
+	}
+}
+
+// heldByEach returns the bytes that consecutive values of the given size hold.
+func heldByEach(held []holder, first mem.Pointer, size uintptr, length int) (n int) {
+	for i := 0; i < length && held != nil && n < mostBytes; i++ {
+		n += heldBytes(held, first.Add(uintptr(i)*size))
+	}
+	return n
+}
