@@ -11,7 +11,6 @@ import (
 	"io/fs"
 	"maps"
 	"mime"
-	"os"
 	"strings"
 	"sync"
 
@@ -43,7 +42,7 @@ func WithWriterOptions(o blob.WriterOptions) WriteOption {
 // .xz or .zip, the output must be in that format.
 //
 // One ToFile of a program at a time uploads while its run goes on, and holds about 40 MiB. Any other, as under rf.Route, holds
-// 64 KiB, keeps the rest in a temporary file, and uploads when its run ends.
+// 64 KiB, keeps the rest in a temporary file that they all share, and uploads when its run ends.
 //
 // S3 takes 10,000 parts, which by default is 48 GiB, and Azure takes 50,000, or 244 GiB. More output fails the run; for that, see [WithWriterOptions].
 func ToFile[T, R any](ctx context.Context, b *blob.Bucket, key string, write func(io.Writer) rf.Reducer[T, R], opts ...WriteOption) rf.Reducer[T, R] {
@@ -93,7 +92,7 @@ type output struct {
 
 	// The first bytes that leave buf set one of upload and spool.
 	upload   *upload
-	spool    *os.File
+	spool    *spool
 	isStream bool // it holds streaming
 	complete bool // the run has its result
 }
@@ -140,9 +139,7 @@ func (o *output) start(head []byte) (err error) {
 	if o.isStream = !o.complete && streaming.TryLock(); o.isStream || o.complete {
 		return o.startUpload()
 	}
-	if o.spool, err = os.CreateTemp("", "transduce-upload-*"); err == nil {
-		_ = os.Remove(o.spool.Name()) // so that a crash leaves nothing; Windows refuses, and end removes it there
-	}
+	o.spool, err = newSpool()
 	return err
 }
 
@@ -168,7 +165,7 @@ func (o *output) end(ok bool) (err error) {
 			err = errors.Join(err, o.named(o.upload.abort()))
 		}
 		if o.spool != nil {
-			_, _ = o.spool.Close(), os.Remove(o.spool.Name()) // whose content is no longer needed
+			o.spool.close()
 		}
 		if o.isStream {
 			streaming.Unlock()
@@ -191,13 +188,10 @@ func (o *output) end(ok bool) (err error) {
 }
 
 func (o *output) uploadSpool() error {
-	if _, err := o.spool.Seek(0, io.SeekStart); err != nil {
-		return err
-	} else if err := o.startUpload(); err != nil {
+	if err := o.startUpload(); err != nil {
 		return err
 	}
-	_, err := io.Copy(o.upload, o.spool)
-	return err
+	return o.spool.copyTo(o.upload)
 }
 
 type writerFunc func([]byte) (int, error)
