@@ -14,10 +14,10 @@ import (
 // path: all of its output, or nothing. Under xf.Fold it opens the file once, and the
 // reducer must be one that Fold takes.
 //
-// Output goes to a hidden file in the same folder. Only when the whole run has its
+// Missing folders are made. Output goes to a hidden file in the same folder. Only when the whole run has its
 // result is that synced and renamed onto path, so path may also be the run's input.
-// After a failure, a panic or a cancellation, the old file is as it was and the hidden
-// one is gone. The end of a [Using] inside ToFile may still write, and any later write
+// After a failure, a panic or a cancellation, the old file is as it was, and the hidden one is gone, as are the
+// new folders that nothing else is in. The end of a [Using] inside ToFile may still write, and any later write
 // fails. A run that names one file twice fails before it replaces any. Where each group, chunk or window
 // commits its own file, the run fails rather than replace that of an earlier one.
 //

@@ -258,7 +258,7 @@ func TestToFileLeavesTheOldFileUnlessTheRunSucceeds(t *testing.T) {
 	}), testkit.ErrBoom)
 	testkit.Equal(t, names(t, filepath.Dir(path)), []string{"out.jsonl"})
 	testkit.Equal(t, testkit.Holding(filepath.Dir(path)), 0)
-	testkit.Is(t, testkit.Err(rf.Reduce(source.Of(1), rf.ToFile(filepath.Join(path+"x", "y"), rf.WriteJSONLines[int]))), fs.ErrNotExist, "out.jsonlx")
+	testkit.Is(t, testkit.Err(rf.Reduce(source.Of(1), rf.ToFile(filepath.Join(path, "y"), rf.WriteJSONLines[int]))), syscall.ENOTDIR, "out.jsonl")
 }
 
 func TestToFileReplacesItsOwnInputThroughALink(t *testing.T) {

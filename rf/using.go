@@ -37,8 +37,8 @@ func Using[T, R any](open func() (r Reducer[T, R], end func(ok bool) error, err 
 }
 
 // Route is [GroupBy] with a reducer of its own for each key, which r makes when the
-// key first appears: a file for each day, say. All of them run until the end, so with
-// [ToFile] as many files are open as there are keys. For xf.Fold, put it inside [InOrder].
+// key first appears: a file for each day, say. All of them run until the end, so each holds its
+// buffers, but a [ToFile] needs no descriptor of its own. For xf.Fold, put it inside [InOrder].
 func Route[T any, K comparable, R any](key func(T) K, r func(K) Reducer[T, R]) Reducer[T, map[K]R] {
 	const fn = "rf.Route"
 	arg.Func(key != nil && r != nil, fn)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -144,7 +145,8 @@ func toFile(r reducer) reducer {
 			return rf.Using(func() (rf.Reducer[int, string], func(bool) error, error) { // so that each group has a path of its own
 				f := rs.add(around)
 				f.path = filepath.Join(rs.dir, fmt.Sprint(len(rs.all), ".txt"))
-				return rf.ToFile(f.path, func(out io.Writer) rf.Reducer[int, string] {
+				byNewFolders := fmt.Sprint(rs.dir, "/new/", len(rs.all), "/../../", filepath.Base(f.path))
+				return rf.ToFile(byNewFolders, func(out io.Writer) rf.Reducer[int, string] {
 					f.out = out
 					write := func(v int) int { _, _ = fmt.Fprint(out, v, ","); return v }
 					return rf.Finish(rf.InOrder(rf.On(write, w.buildInside(f, r))), func(text string) string { return "<" + f.path + ">" + text })
@@ -189,7 +191,9 @@ func observeResources(t *rapid.T, p pipeline, drive driver, failing *trap) outco
 	rs := &got.resources
 	files, replaced := rs.files(), rs.replaced()
 	require(len(rs.ends) == len(rs.all)-len(files) && len(lo.Uniq(rs.ends)) == len(rs.ends), "each Using ends once")
-	require(len(testkit.Must(os.ReadDir(dir))) == len(files) && testkit.Holding(dir) == 0, "no file is left hidden or open")
+	folders := testkit.Must(filepath.Glob(filepath.Join(dir, "new", "*")))
+	require(len(folders) == len(replaced) || runtime.GOOS == "windows", "only a file that is in place keeps its new folders") // Windows drops a .. first
+	require(len(testkit.Must(os.ReadDir(dir))) == len(files)+min(len(folders), 1) && testkit.Holding(dir) == 0, "no file is left hidden or open")
 	for i, u := range rs.ends {
 		require(u.ok == (got.err == nil || failing != nil && i <= failing.value), "an end is ok until something fails")
 		require(!slices.ContainsFunc(rs.ends[:i], u.inside), "a Using ends before those around it")

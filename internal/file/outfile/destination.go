@@ -4,21 +4,46 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/transduce/transduce/internal/engine/errs"
 )
 
-// A destination is the open file that takes the bytes for a path.
+// A destination takes the bytes for a path, in a hidden file or else directly.
 type destination struct {
-	file     *os.File
-	borrowed bool        // file is standard output or error, which stay open
-	target   string      // what file is renamed to; "" if it is written directly
-	old      fs.FileInfo // of what was at the path; nil if nothing was
+	old fs.FileInfo // of what was at the path; nil if nothing was
+
+	hidden  *hiddenFile
+	target  string // what hidden is renamed to; "" if there is none
+	folders heldFolders
+
+	direct   *os.File
+	borrowed bool // direct is standard output or error, which stay open
 }
 
-func open(path string) (*destination, error) {
+// open returns the destination for path, and makes its missing folders.
+func open(path string) (d *destination, err error) {
+	if _, err := os.Stat(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err // such as a loop of links, which followLinks must not enter
+	}
+	for range 3 { // since another process whose run has failed may remove a folder that is still empty
+		var folders heldFolders
+		if folders, err = holdFolders(absolute(followLinks(path))); err == nil {
+			d, err = openInFolder(path)
+		}
+		if err == nil {
+			d.folders = folders
+			return d, nil
+		} else if err = errs.WithClose(err, folders.release(false)); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return nil, err
+}
+
+func openInFolder(path string) (*destination, error) {
 	old, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		old = nil
@@ -27,29 +52,50 @@ func open(path string) (*destination, error) {
 	}
 	d := &destination{old: old}
 	target := followLinks(path)
-	if d.file = standardStream(old); d.file != nil && (target != path || isDescriptor(path)) {
-		d.borrowed = true
+	if stream := standardStream(old); stream != nil && (target != path || isDescriptor(path)) {
+		d.direct, d.borrowed = stream, true
 		return d, nil
 	}
 	switch {
 	case old != nil && !old.Mode().IsRegular():
-		d.file, err = os.OpenFile(path, os.O_WRONLY, 0)
+		d.direct, err = os.OpenFile(path, os.O_WRONLY, 0)
 	case isDescriptor(target):
-		d.file, err = openDescriptor(target)
+		d.direct, err = openDescriptor(target)
 	case old != nil && (old.Mode()&0o222 == 0 || !mayWrite(target)):
 		// A rename asks only the folder for permission, and root is refused nothing.
 		err = fmt.Errorf("%w: the file is read-only; make it writable, or remove it first", fs.ErrPermission)
 	default:
-		err = d.createBeside(absolute(target))
+		d.target = absolute(target)
+		d.hidden, err = createHidden(d.target, old)
 	}
 	return d, err
 }
 
-func (d *destination) close() error {
-	if d.borrowed {
+func (d *destination) Write(p []byte) (int, error) {
+	if d.hidden != nil {
+		return d.hidden.Write(p)
+	}
+	return d.direct.Write(p)
+}
+
+// finish ends the writing.
+func (d *destination) finish() error {
+	if d.hidden != nil {
+		return d.hidden.finish()
+	} else if d.borrowed {
 		return nil
 	}
-	return d.file.Close()
+	return d.direct.Close()
+}
+
+// discard leaves nothing of d, whether or not it has finished.
+func (d *destination) discard() (err error) {
+	if d.hidden != nil {
+		err = d.hidden.remove()
+	} else {
+		_ = d.finish() // which may be the second time
+	}
+	return errs.WithClose(err, d.folders.release(false))
 }
 
 // standardStream returns the stream that writes to the given file, or nil. Replacing that
@@ -96,21 +142,4 @@ func absolute(path string) string {
 		}
 	}
 	return path
-}
-
-func hiddenName() string { return fmt.Sprintf(".transduce-%016x.tmp", rand.Uint64()) }
-
-// createBeside creates the hidden file for target.
-func (d *destination) createBeside(target string) (err error) {
-	mode := fs.FileMode(0o666) // less the umask
-	if d.old != nil {
-		mode = 0o600 // since whoever opened it before it had its permissions could go on reading
-	}
-	folder, _ := filepath.Split(target)
-	d.target = target
-	d.file, err = os.OpenFile(folder+hiddenName(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err == nil && d.old != nil {
-		copyPermissions(d.file, target, d.old)
-	}
-	return err
 }

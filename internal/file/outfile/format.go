@@ -1,7 +1,6 @@
 package outfile
 
 import (
-	"compress/gzip"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -17,7 +16,7 @@ type Compressor func(w io.Writer) (io.WriteCloser, error)
 func byName(path string, compress Compressor) (Compressor, formatCheck) {
 	ending := strings.ToLower(filepath.Ext(path))
 	if compress == nil && ending == ".gz" {
-		compress = func(w io.Writer) (io.WriteCloser, error) { return gzip.NewWriter(w), nil }
+		compress = func(w io.Writer) (io.WriteCloser, error) { return &lateGzip{to: w}, nil }
 	}
 	return compress, formatCheck{promised: magic.ByEnding(ending), compressed: compress != nil}
 }

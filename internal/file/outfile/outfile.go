@@ -3,12 +3,10 @@ package outfile
 
 import (
 	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -27,17 +25,16 @@ type File struct {
 	compressor io.WriteCloser // nil if there is none, or it is closed
 	finished   bool
 
-	mu                sync.Mutex // guards the rest, since a compressor may write at any time
-	stored            *bufio.Writer
-	size, writtenBack int64 // bytes that the system has got, and has been told to store
-	unsynced          bool
+	mu     sync.Mutex // guards the rest, since a compressor may write at any time
+	stored *bufio.Writer
+	size   int64 // bytes that dest has got
 }
 
-// Create begins the output for path, which the caller must End. If compress is nil, the
+// Create begins the output for path, which the caller must End, and makes its missing folders. If compress is nil, the
 // name decides: a .gz file is compressed, and one named for another compressed format
 // takes only bytes in that format. The file will not replace one that is among written.
 func Create(path string, compress Compressor, written *Written) (*File, error) {
-	f := &File{path: path, written: written, unsynced: true}
+	f := &File{path: path, written: written}
 	compress, f.format = byName(path, compress)
 	var err error
 	if f.dest, err = open(path); err != nil {
@@ -96,11 +93,10 @@ func (f *File) Flush() error {
 func (f *File) Sync() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if !f.unsynced || f.dest.target == "" {
+	if f.dest.hidden == nil {
 		return nil
 	}
-	f.unsynced = false
-	return f.named(f.dest.file.Sync())
+	return f.named(f.dest.hidden.sync())
 }
 
 // Finish ends the content, and does all that can fail for want of space. After it has
@@ -120,7 +116,7 @@ func (f *File) Finish() error {
 		err = f.flushStored()
 	}
 	if err == nil {
-		err = cmp.Or(f.Sync(), f.dest.close())
+		err = f.dest.finish()
 	}
 	f.finished = err == nil
 	f.refuseWrites(f.buf)
@@ -145,22 +141,15 @@ func (f *File) End(ok bool) (err error) {
 		return err
 	}
 	committed = true
-	// The new name is not safe from a crash until its folder is synced. Windows and some
-	// file systems cannot do that, and the file is in place by now, so it is no failure.
 	folder, _ := filepath.Split(f.dest.target)
-	if dir, err := os.Open(folder + "."); err == nil {
-		_, _ = dir.Sync(), dir.Close()
-	}
+	syncFolder(folder + ".")
+	f.dest.folders.keep()
 	return nil
 }
 
-// discard releases all that f holds, and removes its hidden file.
+// discard releases all that f holds, and removes its hidden file and its new folders.
 func (f *File) discard() (err error) {
-	defer func() {
-		if _ = f.dest.close(); f.dest.target != "" {
-			err = os.Remove(f.dest.file.Name())
-		}
-	}()
+	defer func() { err = f.dest.discard() }()
 	f.refuseWrites(f.buf)
 	if f.compressor != nil {
 		f.mu.Lock()

@@ -2,12 +2,8 @@ package outfile
 
 import "bufio"
 
-const (
-	// largeBufferBytes is the buffer that a file gets once it is that large, since a run may have thousands of small files open.
-	largeBufferBytes = 32 << 10
-	// writeBackBytes is how much is written before the disk is set to work on it, so that little is left for the last sync.
-	writeBackBytes = 4 << 20
-)
+// largeBufferBytes is the buffer that a file gets once it is that large, since a run may have thousands of small files open.
+const largeBufferBytes = 32 << 10
 
 type writerFunc func([]byte) (int, error)
 
@@ -30,11 +26,7 @@ func (f *File) flushStored() error {
 }
 
 func (f *File) write(p []byte) (int, error) {
-	n, err := f.dest.file.Write(p)
-	f.unsynced, f.size = true, f.size+int64(n)
-	if waiting := (f.size - f.writtenBack) &^ (writeBackBytes - 1); waiting > 0 && f.dest.target != "" {
-		startWriteBack(f.dest.file, f.writtenBack, waiting)
-		f.writtenBack += waiting
-	}
+	n, err := f.dest.Write(p)
+	f.size += int64(n)
 	return n, f.named(err)
 }

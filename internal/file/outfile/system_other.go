@@ -5,7 +5,9 @@ package outfile
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
+	"path/filepath"
 )
 
 func isDescriptor(string) bool { return false }
@@ -14,6 +16,20 @@ func openDescriptor(string) (*os.File, error) { return nil, errors.ErrUnsupporte
 
 func mayWrite(string) bool { return true }
 
-func copyPermissions(file *os.File, _ string, old fs.FileInfo) {
-	_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
+const reopenFlags = 0
+
+func descriptorLimit() uint64 { return math.MaxUint64 }
+
+// A folderID is the same for every spelling of a folder's path. On Windows, EvalSymlinks gives each name as it is stored.
+type folderID string
+
+func identify(folder string) (folderID, error) {
+	path, err := filepath.EvalSymlinks(folder)
+	return folderID(path), err
+}
+
+func sameOwner(_, _ fs.FileInfo) bool { return true }
+
+func permissionsOf(_ string, old fs.FileInfo) func(*os.File) {
+	return func(file *os.File) { _ = file.Chmod(old.Mode().Perm()) } // some file systems have no modes
 }

@@ -63,19 +63,47 @@ func mayWrite(path string) bool {
 		!errors.Is(syscall.Access(path, writable), fs.ErrPermission)
 }
 
-// copyPermissions gives file the owner, group, ACL and mode of old, which is at path. What it
-// cannot copy, it makes up for by allowing less.
-func copyPermissions(file *os.File, path string, old fs.FileInfo) {
-	mode, group := old.Mode().Perm(), old.Sys().(*syscall.Stat_t).Gid
-	info, err := file.Stat()
-	sameGroup := err == nil && info.Sys().(*syscall.Stat_t).Gid == group || file.Chown(-1, int(group)) == nil
-	acl, err := readACL(path)
-	if err != nil || acl != nil && !sameGroup || writeACL(file, acl) != nil {
-		mode &= 0o700
-	} else if !sameGroup {
-		common := mode >> 3 & mode & 0o7 // since people move between the group and the others
-		mode = mode&0o700 | common<<3 | common
+// reopenFlags keep a link or a pipe that has taken the place of a hidden file from being followed or waited for.
+const reopenFlags = syscall.O_NOFOLLOW | syscall.O_NONBLOCK
+
+// descriptorLimit returns how many files this process may have open, or 0 if that is not known.
+func descriptorLimit() uint64 {
+	var limit syscall.Rlimit
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit)
+	return uint64(limit.Cur) //nolint:unconvert // it is signed on FreeBSD
+}
+
+// A folderID is the same for every spelling of a folder's path.
+type folderID struct{ device, inode uint64 }
+
+func identify(folder string) (folderID, error) {
+	info, err := os.Stat(folder)
+	if err != nil {
+		return folderID{}, err
 	}
-	_ = file.Chmod(mode)                                     // some file systems have no modes
-	_ = file.Chown(int(old.Sys().(*syscall.Stat_t).Uid), -1) // which only root may do; last, since the rest takes an owner
+	stat := info.Sys().(*syscall.Stat_t)
+	return folderID{uint64(stat.Dev), stat.Ino}, nil //nolint:unconvert // its type differs by system
+}
+
+func sameOwner(a, b fs.FileInfo) bool {
+	return a.Sys().(*syscall.Stat_t).Uid == b.Sys().(*syscall.Stat_t).Uid
+}
+
+// permissionsOf returns a func that gives a file the owner, group, ACL and mode that old, which is at path, has now. What
+// it cannot copy, it makes up for by allowing less.
+func permissionsOf(path string, old fs.FileInfo) func(*os.File) {
+	acl, aclErr := readACL(path)
+	return func(file *os.File) {
+		mode, group := old.Mode().Perm(), old.Sys().(*syscall.Stat_t).Gid
+		info, err := file.Stat()
+		sameGroup := err == nil && info.Sys().(*syscall.Stat_t).Gid == group || file.Chown(-1, int(group)) == nil
+		if aclErr != nil || acl != nil && !sameGroup || writeACL(file, acl) != nil {
+			mode &= 0o700
+		} else if !sameGroup {
+			common := mode >> 3 & mode & 0o7 // since people move between the group and the others
+			mode = mode&0o700 | common<<3 | common
+		}
+		_ = file.Chmod(mode)                                     // some file systems have no modes
+		_ = file.Chown(int(old.Sys().(*syscall.Stat_t).Uid), -1) // which only root may do; last, since the rest takes an owner
+	}
 }

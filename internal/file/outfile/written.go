@@ -43,7 +43,7 @@ func (w *Written) rename(f *File) error {
 	if err := w.check(f); err != nil {
 		return err
 	}
-	if err := os.Rename(f.dest.file.Name(), f.dest.target); err != nil {
+	if err := os.Rename(f.dest.hidden.name, f.dest.target); err != nil {
 		return f.named(err)
 	}
 	// On Windows, SameFile looks a file up by its name when it is first called.
