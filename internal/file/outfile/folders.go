@@ -49,7 +49,7 @@ func (h *heldFolders) add(path string) error {
 	parent, _ := filepath.Split(path) // Dir would drop a .. without following links
 	// A path with .. also needs the folders that it only passes through.
 	if parent != "" && (errors.Is(err, fs.ErrNotExist) || strings.Contains(path, "..")) {
-		if parent = strings.TrimRight(parent, "/"+string(filepath.Separator)); parent != filepath.VolumeName(parent) {
+		if parent = strings.TrimRight(filepath.FromSlash(parent), string(filepath.Separator)); parent != filepath.VolumeName(parent) {
 			if err := h.add(parent); err != nil {
 				return err
 			}
