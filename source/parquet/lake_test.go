@@ -222,7 +222,6 @@ func TestOthersReadOurPartitions(t *testing.T) {
 		}
 	}
 	must(rf.Reduce(source.Slice(rows), rf.Route(func(r id) string { return values[r.ID] }, func(value string) rf.Reducer[id, int] {
-		must(0, os.Mkdir(filepath.Join(dir, source.PartitionFolder("city", value)), 0o777))
 		return rf.ToFile(filepath.Join(dir, source.PartitionFolder("city", value), "part.parquet"), parquet.Write[id])
 	})))
 	equal(t, len(must(filepath.Glob(dir+"/city=*/part.parquet"))), len(values))
