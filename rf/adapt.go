@@ -69,7 +69,7 @@ func (a *adapted[T, U, R, S]) Result(slot int) (S, error)   { return a.out(a.inn
 
 func (a *adapted[T, U, R, S]) Close(held *reducers.Resources) error { return a.inner.Close(held) }
 
-func (a *adapted[T, U, R, S]) Serialize(c reducers.StateCodec, slots int) {
+func (a *adapted[T, U, R, S]) Serialize(c reducers.StateCodec, slots []int32) {
 	a.inner.Serialize(c, slots)
 }
 

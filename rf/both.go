@@ -76,7 +76,7 @@ type branch[T, S any] interface {
 	Add() error
 	Consumer() stages.Consumer[T]
 	Queue() stages.Consumer[T]
-	Serialize(c reducers.StateCodec, slots int)
+	Serialize(c reducers.StateCodec, slots []int32)
 	Close(held *reducers.Resources) error
 	stops() *reducers.Stops
 	absorb(right branch[T, S], targets reducers.Targets) error
@@ -91,7 +91,7 @@ type fieldRuns[T, S, R any] struct {
 func (f *fieldRuns[T, S, R]) stops() *reducers.Stops { return &f.Stops }
 
 // Serialize labels the runs with the name of their field, so that two alike cannot change places unnoticed.
-func (f *fieldRuns[T, S, R]) Serialize(c reducers.StateCodec, slots int) {
+func (f *fieldRuns[T, S, R]) Serialize(c reducers.StateCodec, slots []int32) {
 	if d, ok := c.(*describer); ok {
 		var probe S
 		d.Label(fieldName(reflect.ValueOf(&probe).Elem(), reflect.ValueOf(f.place(&probe))))
@@ -200,7 +200,7 @@ func (s *fanned[T, S]) Merge(right reducers.States[T, S], targets reducers.Targe
 	return nil
 }
 
-func (s *fanned[T, S]) Serialize(c reducers.StateCodec, slots int) {
+func (s *fanned[T, S]) Serialize(c reducers.StateCodec, slots []int32) {
 	c.Label("(")
 	for _, b := range s.branches {
 		b.Serialize(c, slots)

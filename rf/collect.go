@@ -84,7 +84,7 @@ func distinct[T comparable, R any](name string, result func(*keys.Table[T]) R) R
 		Result: func(set *keys.Table[T]) (R, error) { return result(set), nil },
 		Serialize: func(c reducers.StateCodec, set *keys.Table[T]) {
 			set.Kind = kind
-			set.Serialize(c)
+			set.Serialize(c, keys.AllRows(nil, set.Len()))
 		},
 	})
 }

@@ -16,10 +16,7 @@ import (
 // a string, a bool or a time stands for its value, and a table.Row for its names and fields. That also holds
 // inside a struct, an array or an interface. A group's key is the first that was seen.
 func GroupBy[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer[T, map[K]R] {
-	return grouping("rf.GroupBy", key, r, func(all *groups.Groups[T, K, R]) (map[K]R, error) {
-		results := make(map[K]R, all.Len())
-		return results, all.Each(func(key K, result R) { results[key] = result })
-	})
+	return grouping("rf.GroupBy", key, r, groups.Map[T, K, R])
 }
 
 // Groups is [GroupBy] with its results in a slice, in the order in which the keys first appeared. It builds no
@@ -29,7 +26,7 @@ func Groups[T any, K comparable, R any](key func(T) K, r Reducer[T, R]) Reducer[
 	return grouping("rf.Groups", key, r, groups.Entries[T, K, R])
 }
 
-func grouping[T any, K comparable, R, S any](fn string, key func(T) K, r Reducer[T, R], result func(*groups.Groups[T, K, R]) (S, error)) Reducer[T, S] {
+func grouping[T any, K comparable, R, S any](fn string, key func(T) K, r Reducer[T, R], result func(*groups.Groups[T, K, R], int) (S, error)) Reducer[T, S] {
 	arg.Func(key != nil, fn)
 	return asReducer(groups.Reducer(fn, key, valid(fn, r), result))
 }

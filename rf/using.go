@@ -121,7 +121,7 @@ func (s *uses[T, R]) Merge(right reducers.States[T, R], targets reducers.Targets
 }
 
 // Serialize is never called, since a reducer that cannot combine is refused first.
-func (s *uses[T, R]) Serialize(c reducers.StateCodec, _ int) { c.Check(false) }
+func (s *uses[T, R]) Serialize(c reducers.StateCodec, _ []int32) { c.Check(false) }
 
 func (s *uses[T, R]) Result(slot int) (R, error) {
 	u := s.all[slot]

@@ -105,11 +105,11 @@ func (s *basicStates[T, S, R]) Merge(right States[T, R], targets Targets, _ func
 	return nil
 }
 
-func (s *basicStates[T, S, R]) Serialize(c StateCodec, slots int) {
+func (s *basicStates[T, S, R]) Serialize(c StateCodec, slots []int32) {
 	if c.Label(s.basic.Name); c.Reading() {
-		s.slots.all = make([]S, slots)
+		s.slots.all = append(s.slots.all, make([]S, len(slots))...)
 	}
-	for i := range s.slots.all {
+	for _, i := range slots {
 		if s.basic.Serialize != nil {
 			s.basic.Serialize(c, &s.slots.all[i])
 		} else {

@@ -110,9 +110,9 @@ func (p *piped[A, B, R]) Merge(right States[A, R], targets Targets, stop func(in
 }
 
 // Serialize leaves out the stages, which have no state if the reducer can combine.
-func (p *piped[A, B, R]) Serialize(c StateCodec, slots int) {
+func (p *piped[A, B, R]) Serialize(c StateCodec, slots []int32) {
 	if c.Reading() {
-		p.pipes = make([]*pipe[A], slots)
+		p.pipes = append(p.pipes, make([]*pipe[A], len(slots))...)
 	}
 	p.inner.Serialize(c, slots)
 }

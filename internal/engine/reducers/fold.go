@@ -17,6 +17,8 @@ type Env struct {
 	// of a reducer that is Shared.
 	Fold *Fold
 	Part *Part
+	// InGroup is set for states that have a slot for each key of some groups. All others have one slot.
+	InGroup bool
 	// Prepare, if set, gathers funcs that do some of the work of Result, for all slots at once. They call no user's
 	// func, so they can run on other goroutines.
 	Prepare *[]func()
@@ -187,7 +189,7 @@ type feeding[T, R any] struct {
 func (*feeding[T, R]) Add() error                                   { return nil }
 func (f *feeding[T, R]) Consumer() stages.Consumer[T]               { return stages.Consumer[T]{Step: f.step} }
 func (*feeding[T, R]) Merge(States[T, R], Targets, func(int)) error { panic(errNotTotal) }
-func (*feeding[T, R]) Serialize(StateCodec, int)                    { panic(errNotTotal) }
+func (*feeding[T, R]) Serialize(StateCodec, []int32)                { panic(errNotTotal) }
 func (*feeding[T, R]) Result(int) (R, error)                        { panic(errNotTotal) }
 func (*feeding[T, R]) Close(*Resources) error                       { return nil }
 

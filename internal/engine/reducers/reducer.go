@@ -35,9 +35,9 @@ type States[T, R any] interface {
 	// Merge absorbs the states of the same reducer whose elements came later. It
 	// calls stop for a slot that the two together have stopped.
 	Merge(right States[T, R], targets Targets, stop func(slot int)) error
-	// Serialize passes all that the slots hold through c, which copies it to or from bytes.
-	// In the second case there are no slots yet, and it makes the given number.
-	Serialize(c StateCodec, slots int)
+	// Serialize passes all that some slots hold through c, which copies it to or from bytes.
+	// In the second case they are the next free ones, and it makes them.
+	Serialize(c StateCodec, slots []int32)
 	Result(slot int) (R, error)
 	// Close releases every slot. It is called once. What must commit or roll back is
 	// added to held, for the owner of the whole run to end.
@@ -116,7 +116,7 @@ func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], targets Targets) error 
 }
 
 // Serialize is that of the States, and carries the stops too.
-func (r *Stoppable[T, R]) Serialize(c StateCodec, slots int) {
+func (r *Stoppable[T, R]) Serialize(c StateCodec, slots []int32) {
 	r.States.Serialize(c, slots)
 	r.serialize(c, slots)
 	// The fingerprint does not say on which side of a GroupBy a Before is, so these may be another's stops.

@@ -26,9 +26,22 @@ type StateCodec interface {
 	Fail(err error)
 }
 
-func (s *Stops) serialize(c StateCodec, slots int) {
-	c.Value(&s.stopped)
-	c.Check(len(s.stopped) <= slots && (s.stopped == nil || len(s.stopped) > 0 && s.stopped[len(s.stopped)-1]))
+func (s *Stops) serialize(c StateCodec, slots []int32) {
+	var some Stops // by place in slots
+	for i := 0; i < len(slots) && s.stopped != nil; i++ {
+		if s.Stopped(int(slots[i])) {
+			some.Stop(i)
+		}
+	}
+	c.Value(&some.stopped)
+	if last := len(some.stopped) - 1; !c.Reading() || !c.Check(last < len(slots) && (some.stopped == nil || last >= 0 && some.stopped[last])) {
+		return
+	}
+	for i, stopped := range some.stopped {
+		if stopped {
+			s.Stop(int(slots[i]))
+		}
+	}
 }
 
 // Failure returns the failure of a, if it has failed or ended.
@@ -43,7 +56,7 @@ func (a *Accumulator[T, R]) Serialize(c StateCodec) {
 	if c.Value(&stopped); stopped {
 		a.err = errs.ErrStop
 	}
-	a.states.Serialize(c, 1)
+	a.states.Serialize(c, onlySlot.Into)
 }
 
 // Restore begins a run with the state that c reads. r must be able to combine.

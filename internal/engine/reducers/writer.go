@@ -189,7 +189,7 @@ func (s *writing[T]) gather(part *Part) func(T) error {
 func (s *writing[T]) Merge(States[T, int], Targets, func(int)) error { return nil }
 
 // Serialize is never called, since a reducer that cannot combine is refused first.
-func (s *writing[T]) Serialize(c StateCodec, _ int) { c.Check(false) }
+func (s *writing[T]) Serialize(c StateCodec, _ []int32) { c.Check(false) }
 
 func (s *writing[T]) Result(slot int) (int, error) {
 	s.begin(slot, nil)

@@ -15,6 +15,10 @@ type Groups[T any, K comparable, R any] struct {
 	queueBytes int
 	listed     *keys.ShardQueues[K] // the keys of own, once they are wanted by shard
 
+	// These are for groups that are inside others.
+	owners  []int32              // of the keys in queued
+	unowned *keys.ShardQueues[K] // the keys that the outer groups have had queued
+
 	recipe *recipe[T, K, R]
 	env    reducers.Env
 	shards []shard[T, K, R] // only the total of a fold has them
@@ -23,10 +27,11 @@ type Groups[T any, K comparable, R any] struct {
 
 // A shard is some of the groups.
 type shard[T any, K comparable, R any] struct {
-	keys   keys.Table[K]
-	states reducers.Stoppable[T, R]
-	step   func(T) error
-	slot   int // that step goes to
+	keys    keys.Table[K]
+	states  reducers.Stoppable[T, R]
+	step    func(T) error
+	slot    int      // that step goes to
+	members *members // nil unless the groups are inside others
 
 	rows, from, into []int32
 	began            []int32 // the positions in the last queues of the keys that began a group
@@ -40,19 +45,23 @@ const (
 	queueBytes     = 16 << 10
 )
 
-func newGroups[T any, K comparable, R any](r *recipe[T, K, R], env reducers.Env) *Groups[T, K, R] {
+func newGroups[T any, K comparable, R any](r *recipe[T, K, R], env reducers.Env, at *int) *Groups[T, K, R] {
 	g := &Groups[T, K, R]{recipe: r, env: env, queueBytes: queueBytes}
 	// The inner reducer has no Fold, so that only the outermost groups get shards.
-	g.own.start(r, reducers.Env{Scope: env.Scope, Part: env.Part})
-	if env.Fold != nil && env.Part != nil {
+	g.own.start(r, reducers.Env{Scope: env.Scope, Part: env.Part, Prepare: env.Prepare})
+	if env.InGroup {
+		g.own.members, g.own.keys.Owner = new(members), at
+	} else if env.Part != nil {
 		g.queueBytes = partQueueBytes
+	}
+	if env.Part != nil {
 		env.Part.OnEnd(g.endPart)
 	}
 	return g
 }
 
 func (s *shard[T, K, R]) start(r *recipe[T, K, R], env reducers.Env) {
-	s.keys.Kind = r.kind
+	s.keys.Kind, env.InGroup = r.kind, true
 	s.states = reducers.NewStoppable(r.each, env, &s.slot)
 	s.step = s.states.Consumer().Step
 }
@@ -74,7 +83,10 @@ func (g *Groups[T, K, R]) release(queues *keys.ShardQueues[K]) {
 
 // added starts the group whose key is the newest.
 func (g *Groups[T, K, R]) added() error {
-	if g.own.keys.Len() >= ManyKeys && g.recipe.each.Traits.Batchable {
+	if g.own.members != nil {
+		g.own.members.add(int32(*g.own.keys.Owner))
+	}
+	if g.own.keys.Len() >= ManyKeys && g.recipe.each.Traits.Batchable && g.unowned == nil {
 		g.queued, g.queue = g.newQueues(g.queueBytes == partQueueBytes), g.own.states.Queue().Step
 	}
 	return g.own.states.Add()
@@ -90,9 +102,10 @@ func (g *Groups[T, K, R]) drain() {
 		g.beginInOrder(q)
 	}
 	for shard := range q.Count() {
-		_ = g.own.absorb(&g.own, q, shard, true)
+		_ = g.own.absorb(&g.own, q.Queue(shard), g.owners, shard, true)
 	}
 	q.Reset(g.recipe.kind, false)
+	g.owners = g.owners[:0]
 	g.queue, g.queueBytes = g.own.states.Queue().Step, queueBytes
 }
 
@@ -123,7 +136,9 @@ func (g *Groups[T, K, R]) list(sharded bool) *keys.ShardQueues[K] {
 
 // endPart lists the keys of a part on its worker, to spare the caller. A huge part may be the only one, so that is left until it is merged.
 func (g *Groups[T, K, R]) endPart() error {
-	if n := g.own.keys.Len(); n >= ManyKeys {
+	if n := g.own.keys.Len(); g.own.members != nil {
+		g.drain()
+	} else if n >= ManyKeys {
 		if g.queued != nil && g.queued.Count() == 1 {
 			g.drain()
 		}
@@ -134,14 +149,23 @@ func (g *Groups[T, K, R]) endPart() error {
 	return nil
 }
 
-// absorb looks up the keys in one shard, which are those of the groups of right, or else of the elements that it has queued.
-func (s *shard[T, K, R]) absorb(right *shard[T, K, R], queues *keys.ShardQueues[K], shard int, queued bool) error {
-	batch, next := queues.Queue(shard), int32(s.keys.Len())
+// absorb looks up a batch of keys, which are those of some groups of right, or else of the elements that it has queued in a
+// shard. If s has members, each key has one of owners.
+func (s *shard[T, K, R]) absorb(right *shard[T, K, R], batch *keys.Batch[K], owners []int32, shard int, queued bool) error {
+	next := int32(s.keys.Len())
+	if s.members != nil {
+		batch.SetOwners(owners)
+	}
 	s.rows = keys.AllRows(s.rows, batch.Len())
 	s.into, s.began, s.from = s.keys.NumberAll(batch, s.rows, s.into[:0]), s.began[:0], s.from[:0]
 	for row := 0; int(next) < s.keys.Len(); row++ {
 		if s.into[row] == next {
-			if next, s.began = next+1, append(s.began, batch.Position(row)); queued {
+			if s.members != nil {
+				s.members.add(owners[row])
+			} else {
+				s.began = append(s.began, batch.Position(row))
+			}
+			if next++; queued {
 				_ = s.states.Add() // a Batchable reducer cannot fail
 			}
 		}
@@ -161,7 +185,7 @@ func (g *Groups[T, K, R]) absorb(right *Groups[T, K, R]) error {
 	right.drain()
 	later := right.list(false)
 	defer g.release(later)
-	return g.own.absorb(&right.own, later, 0, false)
+	return g.own.absorb(&right.own, later.Queue(0), nil, 0, false)
 }
 
 // readAndCombine reads the states of stored groups, some of which have equal keys, into the slots with the given numbers.
@@ -169,7 +193,7 @@ func (g *Groups[T, K, R]) readAndCombine(c reducers.StateCodec, numbers []int32)
 	var stored shard[T, K, R]
 	stored.start(g.recipe, g.env)
 	defer func() { _ = stored.states.Close(new(reducers.Resources)) }() // no stage has been bound, so nothing can fail
-	stored.states.Serialize(c, len(numbers))
+	stored.states.Serialize(c, keys.AllRows(nil, len(numbers)))
 	// One at a time, so that a group which has stopped ignores the later ones.
 	for i := 0; i < len(numbers) && c.Check(true); i++ {
 		c.Fail(g.own.states.Absorb(&stored.states, reducers.Targets{From: []int32{int32(i)}, Into: numbers[i : i+1]}))
@@ -179,6 +203,7 @@ func (g *Groups[T, K, R]) readAndCombine(c reducers.StateCodec, numbers []int32)
 func (g *Groups[T, K, R]) close(held *reducers.Resources) error {
 	g.release(g.queued)
 	g.release(g.listed)
+	g.release(g.unowned)
 	return errs.CloseAll(1+len(g.shards), func(i int) error {
 		if i == 0 {
 			return g.own.states.Close(held)

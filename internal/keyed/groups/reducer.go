@@ -27,7 +27,7 @@ type recipe[T any, K comparable, R any] struct {
 }
 
 // Reducer returns the reducer that runs each for every key, and makes its result from the groups.
-func Reducer[T any, K comparable, R, S any](fn string, key func(T) K, each reducers.Reducer[T, R], result func(*Groups[T, K, R]) (S, error)) reducers.Reducer[T, S] {
+func Reducer[T any, K comparable, R, S any](fn string, key func(T) K, each reducers.Reducer[T, R], result func(g *Groups[T, K, R], slot int) (S, error)) reducers.Reducer[T, S] {
 	traits := each.Traits
 	if traits.Keys = stages.MergedKeys; traits.Batchable {
 		traits.Keys = stages.QueuedKeys
@@ -35,40 +35,39 @@ func Reducer[T any, K comparable, R, S any](fn string, key func(T) K, each reduc
 	if traits.Serial == nil && traits.Shared != nil {
 		traits.Serial = &stages.NotParallel{Name: traits.Shared.Name, Reducer: true, InGroup: true}
 	}
-	traits.Name, traits.Batchable, traits.NeverStops = stages.Call(fn, traits.Name), false, true
+	traits.Name, traits.NeverStops = stages.Call(fn, traits.Name), true
 	r := &recipe[T, K, R]{key: key, kind: keys.KindOf[K](), each: each}
 	return reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
-		return &states[T, K, R, S]{recipe: r, result: result, env: env, at: at}
+		return &states[T, K, R, S]{newGroups(r, env, at), result, at}
 	})
 }
 
 // states has several slots if it is inside another reducer that groups.
 type states[T any, K comparable, R, S any] struct {
-	reducers.NoQueue[T]
-	recipe *recipe[T, K, R]
-	result func(*Groups[T, K, R]) (S, error)
-	env    reducers.Env
+	*Groups[T, K, R]
+	result func(g *Groups[T, K, R], slot int) (S, error)
 	at     *int
-	all    []*Groups[T, K, R] // nil for one that a Merge has moved
 }
 
 func (s *states[T, K, R, S]) Add() error {
-	s.all = append(s.all, newGroups(s.recipe, s.env))
+	if s.own.members != nil {
+		s.own.members.addOwner()
+	}
 	return nil
 }
 
 func (s *states[T, K, R, S]) Consumer() stages.Consumer[T] {
-	key := s.recipe.key
+	g, own, key := s.Groups, &s.own, s.recipe.key
 	return stages.Consumer[T]{Step: func(v T) error {
-		g := s.all[*s.at]
 		if g.queue != nil {
-			g.own.slot = g.queued.Add(key(v))
+			if own.slot = g.queued.Add(key(v)); own.members != nil {
+				g.owners = append(g.owners, int32(*s.at))
+			}
 			if _ = g.queue(v); g.queued.Bytes() >= g.queueBytes { // the queue cannot fail
 				g.drain()
 			}
 			return nil
 		}
-		own := &g.own
 		group, isNew := own.keys.Number(key(v))
 		if own.slot = group; isNew {
 			if err := g.added(); err != nil {
@@ -87,36 +86,43 @@ func (s *states[T, K, R, S]) Consumer() stages.Consumer[T] {
 }
 
 func (s *states[T, K, R, S]) Merge(right reducers.States[T, S], targets reducers.Targets, _ func(int)) error {
-	later := reducers.SameType[*states[T, K, R, S]](right).all
-	for i, slot := range targets.Into {
-		if from := targets.From[i]; int(slot) == len(s.all) {
-			s.all, later[from] = append(s.all, later[from]), nil
-		} else if err := s.all[slot].absorb(later[from]); err != nil {
-			return err
-		}
+	later := reducers.SameType[*states[T, K, R, S]](right).Groups
+	switch {
+	case len(targets.Into) == 0: // as when the slot has stopped
+		return nil
+	case s.own.members != nil:
+		return s.absorbNested(later, targets)
 	}
-	return nil
+	return s.absorb(later)
 }
 
-func (s *states[T, K, R, S]) Serialize(c reducers.StateCodec, slots int) {
+// Serialize meets no shards, since the total of a fold is never stored.
+func (s *states[T, K, R, S]) Serialize(c reducers.StateCodec, slots []int32) {
 	c.Label("rf.GroupBy")
-	for slot := range slots {
-		if c.Reading() {
-			_ = s.Add() // which cannot fail
+	s.drain()
+	own := &s.own
+	for _, slot := range slots {
+		if !c.Reading() {
+			own.states.Serialize(c, own.keys.Serialize(c, s.numbers(slot)))
+			continue
 		}
-		g := s.all[slot] // which has no shards, since the total of a fold is never stored
-		g.drain()
-		if numbers := g.own.keys.Serialize(c); len(numbers) > g.own.keys.Len() {
-			g.readAndCombine(c, numbers)
+		_, *s.at = s.Add(), int(slot) // which cannot fail
+		known := own.keys.Len()
+		numbers := own.keys.Serialize(c, nil)
+		for own.members != nil && len(own.members.next) < own.keys.Len() {
+			own.members.add(slot)
+		}
+		if known+len(numbers) > own.keys.Len() {
+			s.readAndCombine(c, numbers)
 		} else {
-			g.own.states.Serialize(c, g.own.keys.Len())
+			own.states.Serialize(c, numbers)
 		}
 	}
 }
 
 func (s *states[T, K, R, S]) Result(slot int) (result S, err error) {
-	if err = s.all[slot].finish(); err == nil {
-		result, err = s.result(s.all[slot])
+	if err = s.finish(); err == nil {
+		result, err = s.result(s.Groups, slot)
 	}
 	if err != nil {
 		return *new(S), err
@@ -124,13 +130,4 @@ func (s *states[T, K, R, S]) Result(slot int) (result S, err error) {
 	return result, nil
 }
 
-func (s *states[T, K, R, S]) Close(held *reducers.Resources) error {
-	all := s.all
-	s.all = nil
-	return errs.CloseAll(len(all), func(i int) error {
-		if all[i] == nil {
-			return nil
-		}
-		return all[i].close(held)
-	})
-}
+func (s *states[T, K, R, S]) Close(held *reducers.Resources) error { return s.close(held) }

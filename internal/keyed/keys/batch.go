@@ -30,19 +30,25 @@ type item struct {
 func (b *batch) Len() int { return len(b.items) }
 
 // Add adds a row.
-func (b *Batch[K]) Add(key K) {
+func (b *Batch[K]) Add(key K) { b.AddAt(key, 0) }
+
+// AddAt adds a row with the given Position.
+func (b *Batch[K]) AddAt(key K, position int32) {
 	p, long := b.Kind.probe(mem.To(&key), &b.scratch)
-	if b.add(item{p, p.hash(), 0}, long); b.Kind.kept {
+	if b.add(item{p, p.hash(), position}, long); b.Kind.kept {
 		b.keep(b.Kind, key)
 	}
 }
 
-func (b *batch) add(it item, long string) {
+func (b *batch) add(it item, long string) { b.items = append(b.items, b.store(it, long)) }
+
+// store keeps the bytes of a long key, and returns its item.
+func (b *batch) store(it item, long string) item {
 	if long != "" {
 		it.b = uint64(len(b.bytes))
 		b.bytes = append(binary.AppendUvarint(b.bytes, uint64(len(long))), long...)
 	}
-	b.items = append(b.items, it)
+	return it
 }
 
 func (b *Batch[K]) keep(kind *Kind, key K) {

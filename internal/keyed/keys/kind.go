@@ -113,7 +113,7 @@ func (k *Kind) probe(p mem.Pointer, scratch *[]byte) (probe, string) {
 	var a, b uint64
 	switch n := uint(len(text)); {
 	case n > shortBytes:
-		return probe{a: maphash.String(longSeed, text)}, text
+		return probeOfLong(text)
 	case n >= 8:
 		a, b = load64(text), load64(text[n-8:])>>8>>((120-8*n)&63)
 	case n >= 4:
@@ -123,6 +123,8 @@ func (k *Kind) probe(p mem.Pointer, scratch *[]byte) (probe, string) {
 	}
 	return probe{a, b | uint64(len(text)+1)<<56}, ""
 }
+
+func probeOfLong(text string) (probe, string) { return probe{a: maphash.String(longSeed, text)}, text }
 
 func load32(s string) uint64 {
 	_ = s[3]

@@ -20,6 +20,9 @@ func (t *ShardQueues[K]) Reset(kind *Kind, sharded bool) {
 	if t.kind, t.used, t.rows, t.bytes = kind, 1, 0, 0; sharded {
 		t.used = Shards
 	}
+	for i := range t.used {
+		t.batches[i].Kind = kind
+	}
 }
 
 // Add adds a key, and returns its shard.

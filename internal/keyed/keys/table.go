@@ -9,15 +9,20 @@ import (
 // A Table numbers distinct keys from 0, in the order in which they first appear. It holds copies of their strings.
 type Table[K comparable] struct {
 	Kind *Kind
+	// Owner is set if the keys have owners. It points to that of the key which Number is given.
+	Owner *int
 	index
-	first   []K // by number, if the Kind is kept
-	scratch []byte
-	touched uint64
+	first          []K // by number, if the Kind is kept
+	scratch, owned []byte
+	touched        uint64
 }
 
 // Number returns the number of key, and whether it is new.
 func (t *Table[K]) Number(key K) (n int, isNew bool) {
 	p, long := t.Kind.probe(mem.To(&key), &t.scratch)
+	if t.Owner != nil {
+		p, long = p.ownedBy(int32(*t.Owner), long, &t.owned)
+	}
 	hash := p.hash()
 	if n = t.find(p, hash, long); n >= 0 {
 		return n, false
@@ -32,6 +37,8 @@ func (t *Table[K]) Number(key K) (n int, isNew bool) {
 func (t *Table[K]) Key(n int, key *K) {
 	if t.Kind.kept {
 		*key = t.first[n]
+	} else if t.Owner != nil {
+		t.Kind.unpack(mem.To(key), t.packed.at(n)[ownerBytes:])
 	} else {
 		t.Kind.unpack(mem.To(key), t.packed.at(n))
 	}
@@ -85,13 +92,13 @@ type Codec interface {
 	Check(ok bool) bool
 }
 
-// Serialize passes the keys through c, in order. If it reads any, it returns the number that each has got. Those
+// Serialize passes the keys that have the given numbers through c. If it reads, there are none, and it returns the number that each key has got. Those
 // can repeat, since the format allows keys that are equal but not ==.
-func (t *Table[K]) Serialize(c Codec) (numbers []int32) {
+func (t *Table[K]) Serialize(c Codec, numbers []int32) []int32 {
 	key := new(K)
-	for n := range c.Count(t.Len()) {
+	for i := range c.Count(len(numbers)) {
 		if *key = *new(K); !c.Reading() {
-			t.Key(n, key)
+			t.Key(int(numbers[i]), key)
 		}
 		if c.Key(key); c.Reading() && c.Check(true) {
 			number, isNew := t.Number(*key)
