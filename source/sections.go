@@ -123,7 +123,8 @@ func (s *sectioned[T]) split(req sources.Request) (iter.Seq[sources.Part[T]], er
 // cursor returns the elements of the sections from one index up to another, whose ranges open gives.
 func (p *planned[T]) cursor(ctx context.Context, open func(context.Context, int) *input.Section, from, to int) sources.Cursor[T] {
 	var section *input.Section
-	var current Cursor[T] // of section; nil between two
+	var current Cursor[T]        // of section; nil between two
+	var buffer sources.Buffer[T] // is current, or nil
 	closeSection := func() (err error) {
 		if section == nil {
 			return nil
@@ -152,10 +153,22 @@ func (p *planned[T]) cursor(ctx context.Context, open func(context.Context, int)
 		}
 		arg.Check(opened != nil, "source.Sections", "Open returned neither a cursor nor an error")
 		current = opened
+		buffer, _ = any(opened).(sources.Buffer[T])
 		return true, nil
 	}
 	return sources.Cursor[T]{
 		OnClose: closeSection,
+		Buffered: func() []T {
+			if buffer == nil {
+				return nil
+			}
+			return buffer.Buffered()
+		},
+		Discard: func(n int) {
+			if buffer != nil {
+				buffer.Discard(n)
+			}
+		},
 		OnBlame: func(err error) error {
 			if blamer, ok := any(current).(Blamer); ok && !hasPosition(err) {
 				err = cmp.Or(errs.Failure(blamer.Blame(err)), err)

@@ -224,8 +224,12 @@ func isOneRun(data []byte, n int, level int32) bool {
 }
 
 func highest(numbers []int32) (most uint32) {
+	var a, b, c uint32 // apart, so that no step waits for the last
+	for ; len(numbers) >= 4; numbers = numbers[4:] {
+		most, a, b, c = max(most, uint32(numbers[0])), max(a, uint32(numbers[1])), max(b, uint32(numbers[2])), max(c, uint32(numbers[3]))
+	}
 	for _, n := range numbers {
 		most = max(most, uint32(n))
 	}
-	return most
+	return max(most, a, b, c)
 }

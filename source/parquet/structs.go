@@ -145,6 +145,16 @@ func (c *cursor[T]) Next() (zero T, ok bool, err error) {
 	return *v, true, nil
 }
 
+// Buffered and Discard make a source.Buffer of a cursor.
+func (c *cursor[T]) Buffered() []T {
+	if len(c.reader.byRow) > 0 {
+		return nil
+	}
+	return c.batch[c.next:]
+}
+
+func (c *cursor[T]) Discard(n int) { c.next, c.row = c.next+n, c.row+n }
+
 // readBatch makes a new batch, or reports that there is none.
 func (c *cursor[T]) readBatch() (ok bool, err error) {
 	wanted := 0

@@ -16,13 +16,15 @@ import (
 	"github.com/transduce/transduce/source/table/internal/csvscan"
 )
 
-// newSource returns the source that reads a table through the funcs that adapt makes.
-func newSource[T any](fn string, c *config, adapt func(*reader) func() (T, bool, error)) source.Source[T] {
+// newSource returns the source that reads a table through the cursors that adapt makes.
+func newSource[T any](fn string, c *config, adapt func(*reader) sources.Cursor[T]) source.Source[T] {
 	cursor := func(r *reader, err error) (sources.Cursor[T], error) {
 		if err != nil {
 			return sources.Cursor[T]{}, err
 		}
-		return sources.Cursor[T]{Next: adapt(r), OnBlame: r.blame, OnClose: r.onClose}, nil
+		cursor := adapt(r)
+		cursor.OnBlame, cursor.OnClose = r.blame, r.onClose
+		return cursor, nil
 	}
 	return public.Wrap(stages.Call(fn, c.input.Name), input.TextSource(&c.input, &input.TextFormat[T]{
 		Place: c.inFile,

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/transduce/transduce/internal/engine/cancel"
+	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/value/mem"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table/internal/cell"
@@ -65,7 +66,10 @@ func Structs[T any](in source.Input, opts ...Option) source.Source[T] {
 		}
 		return err
 	}
-	return newSource(fn, c, func(r *reader) func() (T, bool, error) { return newStructCursor[T](r, decoder).Next })
+	return newSource(fn, c, func(r *reader) sources.Cursor[T] {
+		c := newStructCursor[T](r, decoder)
+		return sources.Cursor[T]{Next: c.Next, Buffered: c.buffered, Discard: func(n int) { c.next, c.taken = c.next+n, c.taken+n }}
+	})
 }
 
 // A binding joins a field of a struct to a column, or to none if it takes a folder, the line or the file.
@@ -138,6 +142,16 @@ func (c *structCursor[T]) Next() (T, bool, error) {
 		return c.structs[i], true, nil
 	}
 	return c.nextSlowly()
+}
+
+// buffered returns the next structs of the batch that are complete.
+func (c *structCursor[T]) buffered() []T {
+	if c.inTurn != nil {
+		return nil
+	} else if n := slices.Index(c.batch.Again[c.next:], true); n >= 0 {
+		return c.structs[c.next:][:n]
+	}
+	return c.structs[c.next:]
 }
 
 // nextSlowly is Next for any row.

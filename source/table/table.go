@@ -10,7 +10,10 @@
 // quote in the middle of an unquoted field is an ordinary character.
 package table
 
-import "github.com/transduce/transduce/source"
+import (
+	"github.com/transduce/transduce/internal/engine/sources"
+	"github.com/transduce/transduce/source"
+)
 
 // Rows returns the rows of a delimited file, below its header.
 //
@@ -27,7 +30,7 @@ import "github.com/transduce/transduce/source"
 // as a serial run.
 func Rows(in source.Input, opts ...Option) source.Source[Row] {
 	const fn = "table.Rows"
-	return newSource(fn, newConfig(fn, in, opts), func(r *reader) func() (Row, bool, error) { return (&rowCursor{reader: r}).Next })
+	return newSource(fn, newConfig(fn, in, opts), func(r *reader) sources.Cursor[Row] { return sources.Cursor[Row]{Next: (&rowCursor{reader: r}).Next} })
 }
 
 // blockSize is that of the blocks of ShareBlocks.

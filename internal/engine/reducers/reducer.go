@@ -92,7 +92,7 @@ type Stoppable[T, R any] struct {
 
 // Absorb merges right into r, passing over the slots of r that have stopped.
 func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], targets Targets) error {
-	if len(r.stopped) > 0 && !targets.Queued {
+	if len(r.Stops) > 0 && !targets.Queued {
 		var wanted Targets
 		for i, slot := range targets.Into {
 			if !r.Stopped(int(slot)) {
@@ -104,7 +104,7 @@ func (r *Stoppable[T, R]) Absorb(right *Stoppable[T, R], targets Targets) error 
 	if err := r.Merge(right.States, targets, r.Stop); err != nil {
 		return err
 	}
-	for i := 0; i < len(targets.From) && right.stopped != nil; i++ {
+	for i := 0; i < len(targets.From) && right.Stops != nil; i++ {
 		if right.Stopped(int(targets.From[i])) {
 			r.Stop(int(targets.Into[i]))
 		}
@@ -120,21 +120,21 @@ func (r *Stoppable[T, R]) Serialize(c StateCodec, slots []int32) {
 	r.States.Serialize(c, slots)
 	r.serialize(c, slots)
 	// The fingerprint does not say on which side of a GroupBy a Before is, so these may be another's stops.
-	c.Check(!r.neverStops || r.stopped == nil)
+	c.Check(!r.neverStops || r.Stops == nil)
 }
 
 // Stops is a set of slots. It takes no memory while it is empty, as it usually is.
-type Stops struct{ stopped []bool }
+type Stops []bool
 
 // Stopped reports whether a slot is in the set.
-func (s *Stops) Stopped(slot int) bool { return slot < len(s.stopped) && s.stopped[slot] }
+func (s *Stops) Stopped(slot int) bool { return slot < len(*s) && (*s)[slot] }
 
 // Stop adds a slot to the set.
 func (s *Stops) Stop(slot int) {
-	for len(s.stopped) <= slot {
-		s.stopped = append(s.stopped, false)
+	for len(*s) <= slot {
+		*s = append(*s, false)
 	}
-	s.stopped[slot] = true
+	(*s)[slot] = true
 }
 
 // SameType returns right, the argument of a Merge, as the type S of the receiver.

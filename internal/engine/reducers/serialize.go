@@ -28,16 +28,16 @@ type StateCodec interface {
 
 func (s *Stops) serialize(c StateCodec, slots []int32) {
 	var some Stops // by place in slots
-	for i := 0; i < len(slots) && s.stopped != nil; i++ {
+	for i := 0; i < len(slots) && *s != nil; i++ {
 		if s.Stopped(int(slots[i])) {
 			some.Stop(i)
 		}
 	}
-	c.Value(&some.stopped)
-	if last := len(some.stopped) - 1; !c.Reading() || !c.Check(last < len(slots) && (some.stopped == nil || last >= 0 && some.stopped[last])) {
+	c.Value((*[]bool)(&some))
+	if last := len(some) - 1; !c.Reading() || !c.Check(last < len(slots) && (some == nil || last >= 0 && some[last])) {
 		return
 	}
-	for i, stopped := range some.stopped {
+	for i, stopped := range some {
 		if stopped {
 			s.Stop(int(slots[i]))
 		}

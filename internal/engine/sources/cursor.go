@@ -15,6 +15,10 @@ type Cursor[T any] struct {
 	Next func() (v T, ok bool, err error)
 	// Items, if set, is all that Next would give, for a LazyCursor to take with no call.
 	Items []T
+	// Buffered, if set, returns some of what Next would give next, with no effect. Discard passes over the first n of those as
+	// Next would. Drain calls them after an element, which spares the others a call.
+	Buffered func() []T
+	Discard  func(n int)
 	// OnBlame, if set, adds the position of the last element to a failure that
 	// the element caused further on. Only Close is called afterwards.
 	OnBlame func(err error) error
@@ -60,6 +64,12 @@ type UserCursor[T any] interface {
 	Close() error
 }
 
+// Buffer is source.Buffer.
+type Buffer[T any] interface {
+	Buffered() []T
+	Discard(n int)
+}
+
 // Adopt returns a cursor that reads c for a run under scope.
 func Adopt[T any](scope *cancel.Scope, c UserCursor[T]) Cursor[T] {
 	// Without any(), Go 1.26 and 1.27 fail these assertions for a c that generic
@@ -70,6 +80,9 @@ func Adopt[T any](scope *cancel.Scope, c UserCursor[T]) Cursor[T] {
 		return cursor
 	}
 	adopted := Cursor[T]{Next: c.Next, OnClose: c.Close}
+	if buffer, ok := any(c).(Buffer[T]); ok {
+		adopted.Buffered, adopted.Discard = buffer.Buffered, buffer.Discard
+	}
 	if blamer, ok := any(c).(interface{ Blame(error) error }); ok {
 		adopted.OnBlame = func(err error) error {
 			if placed := blamer.Blame(err); errs.Failed(placed) {
@@ -92,17 +105,22 @@ func Drain[T any](open Opener[T]) Pusher[T] {
 			return scope.CauseOf(err)
 		}
 		defer errs.CloseInto(&err, c.Close)
-		return drain(&c, scope, in.Step)
+		return drain(&c, scope, in)
 	}
 }
 
-func drain[T any](c *Cursor[T], scope *cancel.Scope, step func(T) error) error {
-	for next := c.Next; ; {
+func drain[T any](c *Cursor[T], scope *cancel.Scope, in stages.Consumer[T]) error {
+	for next, step := c.Next, in.Step; ; {
 		v, ok, err := next()
 		if !ok || err != nil {
 			return scope.CauseOf(err)
 		}
-		if err := step(v); err != nil {
+		if err = step(v); err == nil && c.Buffered != nil && scope.Quiet() {
+			var n int
+			n, err = stages.StepWhileQuiet(in, scope, c.Buffered())
+			c.Discard(n)
+		}
+		if err != nil {
 			return c.blame(scope, err)
 		}
 		if !scope.Quiet() {

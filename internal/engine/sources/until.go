@@ -22,7 +22,7 @@ func StopOnUntil[T any](open Opener[T]) Opener[T] {
 			return c, scope.OutcomeOfRead(err)
 		}
 		next, handlesUntil := c.Next, c.HandlesUntil
-		c.Items, c.Next = nil, func() (v T, ok bool, err error) {
+		c.Items, c.Buffered, c.Next = nil, nil, func() (v T, ok bool, err error) {
 			if !handlesUntil && scope.Ended() {
 				return v, false, nil
 			}

@@ -78,21 +78,29 @@ func Filter[T any](p func(T) bool, next Consumer[T]) Consumer[T] {
 }
 
 // StepAll steps in with each of vs, and checks scope after each.
-func StepAll[T any](in Consumer[T], scope *cancel.Scope, vs []T) (err error) {
-	i, test, pass := 0, in.test, in.pass
-	if in.loop != nil {
-		i, err = in.loop(scope, vs)
-	}
-	if test == nil {
-		pass = in.Step
-	}
-	for ; i < len(vs) && err == nil; i++ {
-		if v := vs[i]; test == nil || test(v) {
-			err = pass(v)
-		}
-		if err == nil && !scope.Quiet() {
+func StepAll[T any](in Consumer[T], scope *cancel.Scope, vs []T) error {
+	n, err := StepWhileQuiet(in, scope, vs)
+	for ; n < len(vs) && err == nil; n++ {
+		if err = in.Step(vs[n]); err == nil {
 			err = scope.Check()
 		}
 	}
 	return err
+}
+
+// StepWhileQuiet steps in with vs until that returns an error or scope must be checked. It returns how many it has stepped with.
+func StepWhileQuiet[T any](in Consumer[T], scope *cancel.Scope, vs []T) (n int, err error) {
+	if in.loop != nil {
+		return in.loop(scope, vs)
+	}
+	test, pass := in.test, in.pass
+	if test == nil {
+		pass = in.Step
+	}
+	for ; n < len(vs) && err == nil && scope.Quiet(); n++ {
+		if v := vs[n]; test == nil || test(v) {
+			err = pass(v)
+		}
+	}
+	return n, err
 }

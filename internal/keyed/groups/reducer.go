@@ -12,6 +12,7 @@ import (
 	"github.com/transduce/transduce/internal/engine/reducers"
 	"github.com/transduce/transduce/internal/engine/stages"
 	"github.com/transduce/transduce/internal/keyed/keys"
+	"github.com/transduce/transduce/internal/value/mem"
 )
 
 // ManyKeys is from how many keys a table is too large to be stepped one element at a time. Tests lower it.
@@ -56,6 +57,7 @@ func (s *states[T, K, R, S]) Add() error {
 	return nil
 }
 
+//go:noinline
 func (s *states[T, K, R, S]) Consumer() stages.Consumer[T] {
 	g, own, key := s.Groups, &s.own, s.recipe.key
 	return stages.Consumer[T]{Step: func(v T) error {
@@ -68,12 +70,14 @@ func (s *states[T, K, R, S]) Consumer() stages.Consumer[T] {
 			}
 			return nil
 		}
-		group, isNew := own.keys.Number(key(v))
+		k := key(v)
+		group, isNew := own.keys.NumberAt(own.keys.Kind, mem.To(&k))
 		if own.slot = group; isNew {
+			own.keys.Keep(k)
 			if err := g.added(); err != nil {
 				return err
 			}
-		} else if own.states.Stopped(group) {
+		} else if group < len(own.states.Stops) && own.states.Stops[group] { // since Stopped would not be inlined here
 			return nil
 		}
 		err := own.step(v)

@@ -15,6 +15,12 @@ type index struct {
 
 	smallKeys, shortKeys, longKeys int
 	packed                         arena
+
+	// Owner is set if the keys have owners. It points to that of the key which Number is given.
+	Owner *int
+	// Sparse is set for a table that is worth more memory while it is small.
+	Sparse         bool
+	scratch, owned []byte
 }
 
 type shortEntry struct {
@@ -84,7 +90,7 @@ func (x *index) add(p probe, hash uint32, long string) int {
 	number := x.nextNumber()
 	if p.isSmall() {
 		x.smallKeys++
-		for _, e := range grow(&x.small, x.smallKeys) {
+		for _, e := range grow(&x.small, x.smallKeys, x.Sparse) {
 			if e != 0 {
 				*x.findSmall(e>>32, probe{e >> 32, wordTag}.hash()) = e
 			}
@@ -93,7 +99,7 @@ func (x *index) add(p probe, hash uint32, long string) int {
 		return number
 	}
 	x.shortKeys++
-	for _, e := range grow(&x.short, x.shortKeys) {
+	for _, e := range grow(&x.short, x.shortKeys, x.Sparse) {
 		if e.b != 0 {
 			*x.findShort(e.probe, e.hash()) = e
 		}
@@ -105,7 +111,7 @@ func (x *index) add(p probe, hash uint32, long string) int {
 func (x *index) addLong(hash uint32) int {
 	number, never := x.nextNumber(), func(int) bool { return false }
 	x.longKeys++
-	for _, e := range grow(&x.long, x.longKeys) {
+	for _, e := range grow(&x.long, x.longKeys, x.Sparse) {
 		if e != 0 {
 			*x.findLong(uint32(e>>32), never) = e
 		}
@@ -123,9 +129,13 @@ func (x *index) nextNumber() int {
 
 // grow doubles a hash table if it is too full for so many keys, and then returns the old entries. One
 // that fits in the cache is kept emptier, since there a second probe is the main cost.
-func grow[E any](entries *[]E, keys int) (old []E) {
+func grow[E any](entries *[]E, keys int, sparse bool) (old []E) {
 	size := len(*entries)
-	if keys < size-size/4-size/8 && (keys < 32 || keys <= size/4 || size >= 1<<11) {
+	if sparse && keys <= 1<<10 {
+		if keys <= size/8 || size >= 1<<12 {
+			return nil
+		}
+	} else if keys < size-size/4-size/8 && (keys < 32 || keys <= size/4 || size >= 1<<11) {
 		return nil
 	}
 	old, *entries = *entries, mem.Populate(make([]E, max(2*size, 4)))

@@ -109,38 +109,46 @@ func (k *Kind) probe(p mem.Pointer, scratch *[]byte) (probe, string) {
 		*scratch = k.pack((*scratch)[:0], p)
 		text = mem.String(*scratch)
 	}
-	// Two loads that overlap cover each range of lengths.
-	var a, b uint64
-	switch n := uint(len(text)); {
+	return probeOf(text)
+}
+
+// probeOf returns the probe of some bytes, and those if they are long.
+func probeOf(text string) (probe, string) {
+	switch n := len(text); {
 	case n > shortBytes:
-		return probeOfLong(text)
-	case n >= 8:
-		a, b = load64(text), load64(text[n-8:])>>8>>((120-8*n)&63)
+		return probe{a: maphash.String(longSeed, text)}, text
 	case n >= 4:
-		a = load32(text) | load32(text[n-4:])<<((8*n-32)&63)
+		return probe{firstWord(text), secondWord(text)}, ""
 	case n > 0:
-		a = uint64(text[0]) | uint64(text[n>>1])<<(8*(n>>1)) | uint64(text[n-1])<<(8*(n-1))
+		return probe{uint64(text[0]) | uint64(text[n>>1])<<(8*(n>>1)) | uint64(text[n-1])<<(8*(n-1)), uint64(n+1) << 56}, ""
 	}
-	return probe{a, b | uint64(len(text)+1)<<56}, ""
+	return probe{0, 1 << 56}, ""
 }
 
-func probeOfLong(text string) (probe, string) { return probe{a: maphash.String(longSeed, text)}, text }
-
-func load32(s string) uint64 {
-	_ = s[3]
-	return uint64(uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24)
+// firstWord and secondWord make the probe of 4 to 15 bytes, from loads that overlap. So they need no branch on
+// the length, which would often be mispredicted.
+func firstWord(text string) uint64 {
+	return mem.Load32(text, 0) | mem.Load32(text, inward(len(text)))<<32
 }
 
-func load64(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 | uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+func secondWord(text string) uint64 {
+	n := len(text)
+	return mem.Load32(text, n-4-inward(n))>>8 | mem.Load32(text, n-4)<<24 | uint64(n+1)<<56
 }
+
+// inward returns how far the two inner loads are from the outer ones.
+func inward(length int) int { return length & 8 >> 1 }
 
 // bytes returns those of a short probe, in buf.
 func (p probe) bytes(buf *[16]byte) string {
-	binary.LittleEndian.PutUint64(buf[:], p.a)
-	binary.LittleEndian.PutUint64(buf[8:], p.b)
-	return mem.String(buf[:p.b>>56-1])
+	n := int(p.b>>56 - 1)
+	if n >= 8 {
+		binary.LittleEndian.PutUint64(buf[n-8:], p.b<<8)
+		binary.LittleEndian.PutUint64(buf[:], p.a)
+	} else if binary.LittleEndian.PutUint32(buf[:], uint32(p.a)); n > 4 {
+		binary.LittleEndian.PutUint32(buf[n-4:], uint32(p.b>>24))
+	}
+	return mem.String(buf[:n])
 }
 
 func (k *Kind) pack(buf []byte, p mem.Pointer) []byte {

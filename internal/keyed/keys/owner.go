@@ -11,16 +11,15 @@ const ownerBytes = 4
 
 // ownedBy returns the probe of a key under an owner, given that of the key alone. It may use and grow *scratch, in which long must not be.
 func (p probe) ownedBy(owner int32, long string, scratch *[]byte) (probe, string) {
-	const tag = 0xff << 56
-	if !p.isLong() && p.b>>56 <= 1+shortBytes-ownerBytes {
-		return probe{p.a<<32 | uint64(owner), (p.b&^tag<<32 | p.a>>32 | p.b&tag) + ownerBytes<<56}, ""
+	if p.b == wordTag { // the same as below, for the usual key
+		return probe{p.a<<32 | uint64(owner), p.a>>8 | (wordTag + ownerBytes<<56)}, ""
 	}
 	var buf [16]byte
 	if !p.isLong() {
 		long = p.bytes(&buf)
 	}
 	*scratch = append(binary.LittleEndian.AppendUint32((*scratch)[:0], uint32(owner)), long...)
-	return probeOfLong(mem.String(*scratch))
+	return probeOf(mem.String(*scratch))
 }
 
 // SetOwners puts the key of each row under its owner, for a Table that has those. Call it once.

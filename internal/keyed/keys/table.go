@@ -9,28 +9,53 @@ import (
 // A Table numbers distinct keys from 0, in the order in which they first appear. It holds copies of their strings.
 type Table[K comparable] struct {
 	Kind *Kind
-	// Owner is set if the keys have owners. It points to that of the key which Number is given.
-	Owner *int
 	index
-	first          []K // by number, if the Kind is kept
-	scratch, owned []byte
-	touched        uint64
+	first   []K // by number, if the Kind is kept
+	touched uint64
 }
 
 // Number returns the number of key, and whether it is new.
 func (t *Table[K]) Number(key K) (n int, isNew bool) {
-	p, long := t.Kind.probe(mem.To(&key), &t.scratch)
-	if t.Owner != nil {
-		p, long = p.ownedBy(int32(*t.Owner), long, &t.owned)
+	if n, isNew = t.NumberAt(t.Kind, mem.To(&key)); isNew {
+		t.Keep(key)
+	}
+	return n, isNew
+}
+
+// NumberAt is Number for the key at an address, with one call less. If that is new, Keep must be called next. It is not generic, since the
+// compiler does not inline this package's funcs into code that it makes for a user's type.
+func (x *index) NumberAt(kind *Kind, key mem.Pointer) (n int, isNew bool) {
+	if kind.form == oneText && x.short != nil && x.Owner == nil { // the usual keys need no call at all
+		if text := *mem.As[string](key); uint(len(text)-4) <= shortBytes-4 {
+			p := probe{firstWord(text), secondWord(text)}
+			if e := x.findShort(p, p.hash()); e.b != 0 {
+				return int(e.number), false
+			}
+		}
+	} else if kind.form == oneWord && x.small != nil {
+		if p := (probe{*mem.As[uint64](key), wordTag}); p.isSmall() && x.Owner == nil {
+			if e := *x.findSmall(p.a, p.hash()); e != 0 {
+				return numberIn(e), false
+			}
+		}
+	}
+	p, long := kind.probe(key, &x.scratch)
+	if x.Owner != nil {
+		p, long = p.ownedBy(int32(*x.Owner), long, &x.owned)
 	}
 	hash := p.hash()
-	if n = t.find(p, hash, long); n >= 0 {
+	if n = x.find(p, hash, long); n >= 0 {
 		return n, false
-	} else if t.Kind.kept {
+	}
+	return x.add(p, hash, long), true
+}
+
+// Keep takes the key that NumberAt has just found to be new.
+func (t *Table[K]) Keep(key K) {
+	if t.Kind.kept {
 		t.Kind.cloneStrings(mem.To(&key))
 		t.first = append(mem.Grow(t.first), key)
 	}
-	return t.add(p, hash, long), true
 }
 
 // Key sets the zero value *key to the first key that had number n.

@@ -4,6 +4,7 @@
 package mem
 
 import (
+	"encoding/binary"
 	"reflect"
 	"unsafe"
 )
@@ -45,6 +46,11 @@ func As[T any](p Pointer) *T { return (*T)(p.p) }
 // String returns b as a string, with no copy. The bytes must not change while
 // the string is in use.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Load32 returns 4 bytes of s from an offset, the lowest first. It does not check that s has them.
+func Load32(s string, offset int) uint64 {
+	return uint64(binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), offset))[:]))
+}
 
 // Touch reads a byte of the elements of s that have the given indexes, which brings them into the cache. It returns the sum of those.
 func Touch[T any](s []T, indexes []int32) (sum byte) {

@@ -89,7 +89,7 @@ type index struct {
 	rowEnds   []uint32
 	fieldEnds []uint32 // found only when wanted, since a skim does without
 	hasFields bool
-	isUTF8    bool // set with fieldEnds
+	isUTF8    bool // set with fieldEnds, or at once if the window is ASCII
 
 	// The first row that is not consumed, its first field, and its offset.
 	row, field int
@@ -129,6 +129,7 @@ func (s *Scanner) indexed() []byte {
 		s.mark(0)
 	}
 	x.from, x.row, x.field, x.start, x.fieldEnds, x.hasFields = s.buf.Offset(), 0, 0, 0, x.fieldEnds[:0], false
+	x.isUTF8 = s.marks.isASCII
 	x.findRows(s.marks.blocks[at/mark.BlockBytes:], uint32(at%mark.BlockBytes))
 	// What follows the last byte of the window is unknown, and may be the LF of a CRLF.
 	if last := len(x.rowEnds) - 1; last >= 0 && int(at)+int(x.rowEnds[last]) == s.marks.size-1 {
@@ -177,7 +178,7 @@ func (x *index) findRows(blocks []mark.Block, skipped uint32) {
 
 func (x *index) findFields(data []byte) {
 	x.fieldEnds = mark.Positions(x.fieldEnds, x.fieldMasks, -x.skipped)
-	x.hasFields, x.isUTF8 = true, utf8.Valid(data[:x.rowEnds[len(x.rowEnds)-1]])
+	x.hasFields, x.isUTF8 = true, x.isUTF8 || utf8.Valid(data[:x.rowEnds[len(x.rowEnds)-1]])
 }
 
 // oddUpTo sets each bit up to and including which mask has an odd number set.

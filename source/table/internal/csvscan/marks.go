@@ -13,9 +13,10 @@ const markBytes = 16 << 10
 
 // marks describes a window of the stream, by masks of the bytes that matter.
 type marks struct {
-	blocks []mark.Block
-	from   int64 // the offset of the window in the stream
-	size   int
+	blocks  []mark.Block
+	from    int64 // the offset of the window in the stream
+	size    int
+	isASCII bool
 }
 
 // marksAt returns a bit for each of the n bytes from an offset, set for a line
@@ -49,6 +50,6 @@ func (s *Scanner) mark(at int) {
 	}
 	data = data[:min(len(data), markBytes)]
 	count := (len(data) + mark.BlockBytes - 1) / mark.BlockBytes
-	s.marks = marks{slices.Grow(s.marks.blocks[:0], count)[:count], s.buf.Offset() + int64(at), len(data)}
-	mark.Find(s.marks.blocks, data, s.dialect.Delimiter[len(s.dialect.Delimiter)-1], quote)
+	blocks := slices.Grow(s.marks.blocks[:0], count)[:count]
+	s.marks = marks{blocks, s.buf.Offset() + int64(at), len(data), mark.Find(blocks, data, s.dialect.Delimiter[len(s.dialect.Delimiter)-1], quote)}
 }

@@ -18,21 +18,22 @@ type Block struct {
 	Returns            uint64 // CR
 }
 
-// Find describes data in blocks, of which there must be enough to cover it all.
-func Find(blocks []Block, data []byte, delimiter, quote byte) {
+// Find describes data in blocks, of which there must be enough to cover it all. It reports whether data is ASCII.
+func Find(blocks []Block, data []byte, delimiter, quote byte) (isASCII bool) {
 	whole := len(data) / BlockBytes
-	findWhole(blocks[:whole], data, delimiter, quote)
+	isASCII = findWhole(blocks[:whole], data, delimiter, quote)
 	if rest := data[whole*BlockBytes:]; len(rest) > 0 {
 		var padded [BlockBytes]byte
 		copy(padded[:], rest)
-		findWhole(blocks[whole:whole+1], padded[:], delimiter, quote)
+		isASCII = findWhole(blocks[whole:whole+1], padded[:], delimiter, quote) && isASCII
 		last, within := &blocks[whole], uint64(1)<<len(rest)-1
 		last.Delimiters, last.Quotes = last.Delimiters&within, last.Quotes&within
 	}
+	return isASCII
 }
 
 // findByWords fills blocks from as many whole ones, eight bytes at a time.
-func findByWords(blocks []Block, data []byte, delimiter, quote byte) {
+func findByWords(blocks []Block, data []byte, delimiter, quote byte) (isASCII bool) {
 	const (
 		each = 0x0101010101010101
 		low  = 0x7f * each
@@ -43,11 +44,13 @@ func findByWords(blocks []Block, data []byte, delimiter, quote byte) {
 	// gather moves the inverse of those bits, in order, into the top byte.
 	gather := func(x uint64) uint64 { return ^(x | low) * 0x0002040810204081 &^ (1<<56 - 1) }
 	delimiters, quotes := uint64(delimiter)*each, uint64(quote)*each
+	var all uint64
 	for i := range blocks {
 		var b Block
 		block := (*[BlockBytes]byte)(data[i*BlockBytes:])
 		for at := 0; at < BlockBytes; at += 8 {
 			word := binary.LittleEndian.Uint64(block[at:])
+			all |= word
 			b.Delimiters = b.Delimiters>>8 | gather(differs(word^delimiters))
 			b.Quotes = b.Quotes>>8 | gather(differs(word^quotes))
 			b.LineEnds = b.LineEnds>>8 | gather(differs(word^'\r'*each)&differs(word^'\n'*each))
@@ -55,32 +58,28 @@ func findByWords(blocks []Block, data []byte, delimiter, quote byte) {
 		}
 		blocks[i] = b
 	}
+	return all&^low == 0
 }
 
 // Positions returns the position of each bit that is set in masks, which describe
-// consecutive blocks, counting from base. It reuses the array of into.
+// consecutive blocks, counting from base. It reuses the array of into, and is fastest if that has about as many.
 func Positions(into []uint32, masks []uint64, base uint32) []uint32 {
-	count := 0
-	for _, mask := range masks {
-		count += bits.OnesCount64(mask)
-	}
 	// Several are written at a time, wanted or not, to spare a branch for each.
-	into = slices.Grow(into[:0], count+positionsAtOnce)[:count+positionsAtOnce]
-	positions(into, masks, base)
-	return into[:count]
+	room, few := len(masks)*BlockBytes+8, 2*len(into) < 3*len(masks)
+	into = slices.Grow(into[:0], room)[:room]
+	return into[:positions(into, masks, base, few)]
 }
 
-const positionsAtOnce = 6
-
-func positionsByWords(into []uint32, masks []uint64, base uint32) {
+func positionsByWords(into []uint32, masks []uint64, base uint32) (total int) {
 	for _, mask := range masks {
 		count := bits.OnesCount64(mask)
-		for out := into; mask != 0; out = out[2:] {
+		for out := into[total:]; mask != 0; out = out[2:] {
 			out[1] = base + uint32(bits.TrailingZeros64(mask&(mask-1)))
 			out[0] = base + uint32(bits.TrailingZeros64(mask))
 			mask &= mask - 1
 			mask &= mask - 1
 		}
-		into, base = into[count:], base+BlockBytes
+		total, base = total+count, base+BlockBytes
 	}
+	return total
 }

@@ -2,8 +2,10 @@
 
 package mark
 
-func findWhole(blocks []Block, data []byte, delimiter, quote byte) {
-	findByWords(blocks, data, delimiter, quote)
+func findWhole(blocks []Block, data []byte, delimiter, quote byte) bool {
+	return findByWords(blocks, data, delimiter, quote)
 }
 
-func positions(into []uint32, masks []uint64, base uint32) { positionsByWords(into, masks, base) }
+func positions(into []uint32, masks []uint64, base uint32, _ bool) int {
+	return positionsByWords(into, masks, base)
+}

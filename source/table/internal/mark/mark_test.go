@@ -1,6 +1,7 @@
 package mark
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -30,6 +31,14 @@ func TestKernelsAgreeWithALoop(t *testing.T) {
 		chosen, portable := slices.Repeat([]Block{{1, 1, 1, 1}}, len(want)), make([]Block, size/BlockBytes)
 		Find(chosen, data, a, b)
 		findByWords(portable, data, a, b)
+		for _, last := range []byte{0x7f, 0x80} {
+			text := append(bytes.Repeat([]byte{0x7f}, size), last)
+			text[size], text[size*7%len(text)] = 0x7f, last
+			blocks := make([]Block, size/BlockBytes+1)
+			if Find(blocks, text, a, b) != (last < 0x80) || findByWords(blocks, append(text, make([]byte, BlockBytes)...), a, b) != (last < 0x80) {
+				t.Fatalf("%q is taken for what it is not", text)
+			}
+		}
 		if !slices.Equal(chosen, want) || !slices.Equal(portable, want[:len(portable)]) {
 			t.Fatalf("marks of %q for %q and %q:\nchosen   %x\nportable %x\nwant     %x", data, a, b, chosen, portable, want)
 		}
@@ -48,7 +57,7 @@ func TestPositionsAgreeWithALoop(t *testing.T) {
 				}
 			}
 		}
-		chosen, portable := Positions(nil, masks, base), make([]uint32, len(want)+positionsAtOnce)
+		chosen, portable := Positions(make([]uint32, size%3*100), masks, base), make([]uint32, len(want)+1)
 		positionsByWords(portable, masks, base)
 		if !slices.Equal(chosen, want) || !slices.Equal(portable[:len(want)], want) {
 			t.Fatalf("positions in %x:\nchosen   %d\nportable %d\nwant     %d", masks, chosen, portable, want)
