@@ -47,7 +47,7 @@ func (j *hashJoin[A, B, K]) loadAndSplit(req sources.Request) (iter.Seq[sources.
 // part returns the pairs of one part of left. Only a fold may read ahead.
 func (p *probing[A, B, K]) part(left sources.Part[A], seen *matches, inFold bool) sources.Part[Pair[A, B]] {
 	probe := p.probe
-	if inFold && !left.MayWait && p.canHoldLeft && p.rows.IsLarge() {
+	if inFold && !left.MayWait && p.canHoldLeft && p.rows.GainsFromBatches() {
 		probe = p.probeInBatches
 	}
 	return sources.Part[Pair[A, B]]{Push: probe(left.Push, seen), Dropped: left.Dropped, MayWait: left.MayWait}
@@ -107,7 +107,7 @@ func (p *probing[A, B, K]) partsThenUnmatched(left iter.Seq[sources.Part[A]]) it
 // batchSize is how many elements of left are looked up together.
 const batchSize = 64
 
-// probeInBatches is probe, but faster if right is not in the cache. However left ends, the elements
+// probeInBatches is probe, but faster if right is not in the fastest cache. However left ends, the elements
 // before that are paired first, and a stop or a failure that they cause wins.
 func (p *probing[A, B, K]) probeInBatches(left sources.Pusher[A], seen *matches) sources.Pusher[Pair[A, B]] {
 	return func(scope *cancel.Scope, in stages.Consumer[Pair[A, B]]) error {

@@ -46,6 +46,7 @@ func (s *splitFile) open(ctx context.Context, text input.View, i int) (*reader, 
 	r.rowFollows = func() bool { return r.findRow(s.parts, text) }
 	r.onClose = func() error {
 		s.plain.Advance(scanner.Position().Offset - start)
+		scanner.Release()
 		return nil
 	}
 	return r, nil
@@ -86,6 +87,7 @@ func (c *config) cut(text *input.Reader, yield func(*input.Block, func(context.C
 			scanner := csvscan.NewScanner(first.From(start.Offset), layout.Dialect, start)
 			r := &reader{ctx: ctx, config: c, header: header, scanner: scanner, end: end}
 			r.rowFollows = func() bool { return r.findRow(whole, first) }
+			r.onClose = func() error { scanner.Release(); return nil }
 			return r
 		}) {
 			break

@@ -19,7 +19,7 @@ type Scale[T any] struct {
 // A holder is a string or a slice inside a value. Its bytes func stops counting at about mostBytes.
 type holder struct {
 	offset uintptr
-	bytes  func(mem.Pointer) int
+	bytes  func(mem.Pointer) int // nil for a string, which is so common that it is spared the call
 }
 
 // NewScale returns the Scale for T.
@@ -29,11 +29,15 @@ func NewScale[T any]() Scale[T] {
 }
 
 // Bytes returns the size of *v, with what it holds. That is exact only up to the size of a batch.
-func (s Scale[T]) Bytes(v *T) int { return s.size + heldBytes(s.held, mem.To(v).NoEscape()) }
+func (s *Scale[T]) Bytes(v *T) int { return s.size + heldBytes(s.held, mem.To(v).NoEscape()) }
 
 func heldBytes(held []holder, value mem.Pointer) (n int) {
 	for i := 0; i < len(held) && n < mostBytes; i++ {
-		n += held[i].bytes(value.Add(held[i].offset))
+		if at := value.Add(held[i].offset); held[i].bytes == nil {
+			n += len(*mem.As[string](at))
+		} else {
+			n += held[i].bytes(at)
+		}
 	}
 	return n
 }
@@ -43,7 +47,7 @@ func heldBytes(held []holder, value mem.Pointer) (n int) {
 func holdersOf(t reflect.Type, offset uintptr, around []reflect.Type) (held []holder) {
 	switch kind := t.Kind(); {
 	case kind == reflect.String:
-		return []holder{{offset, stringBytes}}
+		return []holder{{offset, nil}}
 	case kind == reflect.Pointer && t.Elem().Kind() == reflect.String:
 		return []holder{{offset, optionalStringBytes}}
 	case kind == reflect.Slice:
@@ -63,8 +67,6 @@ func holdersOf(t reflect.Type, offset uintptr, around []reflect.Type) (held []ho
 	}
 	return held
 }
-
-func stringBytes(p mem.Pointer) int { return len(*mem.As[string](p)) }
 
 func optionalStringBytes(p mem.Pointer) int {
 	if s := *mem.As[*string](p); s != nil {

@@ -52,6 +52,9 @@ func Map[T any, K comparable, R any](g *Groups[T, K, R], slot int) (map[K]R, err
 	return all, g.results(slot, func(key K, result R) { all[key] = result })
 }
 
+// stretch is how many entries one goroutine makes at a time, which fit in its cache.
+const stretch = 1 << 12
+
 // Entries returns the keys of a slot with their results, in order of first appearance.
 func Entries[T any, K comparable, R any](g *Groups[T, K, R], slot int) (entries []lo.Entry[K, R], err error) {
 	entries = slices.Grow(entries, g.count(slot))
@@ -61,8 +64,7 @@ func Entries[T any, K comparable, R any](g *Groups[T, K, R], slot int) (entries 
 	}
 	// No user's func can tell in which order the results are made, and the first failure wins. Each stretch of
 	// them begins in each shard where the one before ends.
-	const stretch = 1 << 15
-	entries = entries[:len(g.order)]
+	entries = mem.Populate(entries[:len(g.order)])
 	starts := make([][keys.Shards]int32, (len(entries)+stretch-1)/stretch+1)
 	span := func(i int) (from, to int) { return i * stretch, min((i+1)*stretch, len(entries)) }
 	_ = g.each(len(entries), len(starts)-1, func(i int) error {
@@ -77,20 +79,35 @@ func Entries[T any, K comparable, R any](g *Groups[T, K, R], slot int) (entries 
 			starts[i][shard] += before
 		}
 	}
-	return entries, g.each(len(entries), len(starts)-1, func(i int) (err error) {
-		next := starts[i]
-		at, to := span(i)
-		mem.Populate(entries[at:to])
-		for ; at < to && err == nil; at++ {
-			s, slot := &g.shards[g.order[at]], int(next[g.order[at]])
-			next[g.order[at]]++
-			var entry lo.Entry[K, R]
-			s.keys.Key(slot, &entry.Key)
-			if entry.Value, err = s.states.Result(slot); err != nil {
-				err = errs.InGroup(keys.Text(entry.Key), err)
-			}
-			entries[at] = entry
-		}
-		return err
+	return entries, g.each(len(entries), len(starts)-1, func(i int) error {
+		from, to := span(i)
+		return g.fill(entries[from:to], g.order[from:to], &starts[i], &starts[i+1])
 	})
+}
+
+// fill makes the entries of the groups that have the given shards, and lie between two numbers in each. It goes shard by shard, and
+// so reads memory in order. It returns the failure of the first entry that has one.
+func (g *Groups[T, K, R]) fill(entries []lo.Entry[K, R], order []uint8, from, to *[keys.Shards]int32) (first error) {
+	var places [stretch]uint16
+	var next [keys.Shards]int32
+	for shard := 1; shard < keys.Shards; shard++ {
+		next[shard] = next[shard-1] + to[shard-1] - from[shard-1]
+	}
+	for at, shard := range order {
+		places[next[shard]] = uint16(at)
+		next[shard]++
+	}
+	rest, failedAt := places[:], len(entries)
+	for shard := range g.shards {
+		s := &g.shards[shard]
+		for group := int(from[shard]); group < int(to[shard]); group, rest = group+1, rest[1:] {
+			var err error
+			entry := &entries[rest[0]]
+			s.keys.Key(group, &entry.Key)
+			if entry.Value, err = s.states.Result(group); err != nil && int(rest[0]) < failedAt {
+				first, failedAt = errs.InGroup(keys.Text(entry.Key), err), int(rest[0])
+			}
+		}
+	}
+	return first
 }

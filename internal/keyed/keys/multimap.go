@@ -75,8 +75,11 @@ func (m *Multimap[K, V]) Append(later *Multimap[K, V]) *Multimap[K, V] {
 	return m
 }
 
-// IsLarge reports whether m has ManyRows.
-func (m *Multimap[K, V]) IsLarge() bool { return m.count >= ManyRows }
+// isLarge reports whether m has ManyRows.
+func (m *Multimap[K, V]) isLarge() bool { return m.count >= ManyRows }
+
+// GainsFromBatches reports whether m has so many rows that FindAll is faster than Find.
+func (m *Multimap[K, V]) GainsFromBatches() bool { return m.count >= ManyRows/32 }
 
 var errTooManyRows = errors.New("too many elements to hold in memory; use spill.Join")
 
@@ -86,7 +89,7 @@ func (m *Multimap[K, V]) Index(scope *cancel.Scope, workers int) error {
 		return errTooManyRows
 	}
 	shards := Shards
-	if !m.IsLarge() {
+	if !m.isLarge() {
 		shards, workers = 1, 1
 	}
 	m.shards = make([]index, shards)
@@ -146,7 +149,7 @@ func (m *Multimap[K, V]) fill(shard int) {
 		count += len(m.hashes[i].of(shard))
 	}
 	room := count + count/2
-	if !m.IsLarge() {
+	if !m.isLarge() {
 		room = 3 * count // in the cache, a second probe is the main cost
 	}
 	x := &m.shards[shard]

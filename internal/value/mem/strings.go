@@ -27,6 +27,7 @@ func (s *Strings) Copy(text []byte) string {
 func (s *Strings) Unused(least int) []byte {
 	if s.free < least {
 		s.chunk, s.free = new([chunkBytes]byte), chunkBytes
+		s.chunk[0] = 1 // since a fresh page that is read first, as by a check for nil, faults twice
 	}
 	return s.chunk[chunkBytes-s.free:]
 }

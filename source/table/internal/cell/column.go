@@ -79,7 +79,8 @@ func stringColumn(b *Batch, column int, offset uintptr, _ bool) {
 		if n := end - start; !quoted && n <= 32 && len(chunk) >= 32 && start+32 <= len(data) {
 			// Copying a fixed size needs no call and no branch. Later strings overwrite the excess.
 			to, from := (*[32]byte)(chunk), (*[32]byte)(data[start:])
-			*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = *(*[16]byte)(from[:]), *(*[16]byte)(from[16:])
+			*(*[16]byte)(to[:]) = *(*[16]byte)(from[:])
+			*(*[16]byte)(to[16:]) = *(*[16]byte)(from[16:])
 			*into, chunk = mem.String(chunk[:n]), chunk[n:]
 			continue
 		}
@@ -215,15 +216,20 @@ func floatColumn[F float32 | float64](b *Batch, column int, offset uintptr, omit
 		var digits uint64
 		var decimals int
 		var ok bool
-		if n := end - start; uint(n-1) < 8 && end >= 8 {
-			w := lastBytes(data[end-8:], n)
+		if n := end - start; uint(n-1) < 16 && end >= 16 {
+			past := max(n-8, 0) // how many bytes precede the last 8
+			w, scale := lastBytes(data[end-8:], n-past), uint64(1e8)
 			if found := ((w ^ points) - eachByte) &^ (w ^ points) & (0x80 * eachByte); found != 0 && n > 1 {
 				// The digits before the point move up one byte, over it.
 				at := uint(bits.TrailingZeros64(found)) &^ 7 & 63
-				w, decimals = w&(1<<at-1)<<8|w&^(1<<at<<8-1), 7-int(at/8)
+				w, decimals, scale = w&(1<<at-1)<<8|w&^(1<<at<<8-1), 7-int(at/8), 1e7
 			}
-			digits, ok = eightDigits(w)
-		} else {
+			if digits, ok = eightDigits(w); past > 0 {
+				high, highOK := eightDigits(lastBytes(data[end-16:], past))
+				digits, ok = high*scale+digits, ok && highOK
+			}
+		}
+		if !ok {
 			digits, decimals, ok = manyDecimals(data[start:end], point)
 		}
 		into := mem.As[F](b.Structs.Add(uintptr(row)*b.Size + offset))

@@ -173,11 +173,11 @@ func (x *index) findRows(blocks []mark.Block, skipped uint32) {
 		mayOpen, returned, wanted = (delimiters|lineEnds)>>63|closed, returns>>63, ^uint64(0)
 	}
 	x.rowMasks, x.fieldMasks, x.skipped, x.usedWindow = rowMasks[:count], fieldMasks[:count], skipped, count == len(blocks)
-	x.rowEnds = mark.Positions(x.rowEnds, x.rowMasks, -skipped)
+	x.rowEnds = mark.Positions(x.rowEnds, x.rowMasks, -skipped, 2*len(x.rowEnds) < 3*count) // as in the last window
 }
 
 func (x *index) findFields(data []byte) {
-	x.fieldEnds = mark.Positions(x.fieldEnds, x.fieldMasks, -x.skipped)
+	x.fieldEnds = mark.Positions(x.fieldEnds, x.fieldMasks, -x.skipped, false)
 	x.hasFields, x.isUTF8 = true, x.isUTF8 || utf8.Valid(data[:x.rowEnds[len(x.rowEnds)-1]])
 }
 

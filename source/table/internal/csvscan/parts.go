@@ -18,8 +18,6 @@ type Parts struct {
 	dialect Dialect
 	cuts    []int64 // between the shares, from the first record to the end of the file
 	guesses []guess
-	// skimmers are scanners that have ended, for later ones to take their buffers.
-	skimmers sync.Pool
 
 	mu     sync.Mutex
 	starts []Position // of the first so many parts, verified
@@ -61,10 +59,7 @@ func (p *Parts) scanner(f lines.File, start Position) *Scanner {
 // end returns where part i ends, supposing that it begins at start.
 func (p *Parts) end(f lines.File, i int, start Position) (Position, error) {
 	s := p.scanner(f, start)
-	if last, ok := p.skimmers.Get().(*Scanner); ok {
-		s.buf.Data = last.buf.Data[:0]
-	}
-	defer p.skimmers.Put(s)
+	defer s.Release()
 	err := s.Skim(p.cuts[i+1])
 	return s.Position(), err
 }
@@ -82,6 +77,7 @@ func (p *Parts) guess(f lines.File, i int) *guess {
 	if i > 0 {
 		var rest Record // of the line that holds the byte before the share
 		s := NewScanner(f.Section(from-1, p.cuts[i+1]), p.dialect, Position{})
+		defer s.Release()
 		if s.ScanLine(&rest, 0) != nil || rest.Next == rest.End {
 			return g
 		}

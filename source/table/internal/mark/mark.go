@@ -62,10 +62,10 @@ func findByWords(blocks []Block, data []byte, delimiter, quote byte) (isASCII bo
 }
 
 // Positions returns the position of each bit that is set in masks, which describe
-// consecutive blocks, counting from base. It reuses the array of into, and is fastest if that has about as many.
-func Positions(into []uint32, masks []uint64, base uint32) []uint32 {
+// consecutive blocks, counting from base. It reuses the array of into. Few is a hint that most masks have at most two bits.
+func Positions(into []uint32, masks []uint64, base uint32, few bool) []uint32 {
 	// Several are written at a time, wanted or not, to spare a branch for each.
-	room, few := len(masks)*BlockBytes+8, 2*len(into) < 3*len(masks)
+	room := len(masks)*BlockBytes + 8
 	into = slices.Grow(into[:0], room)[:room]
 	return into[:positions(into, masks, base, few)]
 }

@@ -57,7 +57,7 @@ func TestPositionsAgreeWithALoop(t *testing.T) {
 				}
 			}
 		}
-		chosen, portable := Positions(make([]uint32, size%3*100), masks, base), make([]uint32, len(want)+1)
+		chosen, portable := Positions(nil, masks, base, size%3 == 0), make([]uint32, len(want)+1)
 		positionsByWords(portable, masks, base)
 		if !slices.Equal(chosen, want) || !slices.Equal(portable[:len(want)], want) {
 			t.Fatalf("positions in %x:\nchosen   %d\nportable %d\nwant     %d", masks, chosen, portable, want)
