@@ -111,7 +111,7 @@ func (f *fieldRuns[T, S, R]) store(slot int, s *S) (err error) {
 }
 
 func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
-	traits, spares := stages.Traits{Batchable: true}, new(sync.Pool)
+	traits, spares := stages.Traits{Batchable: true, Exact: true}, new(sync.Pool)
 	names := make([]string, len(fields))
 	for i, field := range fields {
 		traits, names[i] = stages.Chain(traits, field.traits, name), field.traits.Name

@@ -21,7 +21,7 @@ func add[N number](left, right *N) { *left += *right }
 // Count returns the number of elements.
 func Count[T any]() Reducer[T, int] {
 	return basic(reducers.Basic[T, int, int]{
-		Name: "rf.Count", Batchable: true, Counts: true, Merge: add[int], Result: itself[int],
+		Name: "rf.Count", Batchable: true, Exact: true, Counts: true, Merge: add[int], Result: itself[int],
 		Step: func(counts *reducers.Slots[int]) func(T) error {
 			return func(T) error {
 				*counts.Current()++

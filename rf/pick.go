@@ -26,7 +26,7 @@ func pick[T any](name string, batchable bool, choose func(held, next T) T, after
 		c.held, c.ok = v, true
 	}
 	return basic(reducers.Basic[T, choice, T]{
-		Name: name, Batchable: batchable && isCheapToQueue(reflect.TypeFor[T]()),
+		Name: name, Exact: true, Batchable: batchable && isCheapToQueue(reflect.TypeFor[T]()),
 		Step: func(all *reducers.Slots[choice]) func(T) error {
 			return func(v T) error {
 				offer(all.Current(), v)

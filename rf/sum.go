@@ -46,7 +46,7 @@ func sumOfFloats[T number]() Reducer[T, T] {
 
 func sumOfIntegers[T number]() Reducer[T, T] {
 	return basic(reducers.Basic[T, wideSum, T]{
-		Name: "rf.Sum", Batchable: true, Result: narrowed[T],
+		Name: "rf.Sum", Batchable: true, Exact: true, Result: narrowed[T],
 		Merge: func(left, right *wideSum) { *left = wideSum{left.high + right.high, left.low}.plus(right.low, false) },
 		Step: func(sums *reducers.Slots[wideSum]) func(T) error {
 			return func(v T) error {

@@ -20,21 +20,25 @@ type clock struct {
 	started bool
 }
 
-// advance moves c on to t, unless it is there already. It returns t in UTC, which also drops its monotonic reading.
-func (c *clock) advance(t time.Time) (time.Time, error) {
+// advance moves c on to t, unless it is there already. It returns t in UTC, which also drops its monotonic
+// reading, and how t compares with the newest time before it.
+func (c *clock) advance(t time.Time) (_ time.Time, order int, _ error) {
 	if seconds := t.Unix(); seconds > maxSeconds || seconds < -maxSeconds {
-		return t, fmt.Errorf("%s: the Unix time %d is more than a billion years from now; if it counts nanoseconds, make it with time.Unix(0, n)", c.fn, seconds)
+		return t, 0, fmt.Errorf("%s: the Unix time %d is more than a billion years from now; if it counts nanoseconds, make it with time.Unix(0, n)", c.fn, seconds)
 	}
-	if t = t.UTC(); !c.started || t.After(c.newest) {
+	if t, order = t.UTC(), 1; c.started {
+		order = t.Compare(c.newest)
+	}
+	if order > 0 {
 		c.newest, c.started = t, true
 	}
-	return t, nil
+	return t, order, nil
 }
 
 // advanceInOrder is advance for a stage that takes no element from the past.
 func (c *clock) advanceInOrder(t time.Time) (time.Time, error) {
-	t, err := c.advance(t)
-	if err == nil && t.Before(c.newest) {
+	t, order, err := c.advance(t)
+	if order < 0 {
 		err = c.outOfOrder(t, "put xf.Reorder before this stage")
 	}
 	return t, err

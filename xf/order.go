@@ -41,27 +41,34 @@ func Reorder[T any](at func(T) time.Time, lag time.Duration, late func(T) error)
 	return expander(stateful(fmt.Sprintf("Reorder(%v)", lag)), func(hooks *stages.Hooks, emit func(T) error) Sink[T] {
 		now := clock{fn: fn}
 		var held timeHeap[T]
-		emitUpTo := func(limit time.Time) (err error) {
-			for err == nil && held.hasUpTo(limit) {
+		var limit heapEntry // comes after all that may be emitted
+		emitUpToLimit := func() (err error) {
+			for err == nil && held.hasBefore(&limit) {
 				err = emit(held.pop())
 			}
 			return err
 		}
 		return Sink[T]{
 			Step: func(v T) error {
-				t, err := now.advance(at(v))
-				switch limit := now.newest.Add(-lag); {
+				t, order, err := now.advance(at(v))
+				if order > 0 {
+					limit = lastEntryAt(t.Add(-lag))
+				}
+				switch e := lastEntryAt(t); {
 				case err != nil:
 					return err
-				case !t.Before(limit):
-					held.push(t, v)
-					return hooks.Scope.MarkEarlierLine(emitUpTo(limit))
+				case e.before(&limit) == 0:
+					held.push(e, v)
+					return hooks.Scope.MarkEarlierLine(emitUpToLimit())
 				case late != nil:
 					return late(v)
 				}
 				return now.outOfOrder(t, fmt.Sprintf("give it a longer lag than %v or a func for late elements", lag))
 			},
-			Flush: func() error { return emitUpTo(now.newest) },
+			Flush: func() error {
+				limit = lastEntryAt(now.newest)
+				return emitUpToLimit()
+			},
 		}
 	})
 }

@@ -21,8 +21,9 @@ type heapEntry struct {
 	slot                          int
 }
 
-func entryAt(t time.Time, arrival uint64, slot int) heapEntry {
-	return heapEntry{uint64(t.Unix()) + 1<<63, uint64(t.Nanosecond()), arrival, slot}
+// lastEntryAt returns an entry that comes after any in a heap that has the time t.
+func lastEntryAt(t time.Time) heapEntry {
+	return heapEntry{uint64(t.Unix()) + 1<<63, uint64(t.Nanosecond()), math.MaxUint64, 0}
 }
 
 // before returns 1 if e comes before other, and otherwise 0. It has no branch, which would be mispredicted half the time.
@@ -33,7 +34,8 @@ func (e *heapEntry) before(other *heapEntry) int {
 	return int(borrow)
 }
 
-func (h *timeHeap[T]) push(t time.Time, v T) {
+// push adds v, with the time of e.
+func (h *timeHeap[T]) push(e heapEntry, v T) {
 	slot := len(h.slots)
 	if last := len(h.free) - 1; last >= 0 {
 		slot, h.free = h.free[last], h.free[:last]
@@ -43,13 +45,11 @@ func (h *timeHeap[T]) push(t time.Time, v T) {
 	}
 	h.pushed++
 	h.entries = append(h.entries, heapEntry{})
-	siftUp(h.entries, len(h.entries)-1, entryAt(t, h.pushed, slot))
+	siftUp(h.entries, len(h.entries)-1, heapEntry{e.seconds, e.nanoseconds, h.pushed, slot})
 }
 
-// hasUpTo reports whether h has an element whose time is not after t.
-func (h *timeHeap[T]) hasUpTo(t time.Time) bool {
-	limit := entryAt(t, math.MaxUint64, 0)
-	return len(h.entries) > 0 && h.entries[0].before(&limit) == 1
+func (h *timeHeap[T]) hasBefore(limit *heapEntry) bool {
+	return len(h.entries) > 0 && h.entries[0].before(limit) == 1
 }
 
 func (h *timeHeap[T]) pop() (v T) {

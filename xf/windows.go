@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/engine/cancel"
 	"github.com/transduce/transduce/internal/engine/errs"
 	"github.com/transduce/transduce/internal/engine/reducers"
 	"github.com/transduce/transduce/internal/engine/stages"
@@ -32,7 +33,8 @@ const maxOpenWindows = 100_000
 //
 // Its state is one run of r for each open window. A run that has stopped ignores the rest of its elements. An
 // rf.Using or rf.ToFile in r commits as its window is emitted, whatever happens later. Each element goes to about
-// size/step windows. TimeWindows panics if that is more than 100,000, or if size or step is not positive.
+// size/step windows, but counts, sums of integers, minima and maxima are worked out once for all of those. TimeWindows
+// panics if size/step is more than 100,000, or if size or step is not positive.
 func TimeWindows[T, R any](at func(T) time.Time, size, step time.Duration, r rf.Reducer[T, R]) Expanding[T, Span[R]] {
 	const fn = "xf.TimeWindows"
 	arg.Func(at != nil, fn)
@@ -41,47 +43,98 @@ func TimeWindows[T, R any](at func(T) time.Time, size, step time.Duration, r rf.
 	each, traits := reducers.Of[T, R](fn, r), stateful(fmt.Sprintf("TimeWindows(%v, %v)", size, step))
 	traits.Err = each.Traits.Err
 	return expander(traits, func(hooks *stages.Hooks, emit func(Span[R]) error) Sink[T] {
+		w := &windows[T, R]{size: size, step: step, each: each, scope: hooks.Scope, emit: emit}
 		now := clock{fn: fn}
-		var open list[openSpan[T, R]] // the oldest first
-		var nextStart time.Time       // of the window after the last that is open
-		emitFirst := func() error {
-			w := open.first
-			open.remove(w)
-			span, err := w.value.result()
-			if err != nil {
-				return errs.InGroup(span.Start.Format(time.RFC3339Nano), err)
-			}
-			return emit(span)
-		}
 		return Sink[T]{
 			Step: func(v T) error {
 				t, err := now.advanceInOrder(at(v))
-				for err == nil && open.first != nil && !t.Before(open.first.value.end) {
-					err = hooks.Scope.MarkEarlierLine(emitFirst())
+				if err == nil && (w.open.first == nil || !t.Before(w.nextChange)) {
+					err = w.moveTo(t)
 				}
 				if err != nil {
 					return err
 				}
-				if open.first == nil {
-					nextStart = firstWindow(t, size, step)
-				}
-				for ; !t.Before(nextStart); nextStart = nextStart.Add(step) {
-					open.add(openSpan[T, R]{nextStart, nextStart.Add(size), each.Start(reducers.Env{Scope: hooks.Scope})})
-				}
-				for w := open.first; w != nil && err == nil; w = w.next {
-					err = errs.Failure(w.value.acc.Step(v))
-				}
-				return err
+				return w.add(v)
 			},
 			Flush: func() (err error) {
-				for open.first != nil && err == nil {
-					err = emitFirst()
+				for w.endPane(); w.open.first != nil && err == nil; {
+					err = w.emitFirst()
 				}
 				return err
 			},
-			Close: func() error { return open.closeAll(func(w *openSpan[T, R]) error { return w.acc.Close() }) },
+			Close: func() error { return w.open.closeAll(func(w *openSpan[T, R]) error { return w.acc.Close() }) },
 		}
 	})
+}
+
+// windows is the state of one run of TimeWindows.
+type windows[T, R any] struct {
+	size, step time.Duration
+	each       reducers.Reducer[T, R]
+	scope      *cancel.Scope
+	emit       func(Span[R]) error
+
+	open       list[openSpan[T, R]] // the oldest first
+	nextStart  time.Time            // of the window after the last that is open
+	nextChange time.Time            // when a window next begins or ends
+
+	// The elements between two changes are called a pane, and all go to the same windows. If there are many, and the reducer is
+	// Exact, they are reduced once, in pane, which is then merged into each window. Such a reducer has nothing to close.
+	pane   *reducers.Accumulator[T, R]
+	inPane int
+}
+
+// smallPane is how many elements cost less to give to each window than a merge does.
+const smallPane = 8
+
+func (w *windows[T, R]) add(v T) (err error) {
+	if w.pane == nil && w.inPane >= smallPane && w.each.Traits.Exact && w.open.first != w.open.last {
+		w.pane = w.each.Start(reducers.Env{Scope: w.scope})
+	}
+	if w.pane != nil {
+		return w.pane.Step(v)
+	}
+	w.inPane++
+	for n := w.open.first; n != nil && err == nil; n = n.next {
+		err = errs.Failure(n.value.acc.Step(v))
+	}
+	return err
+}
+
+func (w *windows[T, R]) endPane() {
+	for n := w.open.first; n != nil && w.pane != nil; n = n.next {
+		reducers.AddExact(n.value.acc, w.pane)
+	}
+	w.pane, w.inPane = nil, 0
+}
+
+// moveTo emits the windows that have ended by t, and opens those that have begun.
+func (w *windows[T, R]) moveTo(t time.Time) error {
+	for w.endPane(); w.open.first != nil && !t.Before(w.open.first.value.end); {
+		if err := w.scope.MarkEarlierLine(w.emitFirst()); err != nil {
+			return err
+		}
+	}
+	if w.open.first == nil {
+		w.nextStart = firstWindow(t, w.size, w.step)
+	}
+	for ; !t.Before(w.nextStart); w.nextStart = w.nextStart.Add(w.step) {
+		w.open.add(openSpan[T, R]{w.nextStart, w.nextStart.Add(w.size), w.each.Start(reducers.Env{Scope: w.scope})})
+	}
+	if w.nextChange = w.nextStart; w.open.first != nil && w.open.first.value.end.Before(w.nextStart) {
+		w.nextChange = w.open.first.value.end
+	}
+	return nil
+}
+
+func (w *windows[T, R]) emitFirst() error {
+	first := w.open.first
+	w.open.remove(first)
+	span, err := first.value.result()
+	if err != nil {
+		return errs.InGroup(span.Start.Format(time.RFC3339Nano), err)
+	}
+	return w.emit(span)
 }
 
 // firstWindow returns the start of the earliest window that ends after t.

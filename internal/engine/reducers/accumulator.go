@@ -99,6 +99,11 @@ func (a *Accumulator[T, R]) Merge(right *Accumulator[T, R]) (err error) {
 	return a.err
 }
 
+// AddExact merges right into a, and leaves right as it is. Their reducer must be Exact, so that cannot fail.
+func AddExact[T, R any](a, right *Accumulator[T, R]) {
+	_ = a.states.Merge(right.states, onlySlot, nil)
+}
+
 // Result flushes a unless it has failed, and closes it.
 func (a *Accumulator[T, R]) Result() (result R, err error) {
 	ok := false

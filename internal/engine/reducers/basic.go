@@ -15,6 +15,7 @@ type Basic[T, S, R any] struct {
 	// Batchable is set if Step never stops or fails, and neither it nor Result calls a user's func. Step must not
 	// look into an element that may have been borrowed, unless it keeps that.
 	Batchable bool
+	Exact     bool // as in Traits
 	// Counts is set if Step does not look at the element at all.
 	Counts bool
 	Init   func() S // nil for the zero value
@@ -41,7 +42,7 @@ func (s *Slots[S]) Current() *S { return &s.all[*s.at] }
 //
 //go:noinline
 func FromBasic[T, S, R any](l Basic[T, S, R]) Reducer[T, R] {
-	traits := stages.Traits{Name: l.Name, Keys: l.Keys, Batchable: l.Batchable}
+	traits := stages.Traits{Name: l.Name, Keys: l.Keys, Batchable: l.Batchable, Exact: l.Exact && l.Batchable}
 	if l.Merge == nil {
 		traits.Serial = &stages.NotParallel{Name: l.Name, Reducer: true}
 	}

@@ -22,6 +22,8 @@ type Traits struct {
 	Keys Keys
 	// Batchable is set for a reducer that has a Queue.
 	Batchable bool
+	// Exact is set for a Batchable reducer whose Merge gives the very result of stepping, and leaves its right side fit to be merged again.
+	Exact bool
 	// Finishes is set if a user's func makes a part of the result.
 	Finishes bool
 	// NeverStops is set for a reducer that is known to take all of its input.
@@ -44,7 +46,8 @@ const (
 func Chain(t, next Traits, name string) Traits {
 	return Traits{
 		Name: name, Serial: cmp.Or(t.Serial, next.Serial), Shared: cmp.Or(t.Shared, next.Shared),
-		Err: cmp.Or(t.Err, next.Err), Keys: max(t.Keys, next.Keys), Batchable: t.Batchable && next.Batchable, Finishes: t.Finishes || next.Finishes,
+		Err: cmp.Or(t.Err, next.Err), Keys: max(t.Keys, next.Keys), Batchable: t.Batchable && next.Batchable,
+		Exact: t.Exact && next.Exact, Finishes: t.Finishes || next.Finishes,
 	}
 }
 
