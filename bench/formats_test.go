@@ -99,8 +99,8 @@ var formatJobs = []wholeJob{
 		"c('id') + c('buyer').struct['id'] + c('qty') + c('amount') + c('ts').str.to_datetime('%Y-%m-%dT%H:%M:%SZ').dt.second() + c('tags').list.len()"+
 			" + sum(e.str.len_bytes().fill_null(0) for e in (c('kind'), c('buyer').struct['name'], c('buyer').struct['plan'], c('session'), c('url'), c('note'), c('coupon')))"+
 			" + (c('geo').struct['lat'] + c('price') > c('geo').struct['lon']).cast(int)"),
-	paidByCity("GzipCSV", orders.gzipped(), "read_csv", "scan_csv"),
-	paidByCity("GzipJSON", events.gzipped(), "read_ndjson", "scan_ndjson"),
+	paidByCity("GzipCSV", orders.gzipped(), "read_csv", "scan_csv").also("ours-klauspost"),
+	paidByCity("GzipJSON", events.gzipped(), "read_ndjson", "scan_ndjson").also("ours-klauspost"),
 	converting("CSVToCSV", "out.csv", "COPY (SELECT id, ts, buyer, city, price, qty*amount AS total, note FROM read_csv(IN) WHERE paid) TO OUT",
 		".filter(c('paid')).select('id', 'ts', 'buyer', 'city', 'price', total=c('qty')*c('amount'), note='note').sink_csv(OUT)"),
 	converting("CSVToJSON", "out.jsonl", "COPY (FROM read_csv(IN)) TO OUT (FORMAT json)", ".sink_ndjson(OUT)"),

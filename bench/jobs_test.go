@@ -34,6 +34,7 @@ var csvJobs = []wholeJob{
 		name: "SortInt", form: plainCSV, ours: []string{"ours"}, ordered: true, sort: "-k6,6n",
 		duckdb: duckSort + "amount, id) TO OUT",
 	},
+	{name: "Nested", form: plainCSV, ours: []string{"ours-serial", "ours-2workers", "ours-16workers", "ours-64workers"}},
 	{
 		name: "JoinOneKey", form: plainCSV, ours: []string{"ours"}, ordered: true,
 		duckdb: "COPY (SELECT * FROM read_csv(IN)) TO OUT", // which only gives the answer: this job is for its memory

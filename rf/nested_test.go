@@ -22,7 +22,7 @@ func nestsAsSlicesDo[K comparable](t *testing.T, outerKeys, innerKeys int, key f
 	t.Helper()
 	type element struct{ Index, Outer, Inner int }
 	random := rand.New(rand.NewPCG(1, 2))
-	all := lo.Times(6000, func(i int) element { return element{i, random.IntN(outerKeys), random.IntN(innerKeys)} })
+	all := lo.Times(max(6000, innerKeys*3/2), func(i int) element { return element{i, random.IntN(outerKeys), random.IntN(innerKeys)} })
 	outer, inner := func(e element) int { return e.Outer }, func(e element) K { return key(e.Inner) }
 	want := fmt.Sprint(lo.Map(lo.PartitionBy(all, outer), func(some []element, _ int) lo.Entry[int, []lo.Entry[K, []element]] {
 		groups := lo.Map(lo.PartitionBy(some, inner), func(group []element, _ int) lo.Entry[K, []element] {
@@ -33,8 +33,8 @@ func nestsAsSlicesDo[K comparable](t *testing.T, outerKeys, innerKeys int, key f
 	for _, each := range []rf.Reducer[element, []element]{rf.Collect[element](), xf.Before(xf.Identity[element](), rf.Collect[element]())} { // of which the first is batched
 		r := rf.Groups(outer, rf.Groups(inner, each))
 		left, right := r.Start(), r.Start()
-		testkit.NoError(t, errors.Join(source.Slice(all[:2000]).Reduce(left.Step), source.Slice(all[2000:4500]).Reduce(right.Step), left.Merge(right)))
-		resumed, rest := testkit.Must(r.Resume(testkit.Must(left.MarshalBinary()))), source.Slice(all[4500:])
+		testkit.NoError(t, errors.Join(source.Slice(all[:len(all)-2000]).Reduce(left.Step), source.Slice(all[len(all)-2000:len(all)-1000]).Reduce(right.Step), left.Merge(right)))
+		resumed, rest := testkit.Must(r.Resume(testkit.Must(left.MarshalBinary()))), source.Slice(all[len(all)-1000:])
 		testkit.NoError(t, errors.Join(rest.Reduce(left.Step), rest.Reduce(resumed.Step)))
 		for how, got := range map[string][]lo.Entry[int, []lo.Entry[K, []element]]{
 			"serial":      testkit.Must(rf.Reduce(source.Slice(all), r)),
@@ -52,9 +52,10 @@ func nestsAsSlicesDo[K comparable](t *testing.T, outerKeys, innerKeys int, key f
 
 func TestGroupsInsideGroups(t *testing.T) {
 	for _, size := range [][2]int{{3, 3}, {2, 2000}, {2000, 3}, {1500, 1500}} {
-		nestsAsSlicesDo(t, size[0], size[1], func(n int) int { return -n })
+		nestsAsSlicesDo(t, size[0], size[1], func(n int) int { return []int{n, -n, n << 14}[n%3] })
 		nestsAsSlicesDo(t, size[0], size[1], func(n int) string { return strings.Repeat("\xff", n*11%19) + strings.Repeat(fmt.Sprint(n), min(n, 1)) })
 	}
+	nestsAsSlicesDo(t, 2, 20_000, func(n int) int { return n }) // which are so many that they have a queue of their own
 	nestsAsSlicesDo(t, 2000, 3, func(n int) time.Time { return time.Unix(int64(n), 0).UTC() })
 }
 

@@ -20,6 +20,7 @@ var jobs = map[string]job{
 	"Stations/ours": stations, "Stations/encoding-csv": stationsByCSV,
 	"ManyKeys/ours": manyKeys, "ManyKeys/encoding-csv": manyKeysByCSV,
 	"Filter/ours": filter, "Filter/encoding-csv": filterByCSV,
+	"Nested/ours-serial": nested(0), "Nested/ours-2workers": nested(2), "Nested/ours-16workers": nested(16), "Nested/ours-64workers": nested(64),
 	"SortText/ours": sortBy(user), "SortInt/ours": sortBy(amount), "JoinOneKey/ours": joinOneKey,
 }
 

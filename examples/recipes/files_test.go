@@ -7,6 +7,7 @@ import (
 	"log"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	_ "modernc.org/sqlite"
 
@@ -27,6 +28,19 @@ func Example_zstd() {
 	}
 	in := source.Text(string(zstd.EncodeTo(nil, []byte("city,n\nOslo,1\n")))) // or source.File("cities.csv.zst")
 	fmt.Println(rf.Reduce(table.Rows(in.Decompress(unzstd)), rf.Collect[table.Row]()))
+	// Output: [{city:Oslo n:1}] <nil>
+}
+
+// A gzip file, inflated by klauspost/compress, which is faster than the standard library.
+func Example_fasterGzip() {
+	var file strings.Builder
+	w := gzip.NewWriter(&file)
+	if _, err := io.WriteString(w, "city,n\nOslo,1\n"); err != nil || w.Close() != nil {
+		log.Fatal(err)
+	}
+	in := source.Text(file.String()) // or source.File("cities.csv.gz")
+	in = in.Decompress(func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) })
+	fmt.Println(source.Collect(table.Rows(in)))
 	// Output: [{city:Oslo n:1}] <nil>
 }
 

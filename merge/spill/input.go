@@ -61,9 +61,28 @@ type sorted[T any] struct {
 }
 
 // open reads and sorts the whole input.
-func (in *input[T]) open(scope *cancel.Scope) (_ *sorted[T], err error) {
+func (in *input[T]) open(scope *cancel.Scope) (*sorted[T], error) {
+	s := in.start(scope)
+	if err := in.fill(s, scope, s.sorter); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (in *input[T]) start(scope *cancel.Scope) *sorted[T] {
 	s := &sorted[T]{sorter: newSorter(in.config, scope.With(in.src.Contexts...)), codec: in.codec}
 	s.reader.Locals = &codec.Locals{Limit: in.config.memory / 32}
+	return s
+}
+
+// A recordSink is a sorter, or what stands before one.
+type recordSink interface {
+	add(record) error
+	finish() error
+}
+
+// fill gives the whole input to the sorter of s, by way of into. It closes s if that fails.
+func (in *input[T]) fill(s *sorted[T], scope *cancel.Scope, into recordSink) (err error) {
 	w, appendKey := &codec.Writer{Locals: s.reader.Locals}, in.keyer()
 	step := func(v T) (err error) {
 		if w.Bytes, err = appendKey(w.Bytes[:0], v); err != nil {
@@ -78,16 +97,16 @@ func (in *input[T]) open(scope *cancel.Scope) (_ *sorted[T], err error) {
 		if cap(w.Bytes) > max(in.config.memory/8, writeBuffer) {
 			w.Bytes = nil // or one large element would take that much to the end
 		}
-		return scope.MarkNoLine(s.add(r))
+		return scope.MarkNoLine(into.add(r))
 	}
 	errs.CloseOnPanic(func() { err = errs.Failure(in.src.Push(scope, stages.Consumer[T]{Step: step})) }, s.Close)
 	if err == nil {
-		err = s.finish()
+		err = into.finish()
 	}
 	if err != nil {
-		return nil, errs.WithClose(err, s.Close())
+		return errs.WithClose(err, s.Close())
 	}
-	return s, nil
+	return nil
 }
 
 // close closes s, unless that is nil.

@@ -46,6 +46,12 @@ func newSorter(c config, scope *cancel.Scope) *sorter {
 	return s
 }
 
+// yield leaves so many bytes of the budget to something else that stays live. No record must have been added.
+func (s *sorter) yield(bytes int) {
+	s.config.memory -= 2 * bytes
+	s.filling.limit, s.spare.limit = s.config.memory/5, s.config.memory/5
+}
+
 func (s *sorter) add(r record) error {
 	if !s.filling.fits(r) {
 		if err := s.spill(); err != nil {

@@ -27,12 +27,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/samber/lo"
-
 	"github.com/transduce/transduce/internal/arg"
-	"github.com/transduce/transduce/internal/engine/errs"
-	"github.com/transduce/transduce/internal/engine/reducers"
-	"github.com/transduce/transduce/internal/keyed/keys"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 )
@@ -95,47 +90,6 @@ func DistinctBy[T, K any](src rf.Reducible[T], key func(T) (K, error), opts ...O
 				v, err = s.element(s.head.value)
 			}
 			return v, ok && err == nil, err
-		}
-	})
-}
-
-// GroupBy runs r over the elements of src with each key, and returns the keys with the results,
-// in order. Unlike rf.GroupBy it holds one run of r at a time, so there may be any number of
-// keys. What that run holds is not part of the budget. The func key is called once more for the
-// first element of each group. An rf.Using or rf.ToFile in r commits as each group ends.
-func GroupBy[T any, K comparable, R any](src rf.Reducible[T], key func(T) (K, error), r rf.Reducer[T, R], opts ...Option) source.Source[lo.Entry[K, R]] {
-	const fn = "spill.GroupBy"
-	each := reducers.Of[T, R](fn, r)
-	return over(newInput(newConfig(fn, opts), src, key), func(s *sorted[T]) func() (lo.Entry[K, R], bool, error) {
-		var current []byte
-		return func() (group lo.Entry[K, R], ok bool, err error) {
-			if ok, err = s.look(); !ok {
-				return group, false, err
-			}
-			current = append(current[:0], s.head.key...)
-			acc := each.Start(reducers.Env{Scope: s.scope})
-			defer errs.CloseInto(&err, acc.Close)
-			for first := true; ok && bytes.Equal(s.head.key, current); first = false {
-				if acc.Err() == nil || first {
-					v, err := s.element(s.head.value)
-					if first && err == nil {
-						group.Key, err = key(v)
-					}
-					if err != nil {
-						return group, false, err
-					}
-					if errs.Failed(acc.Step(v)) {
-						break
-					}
-				}
-				if ok, err = s.next(); err != nil {
-					return group, false, err
-				}
-			}
-			if group.Value, err = acc.Result(); err != nil {
-				return group, false, errs.InGroup(keys.Text(group.Key), err)
-			}
-			return group, true, nil
 		}
 	})
 }

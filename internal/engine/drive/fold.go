@@ -2,6 +2,7 @@ package drive
 
 import (
 	"iter"
+	"runtime"
 	"slices"
 
 	"github.com/transduce/transduce/internal/engine/cancel"
@@ -129,6 +130,7 @@ func (f *folding[T, R]) work(job *pool.Job[*foldPart[T, R]]) error {
 		return part.scope.Check() == nil
 	}
 	part.state.AwaitRoom = func(bytes int) int { return f.lead.await(part.index, bytes, f.pool.Closed()) }
+	part.state.AwaitCore = func() { part.state.AwaitRoom(leadBytes / (2 * runtime.GOMAXPROCS(0))) }
 	f.fill(part)
 	return part.acc.Err()
 }

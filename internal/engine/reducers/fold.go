@@ -79,6 +79,9 @@ type Part struct {
 	// AwaitRoom waits until the part is near enough to its turn to have gathered so many bytes in all, and returns how many it
 	// may gather before it asks again. That is 0 if the run has ended. It is set with HandOver.
 	AwaitRoom func(bytes int) int
+	// AwaitCore waits until at most two parts for each core are before this one, or the run has ended. More would hold memory, and
+	// gain no time. It is set with HandOver.
+	AwaitCore func()
 
 	shared int // how many things Share has found
 	onEnd  []func() error

@@ -20,8 +20,7 @@ type Reducer[T, R any] struct {
 // wraps others gives them the same slots, so a group costs only one more element
 // in a flat slice for each innermost reducer.
 //
-// Its owner steps no slot that has stopped, takes each result at most once, and
-// after a failure calls only Close.
+// Its owner takes each result at most once. It steps no slot that has stopped or failed, and takes no result from one that has failed.
 type States[T, R any] interface {
 	// Add starts a run in the next slot.
 	Add() error

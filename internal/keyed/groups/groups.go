@@ -83,10 +83,14 @@ func (g *Groups[T, K, R]) release(queues *keys.ShardQueues[K]) {
 
 // added starts the group whose key is the newest.
 func (g *Groups[T, K, R]) added() error {
+	many := ManyKeys
 	if g.own.members != nil {
-		g.own.members.add(int32(*g.own.keys.Owner))
+		if g.own.members.add(int32(*g.own.keys.Owner)); g.own.keys.Len() == ManyKeys {
+			g.awaitCore()
+		}
+		many *= 16 // since their queue costs more
 	}
-	if g.own.keys.Len() >= ManyKeys && g.recipe.each.Traits.Batchable && g.unowned == nil {
+	if g.own.keys.Len() >= many && g.recipe.each.Traits.Batchable && g.unowned == nil {
 		g.queued, g.queue = g.newQueues(g.queueBytes == partQueueBytes), g.own.states.Queue().Step
 	}
 	return g.own.states.Add()
@@ -154,7 +158,7 @@ func (g *Groups[T, K, R]) endPart() error {
 func (s *shard[T, K, R]) absorb(right *shard[T, K, R], batch *keys.Batch[K], owners []int32, shard int, queued bool) error {
 	next := int32(s.keys.Len())
 	if s.members != nil {
-		batch.SetOwners(owners)
+		batch.SetOwners(s.keys.Kind, owners)
 	}
 	s.rows = keys.AllRows(s.rows, batch.Len())
 	s.into, s.began, s.from = s.keys.NumberAll(batch, s.rows, s.into[:0]), s.began[:0], s.from[:0]

@@ -43,6 +43,7 @@ func (m *members) appendTo(groups []int32, owner int32) []int32 {
 // Queue keeps each key in the shard of its outer key, until a Merge says which owner that is.
 func (s *states[T, K, R, S]) Queue() stages.Consumer[T] {
 	g, key := s.Groups, s.recipe.key
+	g.awaitCore()
 	g.drain()
 	g.release(g.unowned)
 	g.queue, g.unowned = nil, g.newQueues(true) // since the inner reducer has one queue, which now serves the outer groups
@@ -52,6 +53,13 @@ func (s *states[T, K, R, S]) Queue() stages.Consumer[T] {
 		g.unowned.Queue(*s.at).Add(key(v))
 		return queue(v)
 	}}
+}
+
+// awaitCore holds back a part that is about to grow large, so that the memory of a fold does not grow with its workers.
+func (g *Groups[T, K, R]) awaitCore() {
+	if part := g.env.Part; part != nil && part.AwaitCore != nil {
+		part.AwaitCore()
+	}
 }
 
 // absorbNested is the Merge of groups that have owners.

@@ -33,7 +33,11 @@ func (x *index) NumberAt(kind *Kind, key mem.Pointer) (n int, isNew bool) {
 			}
 		}
 	} else if kind.form == oneWord && x.small != nil {
-		if p := (probe{*mem.As[uint64](key), wordTag}); p.isSmall() && x.Owner == nil {
+		p := probe{*mem.As[uint64](key), wordTag}
+		if x.Owner != nil {
+			p = ownedWord(uint64(*x.Owner), p.a)
+		}
+		if p.isSmall() {
 			if e := *x.findSmall(p.a, p.hash()); e != 0 {
 				return numberIn(e), false
 			}
@@ -41,13 +45,19 @@ func (x *index) NumberAt(kind *Kind, key mem.Pointer) (n int, isNew bool) {
 	}
 	p, long := kind.probe(key, &x.scratch)
 	if x.Owner != nil {
-		p, long = p.ownedBy(int32(*x.Owner), long, &x.owned)
+		p, long = kind.owned(int32(*x.Owner), p, long, &x.owned)
 	}
 	hash := p.hash()
 	if n = x.find(p, hash, long); n >= 0 {
 		return n, false
 	}
 	return x.add(p, hash, long), true
+}
+
+// Find returns the number of key, or -1. It is not for keys that have owners.
+func (t *Table[K]) Find(key K) int {
+	p, long := t.Kind.probe(mem.To(&key), &t.scratch)
+	return t.find(p, p.hash(), long)
 }
 
 // Keep takes the key that NumberAt has just found to be new.
@@ -63,7 +73,7 @@ func (t *Table[K]) Key(n int, key *K) {
 	if t.Kind.kept {
 		*key = t.first[n]
 	} else if t.Owner != nil {
-		t.Kind.unpack(mem.To(key), t.packed.at(n)[ownerBytes:])
+		t.Kind.unpackOwned(mem.To(key), t.packed.at(n))
 	} else {
 		t.Kind.unpack(mem.To(key), t.packed.at(n))
 	}

@@ -1,0 +1,89 @@
+package spill_test
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/samber/lo"
+
+	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/merge/spill"
+	"github.com/transduce/transduce/rf"
+	"github.com/transduce/transduce/source"
+	"github.com/transduce/transduce/xf"
+)
+
+func modulo(n int) func(int) (int, error) {
+	return func(v int) (int, error) { return v * 7919 % n, nil }
+}
+
+func TestGroupsThatFitNeedNoDisk(t *testing.T) {
+	noDisk := []spill.Option{spill.Memory(256 << 10), spill.Dir(filepath.Join(t.TempDir(), "missing"))}
+	all := source.Range(0, 100_000)
+	sums := testkit.Must(collect(spill.GroupBy(all, modulo(50), rf.Both(rf.Sum[int](), rf.CountBy(func(v int) int { return v % 3 })), noDisk...)))
+	testkit.Equal(t, len(sums), 50)
+	testkit.Equal(t, sums[0], lo.Entry[int, lo.Tuple2[int, map[int]int]]{Value: lo.T2(50*1999*2000/2, map[int]int{0: 667, 1: 666, 2: 667})})
+
+	testkit.Says(t, testkit.Err(collect(spill.GroupBy(all, modulo(50), rf.Collect[int](), noDisk...))), "missing")
+	testkit.Says(t, testkit.Err(collect(spill.GroupBy(all, modulo(50_000), rf.Count[int](), noDisk...))), "missing")
+}
+
+// sameAtAnyBudget compares r with itself inside an InOrder, which cannot combine, and so is never held in memory.
+func sameAtAnyBudget[R any](t *testing.T, r rf.Reducer[int, R]) {
+	t.Helper()
+	outcome := func(r rf.Reducer[int, R], keys, memory int) string {
+		return fmt.Sprint(testkit.Pull(spill.GroupBy(source.Range(0, 3000), modulo(keys), r, spill.Memory(memory), spill.Dir(t.TempDir())).Pull()))
+	}
+	for _, keys := range []int{7, 1000} {
+		want := outcome(rf.InOrder(r), keys, 1<<20)
+		for _, memory := range []int{2000, 20_000, 100_000, 1 << 24} {
+			if got := outcome(r, keys, memory); got != want {
+				t.Errorf("%v, %d keys, %d bytes:\ngot  %.300s\nwant %.300s", r, keys, memory, got, want)
+			}
+		}
+	}
+}
+
+func TestGroupsAreTheSameAtAnyBudget(t *testing.T) {
+	sameAtAnyBudget(t, rf.SumBy(func(v int) float64 { return 1 / float64(v+1) }))
+	sameAtAnyBudget(t, rf.SumBy(func(v int) int { return []int{math.MaxInt, math.MaxInt, -math.MaxInt}[v/1000] }))
+	sameAtAnyBudget(t, rf.Three(rf.Collect[int](), rf.First[int](), rf.Groups(func(v int) int { return v % 4 }, rf.Last[int]())))
+	sameAtAnyBudget(t, rf.Any(func(v int) bool { return v%11 == 0 }))
+	sameAtAnyBudget(t, rf.On(func(v int) fmt.Stringer { return nil }, rf.Last[fmt.Stringer]())) // which cannot be stored
+	sameAtAnyBudget(t, xf.Before(xf.TryMap(func(v int) (int, error) {
+		if v == 3 || v == 2500 {
+			return 0, fmt.Errorf("bad %d", v)
+		}
+		return v, nil
+	}), rf.Count[int]()))
+}
+
+func TestHeldGroupsCopyBorrowedElements(t *testing.T) {
+	lines := source.BorrowedLines(source.Text("first\n" + strings.Repeat("other\n", 30_000)))
+	groups := testkit.Must(collect(spill.GroupBy(lines, func([]byte) (int, error) { return 0, nil }, rf.First[[]byte]())))
+	testkit.Equal(t, string(groups[0].Value), "first")
+}
+
+func TestHeldGroupsKeepToTheBudget(t *testing.T) {
+	const budget, n = 4 << 20, 150_000
+	type sketch struct{ Counts []int }
+	large := rf.New(func() sketch { return sketch{make([]int, 500)} }, func(s sketch, _ int) sketch { return s }).WithCombine(func(s, _ sketch) sketch { return s })
+	for name, r := range map[string]rf.Reducer[int, int]{
+		"many keys": rf.Count[int](), "large states": rf.Finish(large, func(sketch) int { return 0 }), "growing states": rf.CountDistinct[int](),
+	} {
+		base, most := testkit.LiveHeap(), 0
+		watched := generated(n, func(v int) int {
+			if v%10_000 == 0 {
+				most = max(most, testkit.LiveHeap()-base)
+			}
+			return v
+		})
+		testkit.Must(rf.Reduce(spill.GroupBy(watched, modulo(lo.Ternary(name == "growing states", 50, n)), r, spill.Memory(budget)), rf.First[lo.Entry[int, int]]()))
+		if most > budget/2 {
+			t.Errorf("%s: %d bytes were live, with a budget of %d", name, most, budget)
+		}
+	}
+}
