@@ -76,7 +76,7 @@ func (h *heldGroups[T, K, R]) measure() error {
 		h.used, h.perState, h.nextMeasure, h.grown = used, w.bytes/h.slots.Len(), min((limit-used)/tooLow, 2*h.grown), 0
 		return nil
 	}
-	h.run.yield(min(used, limit))
+	h.run.yield(min(used, limit) / 4 * 5) // with a margin, since that is an estimate
 	return h.markPlaces()
 }
 
