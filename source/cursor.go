@@ -16,6 +16,15 @@ type Cursor[T any] interface {
 	Close() error
 }
 
+// A BufferedCursor is a [Cursor] that makes its elements in batches. A run that pushes it takes those with no call of Next for each, which
+// saves a few nanoseconds an element.
+type BufferedCursor[T any] interface {
+	// Buffered returns some of what Next would give next, which may be none. It has no effect.
+	Buffered() []T
+	// Discard passes over the first n of those, as Next would. It comes before any other call.
+	Discard(n int)
+}
+
 // A Blamer is a [Cursor] that knows where its last element came from. The cursors
 // that [Source.Pull] returns are Blamers, so one that wraps them can pass the
 // call on.

@@ -55,7 +55,7 @@ func (c *lineConfig) openWhole(text *input.Stream) *lineCursor {
 //
 //go:noinline
 func decodeLines[T any](scope *cancel.Scope, c *lineCursor, decode func([]byte) (T, error)) sources.Cursor[T] {
-	return sources.Cursor[T]{OnBlame: c.blame, Next: func() (v T, ok bool, err error) {
+	return sources.Cursor[T]{OnBlame: c.blame, OnClose: c.close, Next: func() (v T, ok bool, err error) {
 		if c.skip > 0 {
 			if err := c.skipLines(); err != nil {
 				return v, false, err
@@ -97,6 +97,13 @@ type linePart struct {
 	of    *lines.Parts
 	file  input.View
 	index int
+}
+
+func (c *lineCursor) close() error {
+	if !c.config.borrowed { // or else the last line stays valid
+		c.scanner.Release()
+	}
+	return nil
 }
 
 func (c *lineCursor) skipLines() error {

@@ -12,11 +12,12 @@ import (
 type Option struct{ apply func(*lineConfig) }
 
 type lineConfig struct {
-	name    string // of the source
-	input   input.Spec
-	format  lines.Format
-	skip    int // how many lines
-	onError func(*Error) error
+	name     string // of the source
+	input    input.Spec
+	format   lines.Format
+	skip     int // how many lines
+	onError  func(*Error) error
+	borrowed bool // its elements point into the buffer
 }
 
 func newLineConfig(fn string, in Input, opts []Option) *lineConfig {
@@ -78,7 +79,9 @@ func Lines(in Input, opts ...Option) Source[string] {
 // that holds elements: a partition, rf.Collect, rf.InOrder, xf.Parallel, merge.Sorted or
 // merge.Join.
 func BorrowedLines(in Input, opts ...Option) Source[[]byte] {
-	return lineSource(newLineConfig("source.BorrowedLines", in, opts), func() func([]byte) ([]byte, error) {
+	config := newLineConfig("source.BorrowedLines", in, opts)
+	config.borrowed = true
+	return lineSource(config, func() func([]byte) ([]byte, error) {
 		return func(line []byte) ([]byte, error) { return line, nil }
 	})
 }

@@ -145,7 +145,7 @@ func (c *cursor[T]) Next() (zero T, ok bool, err error) {
 	return *v, true, nil
 }
 
-// Buffered and Discard make a source.Buffer of a cursor.
+// Buffered and Discard make a source.BufferedCursor of a cursor.
 func (c *cursor[T]) Buffered() []T {
 	if len(c.reader.byRow) > 0 {
 		return nil

@@ -148,7 +148,7 @@ func (c *structCursor[T]) Next() (T, bool, error) {
 func (c *structCursor[T]) buffered() []T {
 	if c.inTurn != nil {
 		return nil
-	} else if n := slices.Index(c.batch.Again[c.next:], true); n >= 0 {
+	} else if n := mem.IndexTrue(c.batch.Again[c.next:]); n >= 0 {
 		return c.structs[c.next:][:n]
 	}
 	return c.structs[c.next:]

@@ -64,7 +64,7 @@ type UserCursor[T any] interface {
 	Close() error
 }
 
-// Buffer is source.Buffer.
+// Buffer is source.BufferedCursor.
 type Buffer[T any] interface {
 	Buffered() []T
 	Discard(n int)

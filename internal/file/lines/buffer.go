@@ -1,6 +1,9 @@
 package lines
 
-import "io"
+import (
+	"io"
+	"sync"
+)
 
 const (
 	// DefaultLimit bounds a line or a row unless an option says otherwise.
@@ -26,6 +29,17 @@ type Buffer struct {
 // NewBuffer returns a buffer over r whose user will not ask it to hold much more
 // than limit bytes at a time.
 func NewBuffer(r io.Reader, limit int) Buffer { return Buffer{r: r, limit: limit} }
+
+// spares has the memory of buffers that have been released, since a fold makes one for each part.
+var spares sync.Pool
+
+// Release gives the memory of b to a later buffer. Neither b nor any of its bytes may be used again.
+func (b *Buffer) Release() {
+	if cap(b.Data) == ReadSize {
+		spares.Put((*[ReadSize]byte)(b.Data[:ReadSize]))
+	}
+	*b = Buffer{}
+}
 
 // Offset returns how many bytes have been consumed.
 func (b *Buffer) Offset() int64 { return b.dropped + int64(b.Pos) }
@@ -75,7 +89,11 @@ func (b *Buffer) makeRoom() {
 	size := cap(b.Data)
 	switch {
 	case size == 0:
-		into = make([]byte, 0, 4096) // enough for a small input
+		if spare, ok := spares.Get().(*[ReadSize]byte); ok {
+			into = spare[:0]
+		} else {
+			into = make([]byte, 0, 4096) // enough for a small input
+		}
 	case len(b.Data) < size:
 		return
 	case size < ReadSize:

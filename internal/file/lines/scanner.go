@@ -21,6 +21,9 @@ func NewScanner(r io.Reader, format Format) *Scanner {
 	return &Scanner{buf: NewBuffer(r, format.Limit), format: format}
 }
 
+// Release is [Buffer.Release].
+func (s *Scanner) Release() { s.buf.Release() }
+
 // Skip is [Buffer.SkipLines], for a scanner whose Next has not been called.
 func (s *Scanner) Skip(n int) (skipped int, _ error) { return s.buf.SkipLines(n, s.format.Separator) }
 

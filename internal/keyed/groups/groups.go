@@ -49,7 +49,7 @@ func newGroups[T any, K comparable, R any](r *recipe[T, K, R], env reducers.Env,
 	g := &Groups[T, K, R]{recipe: r, env: env, queueBytes: queueBytes}
 	// The inner reducer has no Fold, so that only the outermost groups get shards.
 	g.own.start(r, reducers.Env{Scope: env.Scope, Part: env.Part, Prepare: env.Prepare})
-	if g.own.keys.Sparse = env.Part != nil; env.InGroup {
+	if env.InGroup {
 		g.own.members, g.own.keys.Owner = new(members), at
 	} else if env.Part != nil {
 		g.queueBytes = partQueueBytes

@@ -17,9 +17,7 @@ type index struct {
 	packed                         arena
 
 	// Owner is set if the keys have owners. It points to that of the key which Number is given.
-	Owner *int
-	// Sparse is set for a table that is worth more memory while it is small.
-	Sparse         bool
+	Owner          *int
 	scratch, owned []byte
 }
 
@@ -90,7 +88,7 @@ func (x *index) add(p probe, hash uint32, long string) int {
 	number := x.nextNumber()
 	if p.isSmall() {
 		x.smallKeys++
-		for _, e := range grow(&x.small, x.smallKeys, x.Sparse) {
+		for _, e := range grow(&x.small, x.smallKeys) {
 			if e != 0 {
 				*x.findSmall(e>>32, probe{e >> 32, wordTag}.hash()) = e
 			}
@@ -99,7 +97,7 @@ func (x *index) add(p probe, hash uint32, long string) int {
 		return number
 	}
 	x.shortKeys++
-	for _, e := range grow(&x.short, x.shortKeys, x.Sparse) {
+	for _, e := range grow(&x.short, x.shortKeys) {
 		if e.b != 0 {
 			*x.findShort(e.probe, e.hash()) = e
 		}
@@ -111,7 +109,7 @@ func (x *index) add(p probe, hash uint32, long string) int {
 func (x *index) addLong(hash uint32) int {
 	number, never := x.nextNumber(), func(int) bool { return false }
 	x.longKeys++
-	for _, e := range grow(&x.long, x.longKeys, x.Sparse) {
+	for _, e := range grow(&x.long, x.longKeys) {
 		if e != 0 {
 			*x.findLong(uint32(e>>32), never) = e
 		}
@@ -129,13 +127,9 @@ func (x *index) nextNumber() int {
 
 // grow doubles a hash table if it is too full for so many keys, and then returns the old entries. One
 // that fits in the cache is kept emptier, since there a second probe is the main cost.
-func grow[E any](entries *[]E, keys int, sparse bool) (old []E) {
+func grow[E any](entries *[]E, keys int) (old []E) {
 	size := len(*entries)
-	if sparse && keys <= 1<<10 {
-		if keys <= size/8 || size >= 1<<12 {
-			return nil
-		}
-	} else if keys < size-size/4-size/8 && (keys < 32 || keys <= size/4 || size >= 1<<11) {
+	if keys < size-size/4-size/8 && (keys < 32 || keys <= size/4 || size >= 1<<11) {
 		return nil
 	}
 	old, *entries = *entries, mem.Populate(make([]E, max(2*size, 4)))

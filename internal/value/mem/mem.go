@@ -4,6 +4,7 @@
 package mem
 
 import (
+	"bytes"
 	"encoding/binary"
 	"reflect"
 	"unsafe"
@@ -50,6 +51,11 @@ func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b))
 // Load32 returns 4 bytes of s from an offset, the lowest first. It does not check that s has them.
 func Load32(s string, offset int) uint64 {
 	return uint64(binary.LittleEndian.Uint32((*[4]byte)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), offset))[:]))
+}
+
+// IndexTrue is slices.Index(s, true), many at a time.
+func IndexTrue(s []bool) int {
+	return bytes.IndexByte(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)), 1)
 }
 
 // Touch reads a byte of the elements of s that have the given indexes, which brings them into the cache. It returns the sum of those.

@@ -60,22 +60,22 @@ type Record struct {
 func NewScanner(r io.Reader, dialect Dialect, start Position) *Scanner {
 	s := &Scanner{buf: lines.NewBuffer(r, dialect.Limit), dialect: dialect, base: start.Offset, line: start.Line}
 	if spare, ok := spares.Get().(*Scanner); ok {
-		s.buf.Data, s.marks, s.index = spare.buf.Data, spare.marks, spare.index
+		s.marks, s.index = spare.marks, spare.index
 	}
 	return s
 }
 
-// spares has the empty buffers of scanners that have been released, since a fold makes one for each part.
+// spares has the empty lists of scanners that have been released, since a fold makes one for each part.
 var spares sync.Pool
 
 // Release gives the buffers of s to a later scanner. Neither s nor any bytes that it has returned may be used again.
 func (s *Scanner) Release() {
-	if x := &s.index; cap(s.buf.Data) == lines.ReadSize {
-		spares.Put(&Scanner{
-			buf: lines.Buffer{Data: s.buf.Data[:0]}, marks: marks{blocks: s.marks.blocks[:0]},
-			index: index{rowEnds: x.rowEnds[:0], fieldEnds: x.fieldEnds[:0], rowMasks: x.rowMasks[:0], fieldMasks: x.fieldMasks[:0]},
-		})
-	}
+	s.buf.Release()
+	x := &s.index
+	spares.Put(&Scanner{
+		marks: marks{blocks: s.marks.blocks[:0]},
+		index: index{rowEnds: x.rowEnds[:0], fieldEnds: x.fieldEnds[:0], rowMasks: x.rowMasks[:0], fieldMasks: x.fieldMasks[:0]},
+	})
 	*s = Scanner{}
 }
 
