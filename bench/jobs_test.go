@@ -5,7 +5,7 @@ const duckSort = "SET memory_limit='128MiB'; SET temp_directory=TEMP; COPY (SELE
 
 var csvJobs = []wholeJob{
 	{
-		name: "City", form: plainCSV, ours: []string{"ours", "ours-measured", "ours-rows", "encoding-csv"},
+		name: "City", form: plainCSV, ours: []string{"ours", "ours-measured", "ours-checked", "ours-rows", "encoding-csv"},
 		duckdb: "COPY (SELECT city, sum(amount) FROM read_csv(IN) GROUP BY city) TO OUT (HEADER false)",
 		polars: "pl.scan_csv(IN).group_by('city').agg(pl.col('amount').sum()).collect(engine='streaming').write_csv(OUT, include_header=False)",
 	},

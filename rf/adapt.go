@@ -20,11 +20,24 @@ func On[T, U, R any](field func(T) U, r Reducer[U, R]) Reducer[T, R] {
 // Finish returns r with f applied to its result. A failed run does not call f.
 func Finish[T, R, S any](r Reducer[T, R], f func(R) S) Reducer[T, S] {
 	arg.Func(f != nil, "rf.Finish")
-	return adapt("rf.Finish", r, true, same[stages.Consumer[T]], func(inner R, err error) (result S, _ error) {
+	return finish("rf.Finish", r, func(inner R) (S, error) { return f(inner), nil })
+}
+
+// TryFinish is [Finish] for an f that can fail. That fails the run, so no file or transaction of it commits. Use it to
+// refuse a result, such as one with too many bad rows.
+func TryFinish[T, R, S any](r Reducer[T, R], f func(R) (S, error)) Reducer[T, S] {
+	arg.Func(f != nil, "rf.TryFinish")
+	return finish("rf.TryFinish", r, f)
+}
+
+func finish[T, R, S any](fn string, r Reducer[T, R], f func(R) (S, error)) Reducer[T, S] {
+	return adapt(fn, r, true, same[stages.Consumer[T]], func(inner R, err error) (result S, _ error) {
 		if err != nil {
 			return result, err
+		} else if result, err = f(inner); err == ErrStop {
+			err = fmt.Errorf("%s: its func cannot stop the run, which has ended: %v", fn, err)
 		}
-		return f(inner), nil
+		return result, err
 	})
 }
 

@@ -17,7 +17,7 @@ import (
 // and fails when either fails. For more results, or to name them, use [Struct].
 func Both[T, A, B any](a Reducer[T, A], b Reducer[T, B]) Reducer[T, lo.Tuple2[A, B]] {
 	const fn = "rf.Both"
-	return fanOut(fn,
+	return fanOut(fn, nil,
 		newField(fn, func(t *lo.Tuple2[A, B]) *A { return &t.A }, a),
 		newField(fn, func(t *lo.Tuple2[A, B]) *B { return &t.B }, b))
 }
@@ -25,7 +25,7 @@ func Both[T, A, B any](a Reducer[T, A], b Reducer[T, B]) Reducer[T, lo.Tuple2[A,
 // Three is [Both] for three reducers.
 func Three[T, A, B, C any](a Reducer[T, A], b Reducer[T, B], c Reducer[T, C]) Reducer[T, lo.Tuple3[A, B, C]] {
 	const fn = "rf.Three"
-	return fanOut(fn,
+	return fanOut(fn, nil,
 		newField(fn, func(t *lo.Tuple3[A, B, C]) *A { return &t.A }, a),
 		newField(fn, func(t *lo.Tuple3[A, B, C]) *B { return &t.B }, b),
 		newField(fn, func(t *lo.Tuple3[A, B, C]) *C { return &t.C }, c))
@@ -44,7 +44,7 @@ func Struct[T, S any](fields ...StructField[T, S]) Reducer[T, S] {
 			arg.Check(field.place(&probe) != earlier.place(&probe), fn, fmt.Sprintf("fields %d and %d have the same place in %T", j+1, i+1, probe))
 		}
 	}
-	return fanOut(fn, append([]StructField[T, S](nil), fields...)...)
+	return fanOut(fn, nil, append([]StructField[T, S](nil), fields...)...)
 }
 
 // A StructField is one result of a [Struct]. Make one with [Field].
@@ -110,15 +110,16 @@ func (f *fieldRuns[T, S, R]) store(slot int, s *S) (err error) {
 	return err
 }
 
-func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
-	traits, spares := stages.Traits{Batchable: true, Exact: true}, new(sync.Pool)
+// fanOut returns the reducer that gives each element to all of fields or, if there is a func either, to the first or the second.
+func fanOut[T, S any](name string, either func(T) bool, fields ...StructField[T, S]) Reducer[T, S] {
+	traits, spares := stages.Traits{Batchable: either == nil, Exact: either == nil}, new(sync.Pool)
 	names := make([]string, len(fields))
 	for i, field := range fields {
 		traits, names[i] = stages.Chain(traits, field.traits, name), field.traits.Name
 	}
 	traits.Name = stages.Call(name, names...)
 	return asReducer(reducers.New(traits, func(env reducers.Env, at *int) reducers.States[T, S] {
-		s := &fanned[T, S]{at: at, spares: spares, branches: make([]branch[T, S], len(fields))}
+		s := &fanned[T, S]{at: at, either: either, spares: spares, branches: make([]branch[T, S], len(fields))}
 		for i, field := range fields {
 			s.branches[i] = field.start(env, at)
 		}
@@ -126,9 +127,10 @@ func fanOut[T, S any](name string, fields ...StructField[T, S]) Reducer[T, S] {
 	}))
 }
 
-// fanned is the runs of a Both, a Three or a Struct.
+// fanned is the runs of a Both, a Three, a Struct or a Partition.
 type fanned[T, S any] struct {
 	at       *int
+	either   func(T) bool
 	branches []branch[T, S]
 	spares   *sync.Pool // of *S, since taking the address of a field would otherwise allocate for each result
 }
@@ -140,14 +142,19 @@ func (s *fanned[T, S]) Add() (err error) {
 	return err
 }
 
+// A target is what stepping needs of a branch.
+type target[T any] struct {
+	step  func(T) error
+	stops *reducers.Stops
+}
+
 func (s *fanned[T, S]) Consumer() stages.Consumer[T] {
-	type target struct {
-		step  func(T) error
-		stops *reducers.Stops
-	}
-	targets := make([]target, len(s.branches))
+	targets := make([]target[T], len(s.branches))
 	for i, b := range s.branches {
-		targets[i] = target{b.Consumer().Step, b.stops()}
+		targets[i] = target[T]{b.Consumer().Step, b.stops()}
+	}
+	if s.either != nil {
+		return toEither(s.either, s.at, targets[0], targets[1])
 	}
 	return stages.Consumer[T]{Step: func(v T) error {
 		slot, listening := *s.at, false
@@ -201,6 +208,9 @@ func (s *fanned[T, S]) Merge(right reducers.States[T, S], targets reducers.Targe
 }
 
 func (s *fanned[T, S]) Serialize(c reducers.StateCodec, slots []int32) {
+	if s.either != nil {
+		c.Label("rf.Partition")
+	}
 	c.Label("(")
 	for _, b := range s.branches {
 		b.Serialize(c, slots)

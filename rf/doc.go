@@ -4,7 +4,7 @@
 //
 //   - Count and add up: [Count], [CountBy], [CountDistinct], [Frequencies], [Sum], [SumBy].
 //   - Describe numbers: [Mean], [Stats], [Quantile], [Correlation].
-//   - Pick elements: [First], [Last], [Min], [MinBy], [MinFunc], [Max], [MaxBy], [MaxFunc], [TopK].
+//   - Pick elements: [First], [Last], [Min], [MinBy], [MinFunc], [Max], [MaxBy], [MaxFunc], [TopK], [TopKBy].
 //   - Test them: [Any], [All].
 //   - Keep them: [Collect], [Set], [ToMap], [Join].
 //   - Hand them on: [Each], [Send], [WriteJSONLines]. The CSV writers are in source/table.
@@ -14,7 +14,8 @@
 //
 //   - One for each key: [GroupBy], [Groups], [Route].
 //   - Several results from one pass: [Struct] with [Field], [Both], [Three].
-//   - Change the input or the result: [On], [Finish], [OrElse], and xf.Before.
+//   - Each element to one of two: [Partition].
+//   - Change the input or the result: [On], [Finish], [TryFinish], [OrElse], and xf.Before.
 //   - Commit all or nothing: [ToFile], [ToCompressedFile], [Using], [Claim].
 //   - Take elements from all cores, in order: [InOrder], [Chunked], [ChunkedUpTo].
 //

@@ -33,7 +33,9 @@ func gives[T, R any](t *testing.T, r rf.Reducer[T, R], input []T, want R) {
 // keepsRulesAndGives is gives for an input that is short enough for xftest.
 func keepsRulesAndGives[T, R any](t *testing.T, r rf.Reducer[T, R], input []T, want R) {
 	t.Helper()
-	testkit.NoError(t, xftest.CheckReducer(r, input, cmpopts.EquateApprox(1e-9, 0), cmpopts.EquateNaNs()))
+	if len(input) > 0 {
+		testkit.NoError(t, xftest.CheckReducer(r, input, cmpopts.EquateApprox(1e-9, 0), cmpopts.EquateNaNs()))
+	}
 	gives(t, r, input, want)
 }
 

@@ -1,9 +1,12 @@
 package rf
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
+
+	"github.com/samber/lo"
 
 	"github.com/transduce/transduce/internal/arg"
 	"github.com/transduce/transduce/internal/engine/reducers"
@@ -32,6 +35,21 @@ func TopK[T any](k int, cmp func(a, b T) int) Reducer[T, []T] {
 		Merge:  func(left, right *podium[T]) { *left = rank.merge(*left, *right) },
 		Result: func(p *podium[T]) ([]T, error) { return rank.trim(*p).best, nil },
 	})
+}
+
+// TopKBy is [TopK] by a key, in the order of [cmp.Compare]. It calls key once for each element.
+func TopKBy[T any, K cmp.Ordered](k int, key func(T) K) Reducer[T, []T] {
+	const fn = "rf.TopKBy"
+	arg.AtLeast(0, k, fn, "k")
+	arg.Func(key != nil, fn)
+	top := TopK(k, func(a, b lo.Entry[K, T]) int { return cmp.Compare(a.Key, b.Key) })
+	keyed := On(func(v T) lo.Entry[K, T] { return lo.Entry[K, T]{Key: key(v), Value: v} }, top)
+	return renamed(fn, Finish(keyed, func(best []lo.Entry[K, T]) (values []T) {
+		for _, e := range best {
+			values = append(values, e.Value)
+		}
+		return values
+	}))
 }
 
 // A podium has fewer than 2k elements, among which are the greatest so far. Its fields are part of the stored format.

@@ -21,7 +21,7 @@ import (
 // for which [errors.Is] finds context.Canceled or context.DeadlineExceeded.
 //
 // xf.Fold can read it in parallel if it can read src in parallel. Handle is then called concurrently, and
-// may be called for several parts that fail. Its answer for the earliest of those decides the run.
+// may be called for several parts that fail. Only its result for the first of those counts.
 func Catch[T any](src Source[T], handle func(error) error) Source[T] {
 	const fn = "source.Catch"
 	arg.Func(handle != nil, fn)
@@ -59,7 +59,7 @@ func Catch[T any](src Source[T], handle func(error) error) Source[T] {
 func catchPush[T any](push sources.Pusher[T], handle func(error) error, instead error) sources.Pusher[T] {
 	return func(scope *cancel.Scope, in stages.Consumer[T]) error {
 		downstream := stages.NewGate(nil, in.Step)
-		err := push(scope, stages.Consumer[T]{Step: downstream.Step})
+		err := push(scope, downstream.Behind(in))
 		if !errs.Failed(err) || errs.Failed(downstream.Err) {
 			return err
 		}

@@ -103,7 +103,7 @@ func pushNested[T any](push sources.Pusher[T], scope *cancel.Scope, in stages.Co
 		return false, err
 	}
 	gate := stages.NewGate(nil, in.Step)
-	if err = push(scope, stages.Consumer[T]{Step: gate.Step}); errs.Failed(err) {
+	if err = push(scope, gate.Behind(in)); errs.Failed(err) {
 		return false, err
 	}
 	return err != nil && gate.Err == nil, gate.Err

@@ -21,7 +21,7 @@ type Cursor[T any] interface {
 type BufferedCursor[T any] interface {
 	// Buffered returns some of what Next would give next, which may be none. It has no effect.
 	Buffered() []T
-	// Discard passes over the first n of those, as Next would. It comes before any other call.
+	// Discard passes over the first n of those, as Next would. It comes before any other call, and leaves that slice as it is.
 	Discard(n int)
 }
 
@@ -32,7 +32,8 @@ type Blamer interface {
 	// Blame wraps err, a failure that the last element caused in a later stage or
 	// reducer, with that element's position: usually in an [*Error]. It is not
 	// called for a failure that has an *Error already, or that belongs to no
-	// element. Only Close is called afterwards.
+	// element. Only Close is called afterwards, except under [Checked], which asks
+	// for the position of each element that it refuses, and reads on.
 	Blame(err error) error
 }
 

@@ -29,6 +29,9 @@ func (e *Error) Error() string {
 	if e.AtOrBefore {
 		return fmt.Sprintf("at or before %s:%d: %v", e.Name, e.Line, e.Err)
 	}
+	if e.Name == "" && e.Line == 0 {
+		return fmt.Sprint(e.Err)
+	}
 	if e.Line > 0 {
 		return fmt.Sprintf("%s:%d: %v", e.Name, e.Line, e.Err)
 	}

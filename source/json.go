@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/internal/json/decode"
@@ -29,7 +28,7 @@ func JSONLines[T any](in Input, opts ...Option) Source[T] {
 	if string(config.format.Bytes) == "}{" {
 		return scanned[T](config, scan.NewStreamScanner)
 	}
-	config.onError = withLongLineHint(config.onError)
+	config.explain = withLongLineHint
 	newDecoder := decode.For[T]()
 	return lineSource(config, func() func([]byte) (T, error) {
 		decode := newDecoder()
@@ -83,16 +82,10 @@ func withValueHint(err error, text []byte) error {
 		"json.loads(text, parse_constant=lambda _: None) does, and read that into a pointer or a sql.NullFloat64", err, word)
 }
 
-// withLongLineHint returns a handler that adds a remedy for a line that may be a whole file of
-// objects. It then calls handle, or fails if that is nil.
-func withLongLineHint(handle func(*Error) error) func(*Error) error {
-	return func(e *Error) error {
-		if _, long := e.Err.(lines.TooLong); long && strings.HasPrefix(strings.TrimSpace(e.Record), "{") {
-			e.Err = fmt.Errorf("%w; %s", e.Err, streamHint)
-		}
-		if handle == nil {
-			return e
-		}
-		return handle(e)
+// withLongLineHint adds a remedy for a line that may be a whole file of objects.
+func withLongLineHint(line []byte, err error) error {
+	if _, long := err.(lines.TooLong); long && bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")) {
+		return fmt.Errorf("%w; %s", err, streamHint)
 	}
+	return err
 }

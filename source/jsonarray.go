@@ -27,7 +27,7 @@ func scanned[T any](config *lineConfig, newScanner func(io.Reader, int) *scan.Ar
 	newDecoder := decode.For[T]()
 	return wrap(config.name, input.TextSource(&config.input, &input.TextFormat[T]{Place: config.inFile, Whole: func(ctx context.Context, text *input.Stream) (sources.Cursor[T], error) {
 		c := &arrayCursor[T]{ctx: ctx, config: config, decode: newDecoder(), skip: config.skip, scanner: newScanner(text, config.format.Limit)}
-		return sources.Cursor[T]{Next: c.Next, OnBlame: c.Blame}, nil
+		return sources.Cursor[T]{Next: c.Next, OnBlame: c.Blame, ReportBad: func() { c.reportBad = true }}, nil
 	}}))
 }
 
@@ -39,6 +39,8 @@ type arrayCursor[T any] struct {
 	scanner *scan.ArrayScanner
 	element []byte // the last one read
 	line    int    // on which it begins
+
+	reportBad bool // see sources.Cursor
 }
 
 func (c *arrayCursor[T]) Next() (v T, ok bool, err error) {
@@ -62,10 +64,7 @@ func (c *arrayCursor[T]) Next() (v T, ok bool, err error) {
 			}
 			err = withValueHint(err, c.element)
 		}
-		if c.config.onError == nil {
-			return v, false, c.place(err)
-		}
-		if err = c.Blame(c.config.onError(c.place(err))); err == nil {
+		if err = sources.Reject(c.place(err), c.config.onError, c.reportBad, c.place); err == nil {
 			err = cancel.Err(c.ctx)
 		}
 	}

@@ -55,7 +55,7 @@ func (c *lineConfig) openWhole(text *input.Stream) *lineCursor {
 //
 //go:noinline
 func decodeLines[T any](scope *cancel.Scope, c *lineCursor, decode func([]byte) (T, error)) sources.Cursor[T] {
-	return sources.Cursor[T]{OnBlame: c.blame, OnClose: c.close, Next: func() (v T, ok bool, err error) {
+	return sources.Cursor[T]{OnBlame: c.blame, OnClose: c.close, ReportBad: func() { c.reportBad = true }, Next: func() (v T, ok bool, err error) {
 		if c.skip > 0 {
 			if err := c.skipLines(); err != nil {
 				return v, false, err
@@ -91,6 +91,8 @@ type lineCursor struct {
 	count   int       // of the lines read
 	line    []byte    // the last of them
 	stopAt  int       // the count at which another part goes on; 0 if the scanner ends by itself
+
+	reportBad bool // see sources.Cursor
 }
 
 type linePart struct {
@@ -130,10 +132,10 @@ func (c *lineCursor) reject(err error) error {
 	if err == errNoElement {
 		return nil
 	}
-	if c.config.onError == nil {
-		return c.place(err)
+	if c.config.explain != nil {
+		err = c.config.explain(c.line, err)
 	}
-	return c.blame(c.config.onError(c.place(err)))
+	return sources.Reject(c.place(err), c.config.onError, c.reportBad, c.place)
 }
 
 func (c *lineCursor) place(err error) *Error {

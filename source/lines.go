@@ -17,7 +17,8 @@ type lineConfig struct {
 	format   lines.Format
 	skip     int // how many lines
 	onError  func(*Error) error
-	borrowed bool // its elements point into the buffer
+	explain  func(line []byte, err error) error // adds a remedy to the fault of a line; may be nil
+	borrowed bool                               // its elements point into the buffer
 }
 
 func newLineConfig(fn string, in Input, opts []Option) *lineConfig {
@@ -58,7 +59,8 @@ func SkipLines(n int) Option {
 // OnError hands each bad line to handle: one that is too long or, for
 // [JSONLines], does not decode. If handle returns nil the line is skipped, and
 // otherwise its error ends the run. Failed reads and the failures of later
-// stages are not handed over. Under xf.Fold, handle is called concurrently.
+// stages are not handed over. Under xf.Fold, handle is called concurrently. To keep
+// the bad lines, in order, use [Checked].
 func OnError(handle func(*Error) error) Option {
 	arg.Func(handle != nil, "source.OnError")
 	return Option{func(c *lineConfig) { c.onError = handle }}

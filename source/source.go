@@ -38,7 +38,7 @@ type Source[T any] interface {
 	rf.Reducible[T]
 	// Pull returns a cursor, which the caller must close. Nothing is opened
 	// until its first Next. It uses no goroutine, unless the source came from
-	// [FromSeq], [FromSeq2], [FromPush], [Concurrent], [Batched], [ReadEach] or a [Remote].
+	// [FromSeq], [FromSeq2], [FromPush], [Checked], [Concurrent], [Batched], [ReadEach] or a [Remote].
 	Pull() Cursor[T]
 	// All returns the elements, each with a nil error. A failure is the last
 	// pair. After a break there is no pair in which to give a failure to close, which Seq reports.

@@ -16,7 +16,7 @@ import (
 type job func(path string, out io.Writer) error
 
 var jobs = map[string]job{
-	"City/ours": cityByStructs, "City/ours-measured": cityMeasured, "City/ours-rows": cityByRows, "City/encoding-csv": cityByCSV,
+	"City/ours": cityByStructs, "City/ours-measured": cityMeasured, "City/ours-checked": cityChecked, "City/ours-rows": cityByRows, "City/encoding-csv": cityByCSV,
 	"Stations/ours": stations, "Stations/encoding-csv": stationsByCSV,
 	"ManyKeys/ours": manyKeys, "ManyKeys/encoding-csv": manyKeysByCSV,
 	"Filter/ours": filter, "Filter/encoding-csv": filterByCSV,

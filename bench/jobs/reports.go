@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -32,6 +33,23 @@ func cityByStructs(path string, out io.Writer) error {
 
 func cityMeasured(path string, out io.Writer) error {
 	return sumByCity(path, xf.Measure(new(xf.Meter), xf.Identity[citySale]()), out)
+}
+
+// cityChecked is cityByStructs with the bad rows set aside, of which there are none.
+func cityChecked(path string, out io.Writer) error {
+	type result = source.Result[citySale]
+	sales := source.Checked(table.Structs[citySale](source.File(path)), func(s citySale) error {
+		if s.Amount < 0 {
+			return errors.New("the amount is negative")
+		}
+		return nil
+	})
+	sums := rf.GroupBy(func(r result) string { return r.Value.City }, rf.SumBy(func(r result) int { return r.Value.Amount }))
+	both, err := xf.Fold(context.Background(), sales, xf.Identity[result](), rf.Partition(func(r result) bool { return r.Err == nil }, sums, rf.Count[result]()))
+	if err != nil {
+		return err
+	}
+	return report(out, both.A, func(sum int) string { return fmt.Sprint(sum) })
 }
 
 func sumByCity(path string, stages xf.Transducer[citySale, citySale], out io.Writer) error {

@@ -76,6 +76,7 @@ func (d *drawer) reducer(allowed kinds, depth int) reducer {
 		func() reducer { return sums(d.between(2, 9)) },
 		wideSum,
 		func() reducer { return both(inner(), inner()) },
+		func() reducer { return partition(d.between(2, 3), inner(), inner()) },
 		func() reducer { return inOrder(d.reducer(anyKind, depth-1), d.evenly(2) == 0) },
 		func() reducer { return chunked(d.between(1, 4), d.evenly(2) == 0, d.reducer(anyKind, depth-1)) },
 	)
@@ -243,6 +244,30 @@ func grouped(n int, r reducer, result func([]lo.Entry[int, string]) any) func([]
 		all.text = fmt.Sprint(result(entries))
 		return all
 	}
+}
+
+// partition gives the multiples of n to a, and the others to b.
+func partition(n int, a, b reducer) reducer {
+	isMultiple := func(v int) bool { return v%n == 0 }
+	share := func(r reducer, multiples bool) reducer {
+		all := r.model
+		r.model = func(values []int) verdict {
+			own := streamOf(nil, nil)
+			for i, v := range values {
+				if isMultiple(v) == multiples {
+					own.emit([]int{v}, i)
+				}
+			}
+			return reducer{model: all}.reduce(own)
+		}
+		return r
+	}
+	r := both(share(a, true), share(b, false))
+	r.name = fmt.Sprintf("Partition(%%%d, %s, %s)", n, a.name, b.name)
+	r.build = func(w *world) rf.Reducer[int, string] {
+		return asText(rf.Partition(isMultiple, a.build(w), b.build(w)))
+	}
+	return r
 }
 
 func both(a, b reducer) reducer {

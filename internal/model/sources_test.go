@@ -45,6 +45,7 @@ func (d *drawer) input(depth int) input {
 			return concat(d.caught(through(inner(), trapped(trap{d.value(), d.fault(false)}))), inner())
 		},
 		func() input { return overCursor(inner()) },
+		func() input { return checked(inner()) },
 		func() input { return d.live()(inner()) },
 		func() input { return d.live()(fromPush(inner(), d.chain(anyKind, 1))) },
 		func() input { return d.until(depth - 1) },
@@ -152,6 +153,14 @@ func overCursor(in input) input {
 		src := in.build(w)
 		return source.New(func() (source.Cursor[int], error) { return src.Pull(), nil })
 	}, unlessEnded(in.model)}
+}
+
+// checked refuses the odd values of in, and then takes them all the same.
+func checked(in input) input {
+	return input{"Checked(" + in.name + ")", func(w *world) ints {
+		results := source.Checked(in.build(w), func(v int) error { return lo.Ternary(v%2 == 1, strconv.ErrRange, nil) })
+		return source.Through(results, xf.Map(func(r source.Result[int]) int { return lo.Ternary(r.Err != nil == (r.Value%2 == 1), r.Value, -1) }))
+	}, in.model}
 }
 
 // unlessEnded returns the model of a source that is not opened once an Until has ended.

@@ -23,7 +23,7 @@ func newSource[T any](fn string, c *config, adapt func(*reader) sources.Cursor[T
 			return sources.Cursor[T]{}, err
 		}
 		cursor := adapt(r)
-		cursor.OnBlame, cursor.OnClose = r.blame, r.onClose
+		cursor.OnBlame, cursor.OnClose, cursor.ReportBad = r.blame, r.onClose, func() { r.reportBad = true }
 		return cursor, nil
 	}
 	return public.Wrap(stages.Call(fn, c.input.Name), input.TextSource(&c.input, &input.TextFormat[T]{

@@ -158,7 +158,8 @@ func MaxRowBytes(n int) Option {
 // quote is never closed, the bad row ends with the line on which that quote opened.
 //
 // A bad header, a failed read, a row past a limit and the failures of later
-// stages are not handed over. Under xf.Fold, handle is called concurrently.
+// stages are not handed over. Under xf.Fold, handle is called concurrently. To keep
+// the bad rows, in order, use source.Checked.
 func OnError(handle func(*source.Error) error) Option {
 	arg.Func(handle != nil, "table.OnError")
 	return Option{func(c *config) { c.onError = handle }}

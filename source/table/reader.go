@@ -7,6 +7,7 @@ import (
 
 	"github.com/transduce/transduce/internal/engine/cancel"
 	"github.com/transduce/transduce/internal/engine/errs"
+	"github.com/transduce/transduce/internal/engine/sources"
 	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/internal/remedy"
 	"github.com/transduce/transduce/source"
@@ -27,6 +28,7 @@ type reader struct {
 	// rowFollows reports whether there is a row after the end of a part. It is
 	// nil for a whole input.
 	rowFollows func() bool
+	reportBad  bool // see sources.Cursor
 	mayBeLive  bool // so looking ahead could wait for a writer
 
 	rows  csvscan.Rows // that were found last
@@ -185,10 +187,7 @@ func (r *reader) takeBlank() {
 
 // reject returns nil if the run goes on past a bad row.
 func (r *reader) reject(bad *source.Error) error {
-	if r.config.onError == nil {
-		return bad
-	}
-	return errs.Place(r.config.onError(bad), func(err error) *source.Error {
+	return sources.Reject(bad, r.config.onError, r.reportBad, func(err error) *source.Error {
 		return &source.Error{Name: bad.Name, Line: bad.Line, Record: bad.Record, Err: err}
 	})
 }

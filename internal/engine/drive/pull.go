@@ -2,6 +2,7 @@ package drive
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 
 	"github.com/transduce/transduce/internal/engine/cancel"
@@ -22,6 +23,9 @@ func Pull[A, B any](scope *cancel.Scope, upstream *sources.LazyCursor[A], stage 
 	// Blame finds no position during a flush, because upstream is closed by then.
 	blame := func(err error) error {
 		if hooks.HoldsBack {
+			if err == errs.ErrWhere { // for which the line last read would be wrong
+				return err
+			}
 			err = scope.MarkEarlierLine(err)
 		}
 		return upstream.Blame(err)
@@ -89,6 +93,9 @@ func Suspend[T any](scope *cancel.Scope, push sources.Pusher[T]) sources.Cursor[
 		},
 		// The failure goes back through the push, where a file source adds its position.
 		OnBlame: func(err error) error {
+			if errors.Is(err, errs.ErrWhere) { // which must not end the push
+				return err
+			}
 			reply = err
 			return cmp.Or(finish(), err)
 		},

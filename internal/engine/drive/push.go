@@ -47,7 +47,11 @@ func Push[A, B any](push sources.Pusher[A], s stages.Stage[A, B], contexts []con
 			return err
 		}
 		defer errs.CloseInto(&err, r.Close)
-		if err = r.DrainReadAhead(push(scope, s.Bind(r, in))); errs.Failed(err) {
+		first := s.Bind(r, in)
+		if first.Checker = in.Checker; r.HasFlush() { // then a bad record would overtake those that are held
+			first.Checker = nil
+		}
+		if err = r.DrainReadAhead(push(scope, first)); errs.Failed(err) {
 			return err
 		}
 		if flushErr := r.Flush(); flushErr != nil {

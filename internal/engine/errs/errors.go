@@ -17,6 +17,9 @@ var (
 // ErrEnded is the result of using a run that has been finished or closed.
 var ErrEnded = errors.New("this run has ended; call Start for a new one")
 
+// ErrWhere is given to a Blame only to learn a position. The run goes on.
+var ErrWhere = errors.New("the record was refused")
+
 // Failed reports whether err is a failure: neither nil nor a stop.
 func Failed(err error) bool {
 	return err != nil && err != ErrStop

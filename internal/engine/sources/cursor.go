@@ -20,8 +20,10 @@ type Cursor[T any] struct {
 	Buffered func() []T
 	Discard  func(n int)
 	// OnBlame, if set, adds the position of the last element to a failure that
-	// the element caused further on. Only Close is called afterwards.
+	// the element caused further on. Only Close is called afterwards, unless that is errs.ErrWhere.
 	OnBlame func(err error) error
+	// ReportBad, if set, makes Next return a BadRecord where it would skip one or fail.
+	ReportBad func()
 	// OnClose may be nil.
 	OnClose func() error
 	// HandlesUntil is set by an innermost source that may hold elements, and so looks for the end of the input itself.
@@ -105,6 +107,9 @@ func Drain[T any](open Opener[T]) Pusher[T] {
 			return scope.CauseOf(err)
 		}
 		defer errs.CloseInto(&err, c.Close)
+		if in.Checker != nil {
+			return drainChecked(&c, scope, in)
+		}
 		return drain(&c, scope, in)
 	}
 }

@@ -11,6 +11,8 @@ import (
 // is. It calls users' funcs exactly as Step would, and in the same order.
 type Consumer[T any] struct {
 	Step func(T) error
+	// Checker is set if source.Checked takes the elements.
+	Checker *Checker
 
 	// If test is set, Step is: if test(v) { return pass(v) }.
 	test func(T) bool

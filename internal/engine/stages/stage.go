@@ -108,6 +108,6 @@ func Compose[A, B, C any](s Stage[A, B], t Stage[B, C]) Stage[A, C] {
 //
 //go:noinline
 func StageOf[A, B any](fn string, b Boxed[Stage[A, B]]) Stage[A, B] {
-	arg.Check(b != nil && b.unbox() != nil, fn, "nil or zero-value stage; make one with a function of package xf")
+	arg.Check(b != nil && b.unbox() != nil, fn, "nil or zero-value stage; make one with a function of package xf. For no stage, pass xf.Identity, or use rf.Reduce")
 	return *b.unbox()
 }

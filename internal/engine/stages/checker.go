@@ -1,0 +1,29 @@
+package stages
+
+// A Checker is what source.Checked asks of the source that steps a Consumer. It travels with the Consumer, and not with
+// the Scope, so it reaches only a source whose records come to it one by one, in order and on one goroutine.
+type Checker struct {
+	// Reject takes the *source.Error of a record that gave no element. Its result is that of a Step.
+	Reject  func(bad error) error
+	Reading *Reading
+}
+
+// Reading tells a Checker of the cursor that is being read.
+type Reading struct {
+	// Blame adds the position of the element that is being stepped to an error. It is nil if there is none.
+	Blame func(err error) error
+}
+
+// Behind returns the consumer that steps g, which stands before next, and sends rejected records through it too.
+func (g *Gate[T]) Behind(next Consumer[T]) Consumer[T] {
+	in := Consumer[T]{Step: g.Step}
+	if outer := next.Checker; outer != nil {
+		in.Checker = &Checker{Reading: outer.Reading, Reject: func(bad error) error {
+			if g.Err == nil {
+				g.Err = outer.Reject(bad)
+			}
+			return g.Err
+		}}
+	}
+	return in
+}
