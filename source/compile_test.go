@@ -2,6 +2,8 @@ package source_test
 
 import (
 	"fmt"
+	"go/build"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,6 +30,23 @@ var (
 
 var _ = %s
 `
+
+// These are in the manual's table of compile errors.
+func TestCommonMistakesHaveARemedy(t *testing.T) {
+	const user = "package user\nimport (\"cmp\"; \"strings\"; \"github.com/transduce/transduce/rf\"; \"github.com/transduce/transduce/xf\")\n" +
+		"var _, _, _, _ = cmp.Less[int], strings.Cut, rf.ErrStop, xf.Workers\nvar _ = "
+	mistakes := map[string]string{"xf.Mapcat(strings.Fields)": "xf.MapcatSlice(strings.Fields)", "rf.TopK(2, cmp.Compare)": "rf.TopK(2, cmp.Compare[int])"}
+	if slices.Contains(build.Default.ReleaseTags, "go1.27") {
+		mistakes["xf.Map(strings.ToLower).Then(xf.Mapcat(strings.FieldsSeq))"] = "xf.Map(strings.ToLower).Expand(xf.Mapcat(strings.FieldsSeq))"
+	}
+	for mistake, remedy := range mistakes {
+		if _, ok := testkit.Go(t, "build", user+mistake); ok {
+			t.Errorf("%s compiles", mistake)
+		} else if out, ok := testkit.Go(t, "build", user+remedy); !ok {
+			t.Errorf("%s does not compile: %s", remedy, out)
+		}
+	}
+}
 
 func TestExpansionOnAPullPathDoesNotCompile(t *testing.T) {
 	for _, c := range []struct{ reason, refused, says, accepted string }{

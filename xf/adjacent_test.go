@@ -25,7 +25,9 @@ func emits[B any](t *testing.T, s xf.Pullable[int, B], input []int, want []B) {
 	got, err := xf.Into(source.Slice(input), s)
 	testkit.NoError(t, err)
 	testkit.Equal(t, got, want)
-	testkit.NoError(t, xftest.CheckStage(s, input))
+	if len(input) > 0 {
+		testkit.NoError(t, xftest.CheckStage(s, input))
+	}
 	testkit.NoError(t, xftest.CheckSource(source.Through(source.Slice(input), s), want))
 }
 

@@ -3,6 +3,7 @@
 package xf
 
 import (
+	"cmp"
 	"io"
 	"iter"
 	"time"
@@ -168,6 +169,11 @@ func (e Expanding[A, B]) Parallel[C any](workers int, t Pullable[B, C]) Expandin
 // ByKey is e followed by [ByKey].
 func (e Expanding[A, B]) ByKey[C any, K comparable](key func(B) K, t Transducer[B, C]) Expanding[A, C] {
 	return e.Then(ByKey(key, t))
+}
+
+// SortBy is e followed by [SortBy].
+func (e Expanding[A, B]) SortBy[K cmp.Ordered](key func(B) K) Expanding[A, B] {
+	return e.Then(SortBy(key))
 }
 
 // SortFunc is e followed by [SortFunc].

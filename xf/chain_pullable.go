@@ -3,6 +3,7 @@
 package xf
 
 import (
+	"cmp"
 	"io"
 	"iter"
 	"time"
@@ -166,6 +167,11 @@ func (p Pullable[A, B]) Parallel[C any](workers int, t Pullable[B, C]) Expanding
 // ByKey is p followed by [ByKey].
 func (p Pullable[A, B]) ByKey[C any, K comparable](key func(B) K, t Transducer[B, C]) Expanding[A, C] {
 	return p.Expand(ByKey(key, t))
+}
+
+// SortBy is p followed by [SortBy].
+func (p Pullable[A, B]) SortBy[K cmp.Ordered](key func(B) K) Expanding[A, B] {
+	return p.Expand(SortBy(key))
 }
 
 // SortFunc is p followed by [SortFunc].

@@ -149,15 +149,15 @@ func TestTheOtherMethodsCallTheirStages(t *testing.T) {
 		"Identity > Mapcat > Mapcat > MapcatSource > TakeLast(1) > Parallel(2, Identity) > WithOpen")
 	for prefix, chains := range map[string][]fmt.Stringer{
 		"Identity > ": {
-			id.ByKey(same, id), id.SortFunc(cmp.Compare), id.Reorder(second, 1, nil),
+			id.ByKey(same, id), id.SortBy(same), id.SortFunc(cmp.Compare), id.Reorder(second, 1, nil),
 			id.TimeWindows(second, 2, 1, rf.Count[int]()), id.Sessions(same, second, 3, rf.Count[int]()),
 		},
 		"Identity > Mapcat > ": {
-			e.ByKey(same, id), e.SortFunc(cmp.Compare), e.Reorder(second, 1, nil),
+			e.ByKey(same, id), e.SortBy(same), e.SortFunc(cmp.Compare), e.Reorder(second, 1, nil),
 			e.TimeWindows(second, 2, 1, rf.Count[int]()), e.Sessions(same, second, 3, rf.Count[int]()),
 		},
 	} {
-		for i, name := range []string{"ByKey(Identity)", "SortFunc", "Reorder(1ns)", "TimeWindows(2ns, 1ns)", "Sessions(3ns)"} {
+		for i, name := range []string{"ByKey(Identity)", "SortBy", "SortFunc", "Reorder(1ns)", "TimeWindows(2ns, 1ns)", "Sessions(3ns)"} {
 			testkit.Equal(t, chains[i].String(), prefix+name)
 		}
 	}

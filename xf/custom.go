@@ -31,6 +31,7 @@ func New[A, B any](start func() Machine[A, B]) Pullable[A, B] {
 	return machine(stateful("New"), start)
 }
 
+//go:noinline
 func machine[A, B any](traits stages.Traits, start func() Machine[A, B]) Pullable[A, B] {
 	return asPullable(stages.Stage[A, B]{Traits: traits, Bind: func(r *stages.Hooks, next stages.Consumer[B]) stages.Consumer[A] {
 		m := start()
@@ -61,7 +62,18 @@ func machine[A, B any](traits stages.Traits, start func() Machine[A, B]) Pullabl
 				return deliver(m.Flush())
 			})
 		}
-		return stages.Consumer[A]{Step: func(a A) error { return deliver(m.Step(a)) }}
+		step, pass := m.Step, next.Step
+		return stages.Consumer[A]{Step: func(a A) error {
+			out, ok, err := step(a)
+			if err != nil {
+				return deliver(out, ok, err)
+			} else if ok { // the usual case, with one call less
+				if err = pass(out); err != nil {
+					listening = !r.Stopped(err)
+				}
+			}
+			return err
+		}}
 	}})
 }
 

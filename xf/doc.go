@@ -8,8 +8,8 @@
 //   - Cut off the start or the end: [Take], [TakeWhile], [TakeUntil], [TakeNth], [TakeLast], [Drop], [DropWhile],
 //     [DropLast].
 //   - Turn one into many: [Mapcat], [MapcatSlice], [MapcatSource], [Cat], [Interpose], [WithOpen].
-//   - Make batches and groups: [PartitionAll], [PartitionBy], [PartitionBefore], [Window], [GroupAdjacent].
-//   - Work by key, time or order: [ByKey], [Reorder], [TimeWindows], [Sessions], [SortFunc].
+//   - Make batches (chunks) and groups: [PartitionAll], [PartitionBy], [PartitionBefore], [Window], [GroupAdjacent].
+//   - Work by key, time or order: [ByKey], [Reorder], [TimeWindows], [Sessions], [SortBy], [SortFunc].
 //   - Look at elements, or handle failures: [Tap], [Check], [Catch].
 //   - Write your own: [New], [NewExpanding]. Or do nothing: [Identity].
 //
@@ -41,7 +41,7 @@
 //
 // # Chains
 //
-// From Go 1.27 every stage is also a method, as in Map(f).Filter(p).Take(3). Some methods are listed with a type
+// From Go 1.27 most stages are also methods, as in Map(f).Filter(p).Take(3), and Then adds the others. Some methods are listed with a type
 // parameter, as in Take[_ []B](n int). You never write it: call Take(3). It is there because Go compiles a generic
 // method only where it is used, which keeps builds short.
 package xf

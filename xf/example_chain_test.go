@@ -11,7 +11,7 @@ import (
 	"github.com/transduce/transduce/xf"
 )
 
-// From Go 1.27, every stage is also a method.
+// From Go 1.27, most stages are also methods.
 func Example_chain() {
 	nonEmpty := func(line string) bool { return line != "" }
 	numbers := xf.Map(strings.TrimSpace).Filter(nonEmpty).Mapcat(strings.FieldsSeq).TryMap(strconv.Atoi).Take(3)

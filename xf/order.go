@@ -1,6 +1,7 @@
 package xf
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -23,6 +24,32 @@ func SortFunc[T any](cmp func(a, b T) int) Expanding[T, T] {
 			Flush: func() error {
 				slices.SortStableFunc(all, cmp)
 				return stages.StepAll(stages.Consumer[T]{Step: emit}, nil, all)
+			},
+		}
+	})
+}
+
+// SortBy is [SortFunc] by a key, in the order of [cmp.Compare]. It calls key once for each element.
+func SortBy[T any, K cmp.Ordered](key func(T) K) Expanding[T, T] {
+	arg.Func(key != nil, "xf.SortBy")
+	type keyed struct {
+		key   K
+		index int // which breaks ties
+	}
+	return expander(stateful("SortBy"), func(_ *stages.Hooks, emit func(T) error) Sink[T] {
+		var all []T
+		var order []keyed
+		return Sink[T]{
+			Step: func(v T) error {
+				all, order = append(all, v), append(order, keyed{key(v), len(all)})
+				return nil
+			},
+			Flush: func() (err error) {
+				slices.SortFunc(order, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), a.index-b.index) })
+				for i := 0; i < len(order) && err == nil; i++ {
+					err = emit(all[order[i].index])
+				}
+				return err
 			},
 		}
 	})

@@ -10,8 +10,8 @@ import (
 // Each stage here has a twin that is generic in its slice type too. The methods of a chain call those,
 // since a method of Pullable[A, B] that mentioned Pullable[B, []B] would have no end of instances.
 
-// PartitionAll emits the elements in batches of n, and a shorter last batch if any are left. Each batch is
-// a new slice, safe to keep. It has state: the batch being filled. It panics if n is less than 1.
+// PartitionAll emits the elements in batches (chunks) of n, as lo.Chunk does, and a shorter last batch if any are left. Each
+// batch is a new slice, safe to keep. It has state: the batch being filled. It panics if n is less than 1.
 func PartitionAll[T any](n int) Pullable[T, []T] {
 	return partitionAll[[]T](n)
 }

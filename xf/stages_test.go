@@ -207,6 +207,16 @@ func TestBadArgumentsPanicByName(t *testing.T) {
 	})
 }
 
+func TestANilStageNamesTheRemedies(t *testing.T) {
+	testkit.Says(t, testkit.Panic(func() { _, _ = xf.Transduce[int](source.Of(1), nil, rf.Count[int]()) }), "xf.Transduce", "xf.Identity", "rf.Reduce")
+}
+
+func TestSortBy(t *testing.T) {
+	stage(t, xf.SortBy(func(n int) int { return n % 2 }), 4, 2, 6, 3, 1, 1, 5, 9, 5)
+	byDecade := testkit.Must(xf.Into(source.Range(0, 1000), xf.SortBy(func(n int) int { return -decade(n) })))
+	testkit.Equal(t, byDecade[:11], []int{990, 991, 992, 993, 994, 995, 996, 997, 998, 999, 980})
+}
+
 func TestSortFunc(t *testing.T) {
 	stage(t, xf.SortFunc(cmp.Compare[int]), 1, 1, 2, 3, 4, 5, 5, 6, 9)
 	stage(t, xf.SortFunc(func(a, b int) int { return a%2 - b%2 }), 4, 2, 6, 3, 1, 1, 5, 9, 5)

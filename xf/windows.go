@@ -24,7 +24,8 @@ type Span[R any] struct {
 const maxOpenWindows = 100_000
 
 // TimeWindows runs r over the elements of each window of time, and emits the results in order. A window lasts for
-// size, and one begins at each multiple of step since the Unix epoch. So they are tumbling if size equals step, and
+// size, and one begins at each multiple of step since the Unix epoch. That was a Thursday, so
+// for weeks from Monday, have at add three days, and take those off the Span. Windows are tumbling if size equals step, and
 // sliding if it is larger. For a result for each key in a window, let r be an rf.Groups.
 //
 // A window is emitted when an element at or after its End arrives, or when the input ends, and not when

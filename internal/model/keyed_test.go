@@ -19,7 +19,8 @@ func second(v int) time.Time { return time.Unix(int64(v), 0) }
 func (d *drawer) keyedStage(allowed kinds, depth int) stage {
 	options := []func() stage{func() stage {
 		byKey := func(a, b int) int { return key(a) - key(b) }
-		return pushed("SortFunc", func(*world) transducer { return xf.SortFunc(byKey) }, nil).withFlush(
+		sorting := []transducer{xf.SortFunc(byKey), xf.SortBy(key)}[d.evenly(2)]
+		return pushed(sorting.String(), func(*world) transducer { return sorting }, nil).withFlush(
 			func([]int) ([]int, error) { return nil, nil },
 			func(seen []int) ([]int, error) { return slices.SortedStableFunc(slices.Values(seen), byKey), nil })
 	}, d.reorder, d.spans}

@@ -25,3 +25,16 @@ func keyText(r Row, i int) string {
 	}
 	return r.field(column)
 }
+
+// Equal reports whether two rows have the same names and fields, in the same order. Their files and lines do not count.
+func (r Row) Equal(other Row) bool {
+	if r.Len() != other.Len() || keyLength(r) != keyLength(other) {
+		return false
+	}
+	for i := range keyLength(r) {
+		if keyText(r, i) != keyText(other, i) {
+			return false
+		}
+	}
+	return true
+}

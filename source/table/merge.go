@@ -154,6 +154,10 @@ type mergePlan struct {
 	picks       []int // which read rows are kept, counting a's and then b's
 	inB         []int // for each column of the result, its position in b, or -1
 	shared      []int // the columns of the result that both rows have, in order
+
+	// A plan of Without has no right, and its inB has positions in the one row.
+	without []string
+	missing *string // one of those that is no column
 }
 
 // An identity stands for a set of columns without keeping it alive.
@@ -165,19 +169,23 @@ const plansKept = 8
 // planMerge keeps its plans with columns that were read. If merged columns kept
 // plans too, merging again and again would build a chain that is never freed.
 func planMerge(a, b Row) *mergePlan {
-	keeper := b.readRow(0).cols()
+	return b.readRow(0).cols().plan(
+		func(plan *mergePlan) bool { return plan.left == a.cols().id && plan.right == b.cols().id },
+		func() *mergePlan { return newMergePlan(a, b) })
+}
+
+// plan returns the plan kept with c that fits, and otherwise makes and keeps one.
+func (c *columns) plan(fits func(*mergePlan) bool, create func() *mergePlan) *mergePlan {
 	var known []*mergePlan
-	if latest := keeper.merges.Load(); latest != nil {
+	if latest := c.merges.Load(); latest != nil {
 		known = *latest
 	}
-	for _, plan := range known {
-		if plan.left == a.cols().id && plan.right == b.cols().id {
-			return plan
-		}
+	if i := slices.IndexFunc(known, fits); i >= 0 {
+		return known[i]
 	}
-	plan := newMergePlan(a, b)
+	plan := create()
 	latest := append([]*mergePlan{plan}, known[:min(len(known), plansKept-1)]...)
-	keeper.merges.Store(&latest)
+	c.merges.Store(&latest)
 	return plan
 }
 

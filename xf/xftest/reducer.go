@@ -16,7 +16,7 @@ import (
 // CheckReducer runs r over input twice and interleaved, stops and fails it at
 // every position and, if it can combine, compares split with serial. Wherever
 // its accumulator can be marshalled, the run is also resumed from those bytes. The reducer
-// must not fail on input, other than with rf.ErrEmpty.
+// must not fail on input, other than with rf.ErrEmpty. The input must not be empty.
 //
 // It catches state shared between runs, a combine that is not associative, an initial
 // value that is not neutral, and a MarshalBinary method that loses some of the state.
@@ -24,7 +24,7 @@ import (
 func CheckReducer[T, R any](r rf.Reducer[T, R], input []T, opts ...cmp.Option) error {
 	traits := reducers.Of[T, R]("xftest.CheckReducer", r).Traits
 	c := &reducerCheck[T, R]{judge: newJudge(opts), r: r, input: input}
-	checks := []func() error{c.twice, c.interleaved, c.cut}
+	checks := []func() error{hasInput(input), c.twice, c.interleaved, c.cut}
 	if stages.CannotCombine(traits) == nil {
 		checks = append(checks, c.split, c.resumed)
 	}

@@ -17,14 +17,14 @@ import (
 
 // CheckStage runs t over input twice and interleaved, stops and fails it at
 // every position, and compares push with pull and, if t is marked stateless,
-// split with serial. The stage must not fail on input.
+// split with serial. The stage must not fail on input, which must not be empty.
 //
 // It catches state shared between runs, a false Stateless, emitting after a stop,
 // ignoring emit's error, and an emitted buffer that is later overwritten. It
 // does not know which outputs are right: test those with xf.Into.
 func CheckStage[A, B any](t xf.Transducer[A, B], input []A, opts ...cmp.Option) error {
 	c := &stageCheck[A, B]{judge: newJudge(opts), t: t, stage: stages.StageOf("xftest.CheckStage", t), input: input}
-	return firstFailure("stage "+t.String(), c.twice, c.interleaved, c.cutDownstream, c.cutUpstream, c.pulled, c.split)
+	return firstFailure("stage "+t.String(), hasInput(input), c.twice, c.interleaved, c.cutDownstream, c.cutUpstream, c.pulled, c.split)
 }
 
 type stageCheck[A, B any] struct {

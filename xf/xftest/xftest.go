@@ -18,6 +18,16 @@ import (
 // errInjected is the failure that the checks put into a run.
 var errInjected = errors.New("a failure injected by xftest")
 
+// hasInput is the check that there is something to check.
+func hasInput[T any](input []T) func() error {
+	return func() error {
+		if len(input) == 0 {
+			return errors.New("the input is empty, so nothing would be checked; give it a few varied elements")
+		}
+		return nil
+	}
+}
+
 // A judge compares values by the caller's options.
 type judge struct{ opts cmp.Options }
 

@@ -63,6 +63,11 @@ func TestFaultyStagesAreCaught(t *testing.T) {
 	}
 }
 
+func TestAnEmptyInputIsRefused(t *testing.T) {
+	testkit.Says(t, xftest.CheckStage(xf.Identity[int](), nil), "the input is empty")
+	testkit.Says(t, xftest.CheckReducer(rf.Count[int](), nil), "the input is empty")
+}
+
 func TestOverwrittenBuffersAreCaught(t *testing.T) {
 	type box struct{ p *int } // which prints the same whatever it points to
 	slices := xf.New(func() xf.Machine[int, []int] {
