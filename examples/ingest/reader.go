@@ -41,17 +41,11 @@ func (r reader) read(ins []source.Input) ([]source.Source[table.Row], *columns) 
 // rows returns the rows of one input. If they are paired with another's by their
 // place, a rejected one leaves a gap.
 func (r reader) rows(in source.Input, paired bool, opts []table.Option) source.Source[table.Row] {
-	storable := xf.Check(r.db.checkRow)
+	rows := r.options.dialect.rows(in, opts...)
 	if r.options.rejects == "" {
-		return source.Through(r.options.dialect.rows(in, opts...), storable)
+		return source.Through(rows, xf.Check(r.db.checkRow))
 	}
-	file := &rejecting{rejects: r.rejects}
-	rows := r.options.dialect.rows(in, append(opts, table.OnError(file.reject))...)
-	rows = source.Through(rows, xf.Catch(storable, file.rejectRow))
-	if paired {
-		return file.withGaps(rows)
-	}
-	return rows
+	return source.Through(source.Checked(rows, r.db.checkRow), r.rejects.setAside(paired))
 }
 
 // readAhead reads the source that open returns on a goroutine of its own, so that

@@ -11,6 +11,7 @@ import (
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table"
+	"github.com/transduce/transduce/xf"
 )
 
 // A reject is one row of the file that -rejects names.
@@ -106,35 +107,16 @@ func holdsRejects(path string) bool {
 	return strings.Trim(line, "\uFEFF\r") == rejectsHeader
 }
 
-// rejecting sends the bad rows of one input to the rejects.
-type rejecting struct {
-	rejects *rejects
-	gaps    int // that withGaps has yet to give
-}
-
-func (r *rejecting) reject(e *source.Error) error {
-	r.gaps++
-	return r.rejects.write(e)
-}
-
-func (r *rejecting) rejectRow(row table.Row, err error) error {
-	return r.reject(&source.Error{Name: row.File(), Line: row.Line(), Record: row.String(), Err: err})
-}
-
-// withGaps puts a zero Row in the place of each rejected one. In a merge row by
-// row, every later row would otherwise land beside the wrong partner.
-func (r *rejecting) withGaps(rows source.Source[table.Row]) source.Source[table.Row] {
-	return source.FromSeq2(func(yield func(table.Row, error) bool) {
-		for row, err := range rows.All() {
-			for ; r.gaps > 0; r.gaps-- {
-				if !yield(table.Row{}, nil) {
-					return
-				}
+// setAside returns the stage that writes each bad row, and gives the others. If rows are paired by their place, it gives a
+// zero Row for a bad one, since every later row would otherwise land beside the wrong partner.
+func (r *rejects) setAside(paired bool) xf.Pullable[source.Result[table.Row], table.Row] {
+	return xf.New(func() xf.Machine[source.Result[table.Row], table.Row] {
+		return xf.Machine[source.Result[table.Row], table.Row]{Step: func(row source.Result[table.Row]) (table.Row, bool, error) {
+			if row.Err != nil {
+				return table.Row{}, paired, r.write(row.Err)
 			}
-			if !yield(row, err) {
-				return
-			}
-		}
+			return row.Value, true, nil
+		}}
 	})
 }
 
