@@ -1,4 +1,4 @@
-"""Measures the CPU time to build the README's first program, as a ratio to that of a program that uses only lo.
+"""Measures the CPU time to build the README's short program, as a ratio to that of a program that uses only lo.
 
 Only the standard library is cached, as in the Go playground. The builds take turns, and each figure is a median.
 It fails if the ratio for the first checkout is above the limit. It needs Unix.
@@ -78,7 +78,7 @@ with tempfile.TemporaryDirectory() as work:
     checkouts = [checkout.resolve() for checkout in options.checkouts]
     programs = {"only lo": write_module(Path(work, "lo"), checkouts[0], ONLY_LO, cache)}
     for i, checkout in enumerate(checkouts):
-        first = re.search(r"```go\n(.*?)```", (checkout / "README.md").read_text(), re.DOTALL)[1]
+        first = re.search(r"```go\n(package main.*?)```", (checkout / "README.md").read_text(), re.DOTALL)[1]
         programs[checkout] = write_module(Path(work, str(i)), checkout, first, cache)
     totals, steps = defaultdict(list), defaultdict(lambda: defaultdict(list))
     for _ in range(options.rounds):

@@ -16,14 +16,20 @@ type Reading struct {
 
 // Behind returns the consumer that steps g, which stands before next, and sends rejected records through it too.
 func (g *Gate[T]) Behind(next Consumer[T]) Consumer[T] {
-	in := Consumer[T]{Step: g.Step}
-	if outer := next.Checker; outer != nil {
-		in.Checker = &Checker{Reading: outer.Reading, Reject: func(bad error) error {
-			if g.Err == nil {
-				g.Err = outer.Reject(bad)
-			}
-			return g.Err
-		}}
+	return Consumer[T]{Step: g.Step, Checker: next.Checker.behind(&g.Err)}
+}
+
+// behind returns c, which may be nil, behind the gate that has the given Err.
+//
+//go:noinline
+func (c *Checker) behind(shut *error) *Checker {
+	if c == nil {
+		return nil
 	}
-	return in
+	return &Checker{Reading: c.Reading, Reject: func(bad error) error {
+		if *shut == nil {
+			*shut = c.Reject(bad)
+		}
+		return *shut
+	}}
 }
