@@ -30,7 +30,7 @@ func operandsOf[V any](values []V) (o operands) {
 	s, err := walker{methods: marshalerType}.shape(reflect.StructField{}, o.typ, options{})
 	if err != nil || s.kind != valueShape {
 		o.err = fmt.Errorf("a value of type %v cannot be compared; use a string, a number, a bool, a time.Time, a []byte or a type with MarshalText, "+
-			"and pass a slice to In as values...", o.typ) //nolint:staticcheck // The dots are Go's.
+			"and pass a slice as In(column, values...)", o.typ)
 		return o
 	}
 	o.typ = s.typ

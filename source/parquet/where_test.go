@@ -330,7 +330,7 @@ func TestWrongConditions(t *testing.T) {
 		{parquet.In("day", 1), "values of type int"},
 		{parquet.In("micros", 1), "values of type int"},
 		{parquet.In("lists", 1), "a condition needs single values"},
-		{parquet.In("row", []int{1}), "pass a slice to In as values..."},
+		{parquet.In("row", []int{1}), "pass a slice as In(column, values...)"},
 	} {
 		_, err := where[struct{ Row int }](file, c.Condition)
 		says(t, err, "text: ", c.says)
