@@ -10,6 +10,7 @@ import (
 	"math/big"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unsafe"
@@ -97,7 +98,7 @@ func (c *Condition) testOf(file *footer, leaf *element) (*test, error) {
 			return c.decimalTest(leaf, int(t.Scale)), nil
 		}
 	case *format.DateType:
-		if days, ok := c.parsed(func(v *operand) (err error) { v.time, err = time.Parse(time.DateOnly, v.text); return err }); ok {
+		if days, ok := c.parsed(parseDate); ok {
 			return converted(days, file, leaf, time.Time.Compare, func(v operand) time.Time { return v.time })
 		}
 	case *format.UUIDType:
@@ -125,6 +126,9 @@ func (c *Condition) physicalTest(leaf *element) *test {
 		return integers(unsigned, 0, math.MaxUint64, 0).test(c)
 	case leaf.isInt() && c.areNumbers():
 		return integers(signed, math.MinInt64, math.MaxInt64, 0).test(c)
+	case leaf.physical == format.Float && reflect.Zero(c.typ).CanFloat() && (c.field == nil || c.field.typ.Kind() != reflect.Float64):
+		narrowed, _ := c.parsed(narrow)
+		return c.floats(float).test(narrowed)
 	case (leaf.physical == format.Float || leaf.physical == format.Double) && c.areNumbers():
 		return c.floats(float).test(c)
 	case isText && c.isPlainText():
@@ -150,6 +154,19 @@ func (c Condition) parsed(parse func(*operand) error) (_ *Condition, ok bool) {
 		}
 	}
 	return &c, c.isPlainText() || c.marshals()
+}
+
+func parseDate(v *operand) (err error) {
+	v.time, err = time.Parse(time.DateOnly, v.text)
+	return err
+}
+
+// narrow replaces a float by the float32 that is written with the same digits, if there is one.
+func narrow(v *operand) error {
+	if short := float64(float32(v.float)); strconv.FormatFloat(short, 'e', -1, 32) == strconv.FormatFloat(v.float, 'e', -1, 64) {
+		v.float = short
+	}
+	return nil
 }
 
 func parseUUID(v *operand) error {

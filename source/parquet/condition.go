@@ -12,13 +12,16 @@ import (
 // A Condition is a test of one column, for [Where]. The column is named as in a tag. It may be a partition, and need not be a field.
 // NULL and NaN meet no condition.
 //
-// The values may be of any type that a field for that column could have. Numbers are compared exactly, whatever their types, and
-// a float such as 0.1 stands for those digits in a decimal column. Text is compared byte by byte, unless the column is a decimal
-// or a date. Times are compared as instants, and those with no zone are in UTC. A folder is parsed as the type of the values.
+// The values may be of any type that a field for that column could have. Numbers are compared exactly, whatever their types, but
+// a float such as 0.1 stands for those digits in a decimal column, and in one of float32 unless its field is a float64. Text is compared byte by byte,
+// unless the column is a decimal or a date. Times are compared as instants, and those with no zone are in UTC.
+//
+// A folder is parsed as the type of the values. If those are text, it is a decimal or a date only if its field is.
 type Condition struct {
 	column   string
 	operator operator
 	operands
+	field *field // that takes the column, or nil; Where sets it
 }
 
 type operator int
@@ -31,25 +34,25 @@ const (
 
 // In is met by a row whose column has one of values.
 func In[V any](column string, values ...V) Condition {
-	return Condition{column, isIn, operandsOf(values)}
+	return Condition{column: column, operator: isIn, operands: operandsOf(values)}
 }
 
 // AtLeast is met by a row whose column is low or greater.
 func AtLeast[V any](column string, low V) Condition {
-	return Condition{column, isAtLeast, operandsOf([]V{low})}
+	return Condition{column: column, operator: isAtLeast, operands: operandsOf([]V{low})}
 }
 
 // Below is met by a row whose column is less than high.
 func Below[V any](column string, high V) Condition {
-	return Condition{column, isBelow, operandsOf([]V{high})}
+	return Condition{column: column, operator: isBelow, operands: operandsOf([]V{high})}
 }
 
 // check returns the fault of c that shows without opening an input.
-func (c *Condition) check(in source.Input, fields []field) error {
+func (c *Condition) check(in source.Input) error {
 	err := c.err
-	f, folder := fieldFor(fields, c.column), partitionOf(in, c.column)
+	f, folder := c.field, partitionOf(in, c.column)
 	switch {
-	case err != nil || folder == nil:
+	case err != nil || folder == nil || c.forFolder().isTime():
 	case f != nil && c.isPlainText() && (isNumber(f.typ) || f.typ.Kind() == reflect.Bool || f.isTime()): // since "3" would miss month=03
 		err = c.unsuited(f.typ.String())
 	case c.marshals() && !c.areNumbers() && c.operator != isIn:
@@ -70,7 +73,7 @@ func fieldFor(fields []field, column string) *field {
 }
 
 // rulesOut reports whether no row in a folder, which may be nil, can meet c. The file may have the column too, with the value for which
-// the folder was named, and that of NULL may be the empty string.
+// the folder was named. That of NULL may be the empty string, and one that spells a number may be text or a decimal.
 func (c *Condition) rulesOut(folder *partition) bool {
 	if folder == nil {
 		return false
@@ -78,16 +81,39 @@ func (c *Condition) rulesOut(folder *partition) bool {
 		folder = &partition{key: folder.key}
 	}
 	met, err := c.metBy(folder)
-	return !met && err == nil
+	metAsDecimal, _ := c.metAs(folder, true)
+	return !met && !metAsDecimal && err == nil
+}
+
+// forFolder returns c with times for its values, if they are dates in text and its field is a time.
+func (c *Condition) forFolder() *Condition {
+	if days, ok := c.parsed(parseDate); ok && c.field != nil && c.field.isTime() {
+		days.typ = timeType
+		for i := range days.values {
+			days.values[i].text = ""
+		}
+		return days
+	}
+	return c
 }
 
 // metBy reports whether the value of a folder meets c.
 func (c *Condition) metBy(folder *partition) (bool, error) {
+	f := c.field
+	return c.metAs(folder, f != nil && (f.precision > 0 || f.typ.Kind() == reflect.Struct))
+}
+
+// metAs is metBy, for a folder that may or may not be a decimal.
+func (c *Condition) metAs(folder *partition, decimal bool) (bool, error) {
+	c = c.forFolder()
 	typ := c.typ
 	if c.marshals() && !hasMethods(typ, unmarshalerType) {
 		typ = reflect.TypeFor[string]()
 	}
 	parsed, err := folder.parse(typ)
+	if err != nil && isNumber(typ) && numberSyntax().MatchString(folder.value) { // such as 12.50, to be compared with the int 5
+		parsed, err = folder.parse(reflect.TypeFor[string]())
+	}
 	if !parsed.IsValid() {
 		return false, err
 	}
@@ -95,7 +121,7 @@ func (c *Condition) metBy(folder *partition) (bool, error) {
 	if !ok {
 		return false, err
 	}
-	byNumber := value.number != nil && (c.areNumbers() || c.typ.Kind() == reflect.Bool)
+	byNumber := value.number != nil && (c.areNumbers() || c.typ.Kind() == reflect.Bool || decimal && c.spellNumbers())
 	return slices.ContainsFunc(c.values, func(v operand) bool {
 		order := cmp.Or(value.time.Compare(v.time), strings.Compare(value.text, v.text))
 		if byNumber {

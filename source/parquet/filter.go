@@ -17,7 +17,7 @@ type filter struct {
 }
 
 // filtersOf returns the conditions that depend on the rows of a file, and whether those that do not are met.
-func filtersOf(conditions []Condition, in source.Input, file *footer, fields []field) (filters []filter, met bool, _ error) {
+func filtersOf(conditions []Condition, in source.Input, file *footer) (filters []filter, met bool, _ error) {
 	met = true
 	for _, c := range conditions {
 		e, err := find(file.root, c.column)
@@ -37,7 +37,7 @@ func filtersOf(conditions []Condition, in source.Input, file *footer, fields []f
 			if met = met && ok; err != nil {
 				return nil, false, err
 			}
-		} else if f := fieldFor(fields, c.column); f != nil && f.optional {
+		} else if c.field != nil && c.field.optional {
 			met = false
 		} else {
 			return nil, false, fmt.Errorf("%w. Mend the condition or, if only some files have the column, give it a field with the tag option optional", noColumn(file.root, c.column))

@@ -267,3 +267,54 @@ func TestATimestampWithNoZoneIsCopied(t *testing.T) {
 	equal(t, duckdb(t, fmt.Sprintf("SELECT typeof(micros) AS a, typeof(nanos) AS b, * FROM '%s'", path)),
 		"a,b,Micros,Nanos\nTIMESTAMP,TIMESTAMP_NS,2026-03-31 23:30:00,2026-03-31 23:30:00.000000001\n")
 }
+
+func TestAFolderMeetsAConditionAsItsColumnWould(t *testing.T) {
+	type tagged struct {
+		ID    int64
+		Price string    `parquet:"price,decimal(2:5)"`
+		Day   time.Time `parquet:"day,date"`
+	}
+	type rational struct {
+		ID    int64
+		Price *big.Rat
+	}
+	var without, with []source.Input // the columns, beside the folders
+	for i, price := range []string{"2.50", "5.00", "12.50"} {
+		day := time.Date(2026, 1, i+1, 0, 0, 0, 0, time.UTC)
+		folder := "price=" + price + "/day=" + day.Format(time.DateOnly)
+		without = append(without, under(folder, must(written(id{int64(i)}))))
+		with = append(with, under(folder, must(written(tagged{int64(i), price, day}))))
+	}
+	for _, c := range []struct {
+		parquet.Condition
+		want    []int64
+		onPrice bool
+	}{
+		{parquet.AtLeast("price", "5.00"), []int64{1, 2}, true},
+		{parquet.Below("price", "5"), []int64{0}, true},
+		{parquet.In("price", "2.5"), []int64{0}, true},
+		{parquet.AtLeast("price", 5), []int64{1, 2}, true},
+		{parquet.In("price", 12), nil, true},
+		{parquet.In("day", "2026-01-02"), []int64{1}, false},
+		{parquet.Below("day", "2026-01-03"), []int64{0, 1}, false},
+	} {
+		for _, ins := range [][]source.Input{without, with} {
+			equal(t, idsWhere(ins, c.Condition, func(r tagged) int64 { return r.ID }), c.want)
+			if c.onPrice {
+				equal(t, idsWhere(ins, c.Condition, func(r rational) int64 { return r.ID }), c.want)
+			}
+		}
+		equal(t, idsWhere(with, c.Condition, func(r id) int64 { return r.ID }), c.want)
+	}
+	_, err := read[struct{ Count int }](under("COUNT=%20x%20", must(written(id{}))))
+	says(t, err, "the folder COUNT=%20x%20:")
+}
+
+func idsWhere[T any](ins []source.Input, c parquet.Condition, id func(T) int64) (ids []int64) {
+	for _, in := range ins {
+		for _, row := range must(source.Collect(parquet.Where[T](c)(in))) {
+			ids = append(ids, id(row))
+		}
+	}
+	return ids
+}

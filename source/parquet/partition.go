@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"path"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"time"
@@ -17,25 +19,28 @@ import (
 type partition struct {
 	key, value string
 	isNull     bool
+	path       string // of the input
 }
 
 // partitionOf returns the folder that has the name of a column, or nil.
 func partitionOf(in source.Input, column string) *partition {
 	if value, ok := in.Partition(column); ok {
-		return &partition{key: column, value: value}
+		return &partition{key: column, value: value, path: in.Name()}
 	}
 	// Partition does not tell NULL from no folder, but it finds the first once the word for NULL is gone.
 	_, null, _ := strings.Cut(source.PartitionFolder("key", ""), "=")
 	if _, ok := source.File(strings.ReplaceAll(in.Name(), null, "")).Partition(column); ok {
-		return &partition{key: column, isNull: true}
+		return &partition{key: column, isNull: true, path: in.Name()}
 	}
 	return nil
 }
 
 func (p *partition) fail(err error) error {
 	name := p.key + "=" + p.value
-	if p.value != "" || p.isNull {
-		name = source.PartitionFolder(p.key, p.value)
+	for folder := range strings.SplitSeq(path.Dir(filepath.ToSlash(p.path)), "/") {
+		if partitionOf(source.File(folder+"/file"), p.key) != nil {
+			name = folder // as it is spelt there
+		}
 	}
 	return fmt.Errorf("the folder %s: %w", name, err)
 }

@@ -97,7 +97,7 @@ func (s *scan[T]) takeCursor() (*cursor[T], error) {
 	}
 	c := &cursor[T]{scan: s}
 	var err error
-	if c.filters, c.mayHaveRows, err = filtersOf(s.conditions, s.input, s.footer, s.fields); err == nil {
+	if c.filters, c.mayHaveRows, err = filtersOf(s.conditions, s.input, s.footer); err == nil {
 		c.reader, err = bind(s.fields, c.filters, s.input, s.footer)
 	}
 	return c, err

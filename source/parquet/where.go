@@ -21,10 +21,13 @@ func Where[T any](conditions ...Condition) func(source.Input) source.Source[T] {
 	if slices.ContainsFunc(conditions, func(c Condition) bool { return c.column == "" }) {
 		panic(fn + ": a condition has no column; make one with In, AtLeast or Below")
 	}
+	for i := range conditions {
+		conditions[i].field = fieldFor(fields, conditions[i].column)
+	}
 	return func(in source.Input) source.Source[T] {
 		ruledOut := false
 		for _, c := range conditions {
-			if err := c.check(in, fields); err != nil {
+			if err := c.check(in); err != nil {
 				return source.New(func() (source.Cursor[T], error) { return nil, &source.Error{Name: in.Name(), Err: err} })
 			}
 			ruledOut = ruledOut || c.rulesOut(partitionOf(in, c.column))

@@ -364,3 +364,12 @@ func TestWhereAllocatesNothingForARow(t *testing.T) {
 		t.Errorf("%v allocations", n)
 	}
 }
+
+func TestAFloatIsComparedAsGoWouldWithItsField(t *testing.T) {
+	type short struct{ F float32 }
+	type long struct{ F float64 }
+	file, from, to := must(written(short{0.7}, short{0.8}, short{0.9})), parquet.AtLeast("f", 0.7), parquet.Below("f", 0.9)
+	equal(t, must(where[short](file, from, to)), []short{{0.7}, {0.8}})
+	equal(t, must(where[short](file, parquet.In("f", 0.7, 0.80000001))), []short{{0.7}})
+	equal(t, must(where[long](file, from, to)), []long{{float64(float32(0.8))}, {float64(float32(0.9))}})
+}
