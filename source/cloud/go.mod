@@ -12,7 +12,7 @@ require (
 	github.com/google/go-cmp v0.7.0
 	github.com/johannesboyne/gofakes3 v1.2.0
 	github.com/klauspost/compress v1.21.0
-	github.com/transduce/transduce v0.0.0-20261230065306-6e8a60f595cd
+	github.com/transduce/transduce v0.0.0-20261230102607-b3dfbfa731e5
 	go.uber.org/goleak v1.3.0
 	gocloud.dev v0.49.0
 )

@@ -9,7 +9,7 @@ require (
 	github.com/parquet-go/bitpack v1.1.1
 	github.com/parquet-go/parquet-go v0.34.0
 	github.com/pierrec/lz4/v4 v4.1.35
-	github.com/transduce/transduce v0.0.0-20261230065306-6e8a60f595cd
+	github.com/transduce/transduce v0.0.0-20261230102607-b3dfbfa731e5
 )
 
 require (

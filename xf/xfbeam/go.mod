@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/google/go-cmp v0.7.0
-	github.com/transduce/transduce v0.0.0-20261230065306-6e8a60f595cd
+	github.com/transduce/transduce v0.0.0-20261230102607-b3dfbfa731e5
 )
 
 require (
