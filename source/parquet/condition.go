@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -16,7 +17,8 @@ import (
 // a float such as 0.1 stands for those digits in a decimal column, and in one of float32 unless its field is a float64. Text is compared byte by byte,
 // unless the column is a decimal or a date. Times are compared as instants, and those with no zone are in UTC.
 //
-// A folder is parsed as the type of the values. If those are text, it is a decimal or a date only if its field is.
+// A folder is parsed as the type of the values. If those are text, it is a decimal or a date only if its field is. With no field, it is
+// an error if the answer depends on whether the folder is text or a number.
 type Condition struct {
 	column   string
 	operator operator
@@ -80,9 +82,8 @@ func (c *Condition) rulesOut(folder *partition) bool {
 	} else if folder.isNull && c.isPlainText() {
 		folder = &partition{key: folder.key}
 	}
-	met, err := c.metBy(folder)
-	metAsDecimal, _ := c.metAs(folder, true)
-	return !met && !metAsDecimal && err == nil
+	asValues, asDecimal, err := c.compareWith(folder)
+	return !asValues && !asDecimal && err == nil
 }
 
 // forFolder returns c with times for its values, if they are dates in text and its field is a time.
@@ -99,12 +100,19 @@ func (c *Condition) forFolder() *Condition {
 
 // metBy reports whether the value of a folder meets c.
 func (c *Condition) metBy(folder *partition) (bool, error) {
-	f := c.field
-	return c.metAs(folder, f != nil && (f.precision > 0 || f.typ.Kind() == reflect.Struct))
+	asValues, asDecimal, err := c.compareWith(folder)
+	switch f := c.field; {
+	case f == nil && asValues != asDecimal:
+		return false, folder.fail(errors.New("the condition has one answer if this is text, and another if it is a number; " +
+			"give it numbers for its values, or give the struct a string field for this column"))
+	case f != nil && (f.precision > 0 || f.typ.Kind() == reflect.Struct):
+		return asDecimal, err
+	}
+	return asValues, err
 }
 
-// metAs is metBy, for a folder that may or may not be a decimal.
-func (c *Condition) metAs(folder *partition, decimal bool) (bool, error) {
+// compareWith reports whether a folder meets c if it has the type of c's values, and if it is a decimal. Those differ only for text.
+func (c *Condition) compareWith(folder *partition) (asValues, asDecimal bool, _ error) {
 	c = c.forFolder()
 	typ := c.typ
 	if c.marshals() && !hasMethods(typ, unmarshalerType) {
@@ -115,18 +123,22 @@ func (c *Condition) metAs(folder *partition, decimal bool) (bool, error) {
 		parsed, err = folder.parse(reflect.TypeFor[string]())
 	}
 	if !parsed.IsValid() {
-		return false, err
+		return false, false, err
 	}
 	value, ok, err := operandOf(parsed)
 	if !ok {
-		return false, err
+		return false, false, err
 	}
-	byNumber := value.number != nil && (c.areNumbers() || c.typ.Kind() == reflect.Bool || decimal && c.spellNumbers())
+	byNumber := value.number != nil && (c.areNumbers() || c.typ.Kind() == reflect.Bool)
+	return c.isMet(value, byNumber), c.isMet(value, byNumber || value.number != nil && c.spellNumbers()), nil
+}
+
+func (c *Condition) isMet(value operand, byNumber bool) bool {
 	return slices.ContainsFunc(c.values, func(v operand) bool {
 		order := cmp.Or(value.time.Compare(v.time), strings.Compare(value.text, v.text))
 		if byNumber {
 			order = value.number.Cmp(v.number)
 		}
 		return [...]bool{isIn: order == 0, isAtLeast: order >= 0, isBelow: order < 0}[c.operator]
-	}), nil
+	})
 }

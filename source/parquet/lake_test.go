@@ -318,3 +318,14 @@ func idsWhere[T any](ins []source.Input, c parquet.Condition, id func(T) int64) 
 	}
 	return ids
 }
+
+func TestAFolderThatMayBeTextOrANumberIsRefused(t *testing.T) {
+	type withText struct{ Month string }
+	in := under("month=12", must(written(id{1})))
+	_, err := source.Collect(parquet.Where[id](parquet.AtLeast("month", "5"))(in))
+	says(t, err, "the folder month=12", "give it numbers", "a string field")
+
+	equal(t, must(source.Collect(parquet.Where[id](parquet.AtLeast("month", 5))(in))), []id{{1}})
+	equal(t, len(must(source.Collect(parquet.Where[withText](parquet.AtLeast("month", "5"))(in)))), 0)
+	equal(t, must(source.Collect(parquet.Where[id](parquet.In("month", "12"))(in))), []id{{1}})
+}
