@@ -41,7 +41,8 @@ type sorter struct {
 type segment struct{ from, to int64 }
 
 func newSorter(c config, scope *cancel.Scope) *sorter {
-	s := &sorter{config: c, filling: &arena{limit: c.memory / 5}, spare: &arena{limit: c.memory / 5}}
+	s := &sorter{config: c, filling: new(arena), spare: new(arena)}
+	s.limitArenas()
 	s.scope, s.abandon = scope.Child()
 	return s
 }
@@ -49,6 +50,10 @@ func newSorter(c config, scope *cancel.Scope) *sorter {
 // yield leaves so many bytes of the budget to something else that stays live. No record must have been added.
 func (s *sorter) yield(bytes int) {
 	s.config.memory -= 2 * bytes
+	s.limitArenas()
+}
+
+func (s *sorter) limitArenas() {
 	s.filling.limit, s.spare.limit = s.config.memory/5, s.config.memory/5
 }
 

@@ -51,13 +51,7 @@ func drainChecked[T any](c *Cursor[T], scope *cancel.Scope, in stages.Consumer[T
 	for step := in.Step; ; {
 		v, ok, err := c.Next()
 		if bad, isBad := err.(*BadRecord); isBad {
-			if err = in.Checker.Reject(bad.Err); errs.Failed(err) && !scope.HasNoLine() {
-				placed := bad.Place(err)
-				if scope.HasEarlierLine() {
-					errs.MarkEarlier(placed, err)
-				}
-				return placed
-			}
+			err = blameWith(bad.Place, scope, in.Checker.Reject(bad.Err))
 		} else if !ok || err != nil {
 			return scope.CauseOf(err)
 		} else {
@@ -68,7 +62,9 @@ func drainChecked[T any](c *Cursor[T], scope *cancel.Scope, in stages.Consumer[T
 				}
 				discard()
 			}
-			err = c.blame(scope, err)
+			if err != nil {
+				err = c.blame(scope, err)
+			}
 		}
 		if err == nil {
 			err = scope.Check()

@@ -32,10 +32,15 @@ type Cursor[T any] struct {
 
 // blame lets c add its position to err, if that is a failure which belongs to a line.
 func (c *Cursor[T]) blame(scope *cancel.Scope, err error) error {
-	if c.OnBlame == nil || !errs.Failed(err) || scope.HasNoLine() {
+	return blameWith(c.OnBlame, scope, err)
+}
+
+// blameWith is blame for the position that place adds. That may be nil.
+func blameWith(place func(error) error, scope *cancel.Scope, err error) error {
+	if place == nil || !errs.Failed(err) || scope.HasNoLine() {
 		return err
 	}
-	placed := c.OnBlame(err)
+	placed := place(err)
 	if scope.HasEarlierLine() {
 		errs.MarkEarlier(placed, err)
 	}
