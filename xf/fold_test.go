@@ -164,7 +164,7 @@ func TestFloatSumDoesNotDependOnWorkers(t *testing.T) {
 	testkit.Equal(t, sum(7), sum(1))
 }
 
-func TestFoldTellsHowToDoWithoutParallel(t *testing.T) {
+func TestFoldRefusesParallelAndNamesTheRemedy(t *testing.T) {
 	fold := func(stage xf.Transducer[int, int]) ([]int, error) {
 		return xf.Fold(t.Context(), source.Of(1, 2, 3), stage, rf.Collect[int]())
 	}
