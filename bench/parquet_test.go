@@ -23,6 +23,7 @@ func parquetJobs() []wholeJob {
 		write, read,
 		paidWhere("LakeAll", lake, "true"), paidWhere("LakeMonth", lake, "year = 2026 AND month = 3"),
 		paidWhere("SortedAll", sortedParquet, "true"), paidWhere("SortedRange", sortedParquet, "seq >= 500000000 AND seq < 510000000"),
+		paidWhere("UnsortedRange", sortedParquet, "amount >= 5000 AND amount < 5100"),
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/transduce/transduce/source"
@@ -34,15 +33,7 @@ func bind(fields []field, filters []filter, in source.Input, f *footer) (*rowRea
 		}
 	}
 	if len(filters) > 0 {
-		r.selection = &selection{filters: filters}
-	}
-	for _, by := range filters {
-		i := slices.IndexFunc(r.columns, func(c *column) bool { return c.pages.leaf == by.leaf })
-		if i < 0 {
-			c := &column{pages: pageReader{leaf: by.leaf}}
-			i, r.columns, r.unread = len(r.columns), append(r.columns, c), append(r.unread, c)
-		}
-		r.selection.columns = append(r.selection.columns, r.columns[i])
+		r.selection, r.columns = newSelection(filters, r.columns)
 	}
 	return r, nil
 }

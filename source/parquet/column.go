@@ -21,8 +21,9 @@ type column struct {
 	copy     copier // nil if two rows must not have copies of one Go value
 	pointees slab
 
-	pages pageReader
-	page  page
+	pages        pageReader
+	page         page
+	dictionaries int // how many pages has read
 	// dictionary has the Go value of each entry of the chunk's dictionary. It is nil if there is no copier, or if
 	// some entry cannot be converted, which is an error only for a row that has it.
 	dictionary unsafe.Pointer
@@ -48,8 +49,10 @@ func (c *column) nextPage() (err error) {
 			return c.fail(damaged("it has fewer rows than its row group declares"))
 		} else if c.page, err = c.pages.next(); err != nil {
 			return c.fail(err)
-		} else if c.page.newDictionary && c.copy != nil {
-			c.convertDictionary()
+		} else if c.page.newDictionary {
+			if c.dictionaries++; c.copy != nil {
+				c.convertDictionary()
+			}
 		}
 	}
 	return nil

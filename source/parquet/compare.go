@@ -21,12 +21,12 @@ import (
 // A test is a Condition for the values of one column, as they are stored. It serves one goroutine.
 type test struct {
 	meets func(value []byte) (bool, error)
-	// mayMeet reports whether some value from least to greatest may do so. A nil bound is not known.
-	mayMeet func(least, greatest []byte) bool
+	// share says how many of the values from least to greatest do so. A nil bound is not known.
+	share func(least, greatest []byte) share
 }
 
-// always is the mayMeet of a test that cannot use statistics.
-func always(_, _ []byte) bool { return true }
+// unknown is the share of a test that cannot use statistics.
+func unknown(_, _ []byte) share { return maybeSome }
 
 // An order says how to compare the values of a column with those of a condition, as keys of the type K.
 type order[K any] struct {
@@ -35,6 +35,9 @@ type order[K any] struct {
 	compare func(a, b K) int
 	// ceiling returns the least key that is not below an operand, and how the two compare. If all are below, that is negative.
 	ceiling func(operand) (K, int)
+	// quick may be nil. It returns the test against one key, with fewer calls than read and compare make.
+	quick  func(op operator, key K) func(value []byte) (bool, error)
+	hasNaN bool // which statistics leave out
 }
 
 func (o order[K]) test(c *Condition) *test {
@@ -63,22 +66,50 @@ func (o order[K]) test(c *Condition) *test {
 			return first < len(keys) && (greatest == nil || o.compare(keys[first], *greatest) <= 0)
 		}
 	}
-	return &test{
+	t := &test{
 		meets: func(value []byte) (bool, error) {
 			key, ok, err := o.read(value)
 			return ok && err == nil && between(&key, &key), err
 		},
-		mayMeet: func(least, greatest []byte) bool {
+		share: func(leastValue, greatestValue []byte) share {
 			var bounds [2]*K
-			for i, bound := range [][]byte{least, greatest} {
+			for i, bound := range [][]byte{leastValue, greatestValue} {
 				if bound != nil {
 					key, ok, err := o.read(bound)
 					if bounds[i] = &key; !ok || err != nil { // a writer that has let NaN into one bound may have got both wrong
-						return true
+						return maybeSome
 					}
 				}
 			}
-			return bounds[0] != nil && bounds[1] != nil && o.compare(*bounds[0], *bounds[1]) > 0 || between(bounds[0], bounds[1])
+			least, greatest := bounds[0], bounds[1]
+			switch hasBoth := least != nil && greatest != nil; {
+			case hasBoth && o.compare(*least, *greatest) > 0:
+				return maybeSome
+			case !between(least, greatest):
+				return noValues
+			case hasBoth && c.operator != isIn && !o.hasNaN && between(least, least) && between(greatest, greatest):
+				return allValues
+			}
+			return maybeSome
+		},
+	}
+	if o.quick != nil && len(keys) == 1 {
+		t.meets = o.quick(c.operator, keys[0])
+	}
+	return t
+}
+
+// numbers returns the order of a column of numbers, without its ceiling.
+func numbers[N int64 | uint64 | float64](read func([]byte) N) order[N] {
+	return order[N]{
+		read:    func(value []byte) (N, bool, error) { n := read(value); return n, !math.IsNaN(float64(n)), nil },
+		compare: cmp.Compare[N],
+		quick: func(op operator, key N) func([]byte) (bool, error) {
+			return [...]func([]byte) (bool, error){
+				isIn:      func(value []byte) (bool, error) { return read(value) == key, nil },
+				isAtLeast: func(value []byte) (bool, error) { return read(value) >= key, nil },
+				isBelow:   func(value []byte) (bool, error) { return read(value) < key, nil },
+			}[op]
 		},
 	}
 }
@@ -86,7 +117,7 @@ func (o order[K]) test(c *Condition) *test {
 // testOf returns c for a column of a file.
 func (c *Condition) testOf(file *footer, leaf *element) (*test, error) {
 	if c.isTime() && leaf.isText() { // whose order is not that of the instants
-		return &test{byTimeInText.test(c).meets, always}, nil
+		return &test{byTimeInText.test(c).meets, unknown}, nil
 	} else if c.isTime() {
 		return converted(c, file, leaf, time.Time.Compare, func(v operand) time.Time { return v.time })
 	} else if c.typ == durationType {
@@ -134,7 +165,7 @@ func (c *Condition) physicalTest(leaf *element) *test {
 	case isText && c.isPlainText():
 		return byBytes.test(c)
 	case isText && c.marshals() && c.areNumbers() && !isNumber(c.typ): // as Write stores a *big.Rat with no tag option
-		return &test{byNumber(parseNumber, 0).test(c).meets, always}
+		return &test{byNumber(parseNumber, 0).test(c).meets, unknown}
 	case isText && c.marshals() && c.operator == isIn:
 		return byBytes.test(c)
 	}
@@ -211,23 +242,21 @@ var byBytes = order[[]byte]{
 // integers returns the order of a column whose values are from least to most, and count units of 10 to the power of -scale.
 func integers[N int64 | uint64](read func([]byte) N, least, most N, scale int) order[N] {
 	low, high := big.NewInt(int64(least)), new(big.Int).SetUint64(uint64(most))
-	return order[N]{
-		read:    func(value []byte) (N, bool, error) { return read(value), true, nil },
-		compare: cmp.Compare[N],
-		ceiling: func(v operand) (N, int) {
-			exact := shifted(v.number, scale)
-			n, rest := new(big.Int).DivMod(exact.Num(), exact.Denom(), new(big.Int))
-			switch n.Add(n, big.NewInt(int64(rest.Sign()))); {
-			case n.Cmp(high) > 0:
-				return most, -1
-			case n.Cmp(low) < 0:
-				return least, +1
-			case n.Sign() < 0:
-				return N(n.Int64()), rest.Sign()
-			}
-			return N(n.Uint64()), rest.Sign()
-		},
+	o := numbers(read)
+	o.ceiling = func(v operand) (N, int) {
+		exact := shifted(v.number, scale)
+		n, rest := new(big.Int).DivMod(exact.Num(), exact.Denom(), new(big.Int))
+		switch n.Add(n, big.NewInt(int64(rest.Sign()))); {
+		case n.Cmp(high) > 0:
+			return most, -1
+		case n.Cmp(low) < 0:
+			return least, +1
+		case n.Sign() < 0:
+			return N(n.Int64()), rest.Sign()
+		}
+		return N(n.Uint64()), rest.Sign()
 	}
+	return o
 }
 
 func shifted(number *big.Rat, scale int) *big.Rat {
@@ -238,23 +267,22 @@ func shifted(number *big.Rat, scale int) *big.Rat {
 }
 
 func (c *Condition) floats(read func([]byte) float64) order[float64] {
-	return order[float64]{
-		read:    func(value []byte) (float64, bool, error) { f := read(value); return f, !math.IsNaN(f), nil },
-		compare: cmp.Compare[float64],
-		ceiling: func(v operand) (float64, int) {
-			switch {
-			case reflect.Zero(c.typ).CanFloat():
-				return v.float, 0
-			case math.IsInf(v.float, 0):
-				return max(v.float, -math.MaxFloat64), +1
-			}
-			excess := new(big.Rat).SetFloat64(v.float).Cmp(v.number)
-			if excess < 0 {
-				return math.Nextafter(v.float, math.Inf(1)), +1
-			}
-			return v.float, excess
-		},
+	o := numbers(read)
+	o.hasNaN = true
+	o.ceiling = func(v operand) (float64, int) {
+		switch {
+		case reflect.Zero(c.typ).CanFloat():
+			return v.float, 0
+		case math.IsInf(v.float, 0):
+			return max(v.float, -math.MaxFloat64), +1
+		}
+		excess := new(big.Rat).SetFloat64(v.float).Cmp(v.number)
+		if excess < 0 {
+			return math.Nextafter(v.float, math.Inf(1)), +1
+		}
+		return v.float, excess
 	}
+	return o
 }
 
 func (c *Condition) decimalTest(leaf *element, scale int) *test {

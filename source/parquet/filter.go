@@ -55,70 +55,14 @@ func (c *Condition) testFor(file *footer, e *element) (*test, error) {
 	}
 	t, err := c.testOf(file, e)
 	if err != nil && !file.hasValues(e) {
-		return &test{func([]byte) (bool, error) { return false, err }, always}, nil
+		return &test{func([]byte) (bool, error) { return false, err }, unknown}, nil
 	}
 	return t, err
 }
 
 // mayHoldRows reports whether the statistics of a row group allow a row that passes all of filters.
 func (f *footer) mayHoldRows(group *format.RowGroup, filters []filter) bool {
-	return !slices.ContainsFunc(filters, func(by filter) bool { return !f.mayMeet(by.test, by.leaf, &group.Columns[by.leaf.index].MetaData) })
-}
-
-// A selection finds which of the next rows pass some filters. It looks ahead in the pages of their columns, and uses up nothing.
-type selection struct {
-	filters []filter
-	columns []*column // for each of them
-	keep    []bool    // for each of the next rows that have been tested
-	room    [4 * batchRows]bool
-	failure error // of the row after those
-}
-
-// nextRun returns how many of the next rows are alike in being kept or not, and which they are. That is from 1 to n.
-func (s *selection) nextRun(n int) (run int, keep bool, _ error) {
-	if len(s.keep) == 0 && s.failure == nil {
-		s.testRows(min(n, len(s.room)))
-	}
-	if len(s.keep) == 0 {
-		return 0, false, s.failure
-	}
-	for run < len(s.keep) && s.keep[run] == s.keep[0] {
-		run++
-	}
-	return run, s.keep[0], nil
-}
-
-// testRows tests up to n rows.
-func (s *selection) testRows(n int) {
-	for _, c := range s.columns {
-		if s.failure = c.load(); s.failure != nil {
-			return
-		}
-		n = min(n, c.page.left)
-	}
-	s.keep = s.room[:n]
-	for i := range s.keep {
-		s.keep[i] = true
-	}
-	for i, c := range s.columns {
-		page, leaf, meets := c.page, c.pages.leaf, s.filters[i].meets
-		for row, keep := range s.keep {
-			var value []byte
-			var err error
-			if page.def != nil && page.def[row] < leaf.def {
-				keep = false
-			} else if page.indices != nil {
-				value, page.indices = c.pages.dictionary[page.indices[0]], page.indices[1:]
-			} else {
-				value, page.plain = cutValue(page.plain, leaf.width)
-			}
-			if keep {
-				keep, err = meets(value)
-			}
-			if s.keep[row] = keep; err != nil {
-				s.keep, s.failure = s.keep[:row], c.fail(err)
-				break
-			}
-		}
-	}
+	return !slices.ContainsFunc(filters, func(by filter) bool {
+		return f.shareMeeting(by.test, by.leaf, &group.Columns[by.leaf.index].MetaData) == noValues
+	})
 }

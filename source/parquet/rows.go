@@ -10,13 +10,11 @@ import (
 // It fills most fields for a batch of rows at a time, column by column, which has no effect that a user
 // could see. Lists, maps, and values that need memory or a method of their own are read when the row's turn comes.
 type rowReader struct {
-	columns  []*column // all of them
-	byColumn []batched
-	byRow    structReader
-	folders  []member // of folderReaders that can fill a batch
-	// selection is nil if every row is wanted. The columns that only it reads are unread.
-	selection *selection
-	unread    []*column
+	columns   []*column // all of them
+	byColumn  []batched
+	byRow     structReader
+	folders   []member   // of folderReaders that can fill a batch
+	selection *selection // nil if every row is wanted
 }
 
 type batched struct {
@@ -32,27 +30,6 @@ func (r *rowReader) endGroup() error {
 		}
 	}
 	return nil
-}
-
-// skipUnwanted passes over the next rows that fail a filter, of n that are left. It returns how many those were, and how many wanted ones follow at least.
-func (r *rowReader) skipUnwanted(n int) (skipped, wanted int, _ error) {
-	s := r.selection
-	if s == nil {
-		return 0, n, nil
-	}
-	for skipped < n {
-		run, keep, err := s.nextRun(n - skipped)
-		if keep || err != nil {
-			return skipped, run, err
-		}
-		for _, c := range r.columns {
-			if err := c.discardRows(run); err != nil {
-				return skipped, 0, err
-			}
-		}
-		s.keep, skipped = s.keep[run:], skipped+run
-	}
-	return skipped, 0, nil
 }
 
 // readBatch fills the byColumn fields of up to n zeroed structs, and returns how many it has filled. An error belongs
@@ -72,12 +49,6 @@ func (r *rowReader) readBatch(rows unsafe.Pointer, size uintptr, n int) (_ int, 
 	for _, m := range r.folders {
 		if err := m.reader.(*folderReader).fillAll(unsafe.Add(rows, m.offset), size, n); err != nil {
 			return 0, err
-		}
-	}
-	if r.selection != nil {
-		r.selection.keep = r.selection.keep[n:]
-		for _, c := range r.unread {
-			c.discard(n)
 		}
 	}
 	return n, failure

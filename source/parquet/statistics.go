@@ -6,12 +6,20 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// mayMeet reports whether a column chunk may have a value that passes t.
-func (f *footer) mayMeet(t *test, leaf *element, chunk *format.ColumnMetaData) bool {
+// A share is how many of the values of a column chunk pass a test, as far as its statistics show. NULL is no value.
+type share int
+
+const (
+	maybeSome share = iota
+	noValues
+	allValues
+)
+
+func (f *footer) shareMeeting(t *test, leaf *element, chunk *format.ColumnMetaData) share {
 	if nulls := chunk.Statistics.NullCount; leaf.def > 0 && nulls > 0 && nulls == chunk.NumValues {
-		return false
+		return noValues
 	}
-	return t.mayMeet(f.bounds(leaf, &chunk.Statistics))
+	return t.share(f.bounds(leaf, &chunk.Statistics))
 }
 
 // bounds returns what the values of a column chunk are between, or nil for a bound that cannot be trusted. They

@@ -2,9 +2,7 @@ package parquet
 
 import (
 	"io"
-	"math"
 	"sync"
-	"unsafe"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -76,11 +74,14 @@ func (s *scan[T]) section(group *format.RowGroup, columns []*column, rowsBefore 
 		if err != nil {
 			return nil, err
 		}
-		c.row, c.left, c.finished = rowsBefore, group.NumRows, false
+		c.before, c.left, c.finished = rowsBefore, group.NumRows, false
 		for i, column := range c.reader.columns {
 			if err := column.pages.begin(&group.Columns[column.pages.leaf.index], chunks[i], ranges[i].Length); err != nil {
 				return nil, c.Blame(column.fail(err))
 			}
+		}
+		if c.reader.selection != nil {
+			c.reader.selection.begin(s.footer)
 		}
 		return c, nil
 	}}
@@ -107,95 +108,4 @@ func (s *scan[T]) putCursor(c *cursor[T]) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.idle = append(s.idle, c)
-}
-
-// A batch of rows has at most so many rows and bytes, which keeps it in the processor's cache.
-const batchRows, batchBytes = 256, 16 << 10
-
-// A cursor reads a row group, a batch of rows at a time.
-type cursor[T any] struct {
-	scan        *scan[T]
-	reader      *rowReader
-	filters     []filter
-	mayHaveRows bool // the conditions on what is not a column are met
-
-	left     int64 // rows that are after the batch
-	row      int   // the number in the file of the last that was read
-	finished bool  // it has read the whole row group
-
-	batch   []T
-	next    int   // in batch
-	failure error // of the row after the batch
-}
-
-func (c *cursor[T]) Next() (zero T, ok bool, err error) {
-	if c.next == len(c.batch) {
-		if ok, err := c.readBatch(); !ok {
-			return zero, false, err
-		}
-	}
-	v := &c.batch[c.next]
-	c.next++
-	c.row++
-	if len(c.reader.byRow) > 0 {
-		if err := c.reader.byRow.read(unsafe.Pointer(v), 0); err != nil {
-			return zero, false, c.Blame(err)
-		}
-	}
-	return *v, true, nil
-}
-
-// Buffered and Discard make a source.BufferedCursor of a cursor.
-func (c *cursor[T]) Buffered() []T {
-	if len(c.reader.byRow) > 0 {
-		return nil
-	}
-	return c.batch[c.next:]
-}
-
-func (c *cursor[T]) Discard(n int) { c.next, c.row = c.next+n, c.row+n }
-
-// readBatch makes a new batch, or reports that there is none.
-func (c *cursor[T]) readBatch() (ok bool, err error) {
-	wanted := 0
-	if c.failure == nil {
-		var skipped int
-		skipped, wanted, c.failure = c.reader.skipUnwanted(int(min(c.left, math.MaxInt)))
-		c.row, c.left = c.row+skipped, c.left-int64(skipped)
-	}
-	if c.left == 0 {
-		if err := c.reader.endGroup(); err != nil {
-			return false, c.Blame(err)
-		}
-		c.finished = true
-		return false, nil
-	}
-	size := unsafe.Sizeof(c.batch[0])
-	if c.batch == nil {
-		c.batch = make([]T, min(batchRows, 1+batchBytes/max(size, 1)))
-	}
-	n := 0
-	if c.failure == nil {
-		c.batch = c.batch[:min(wanted, cap(c.batch))]
-		clear(c.batch)
-		n, c.failure = c.reader.readBatch(unsafe.Pointer(&c.batch[0]), size, len(c.batch))
-	}
-	if c.batch, c.next, c.left = c.batch[:n], 0, c.left-int64(n); n == 0 {
-		c.row++
-		return false, c.Blame(c.failure)
-	}
-	return true, nil
-}
-
-// Blame makes a source.Blamer of a cursor.
-func (c *cursor[T]) Blame(err error) error {
-	return &source.Error{Name: c.scan.input.Name(), Line: c.row, Err: err}
-}
-
-// Close passes c on to another row group, unless it still holds some of this one.
-func (c *cursor[T]) Close() error {
-	if c.finished {
-		c.scan.putCursor(c)
-	}
-	return nil
 }
