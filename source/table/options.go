@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/transduce/transduce/internal/arg"
+	"github.com/transduce/transduce/internal/file/hive"
 	"github.com/transduce/transduce/internal/file/input"
 	"github.com/transduce/transduce/internal/file/lines"
 	"github.com/transduce/transduce/source"
@@ -43,6 +44,7 @@ func newConfig(fn string, in source.Input, opts []Option) *config {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(c)
 	}
+	c.layout.InPartition = !c.skipEmptyRows && hive.IsPartition(c.input.Name)
 	return c
 }
 
@@ -142,8 +144,9 @@ func PadRows() Option { return Option{func(c *config) { c.padRows = true }} }
 // of only delimiters, below the header.
 func KeepEmptyRows() Option { return Option{func(c *config) { c.layout.KeepEmptyRows = true }} }
 
-// SkipEmptyRows skips rows of only delimiters even in a zip or merge.Lockstep. Those otherwise refuse one with rows
-// below it: it may be a row of NULLs, and to skip that would give all later rows the wrong partner. [KeepEmptyRows] overrides it.
+// SkipEmptyRows skips rows of only delimiters even where they are otherwise refused, since they may be rows of NULLs. In a zip or
+// merge.Lockstep, to skip such a row would give all later ones the wrong partner. In a folder key=value, it would lose a row that has
+// the folder's value; there, so would a blank last line of a table with one column. [KeepEmptyRows] overrides it.
 func SkipEmptyRows() Option { return Option{func(c *config) { c.skipEmptyRows = true }} }
 
 // MaxRowBytes sets the length past which a row is refused. Finding that out takes little more than n bytes

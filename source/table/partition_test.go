@@ -6,7 +6,10 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/source/table"
 	"github.com/transduce/transduce/xf"
@@ -49,4 +52,57 @@ func TestAFolderThatDoesNotSuitItsField(t *testing.T) {
 		}
 	}
 	testkit.Equal(t, testkit.Must(read("month=M06", table.Respell("month", strings.NewReplacer("M", "").Replace))), []row{{1, 6}})
+}
+
+// DuckDB and pyarrow move the key into the folder's name, so a row with only NULLs besides is written as an empty one.
+func TestAnEmptyRowInAPartitionIsNotLost(t *testing.T) {
+	type row struct {
+		City   string
+		Amount string
+	}
+	skipBad, noHeader := table.OnError(func(*source.Error) error { return nil }), table.Header("amount")
+	for _, tc := range []struct {
+		text          string
+		opts          options
+		line          string // of the refusal, if there is one
+		kept, skipped []string
+	}{
+		{"amount,coupon\n,\n", nil, "2", []string{""}, nil},
+		{"amount,coupon\r\n1,a\r\n,\r\n3,c\r\n", options{skipBad}, "3", []string{"1", "", "3"}, []string{"1", "3"}},
+		{"amount\n\n1\n\n\n", nil, "4", []string{"", "1", "", ""}, []string{"", "1"}},
+		{"\n", options{noHeader}, "1", []string{""}, nil},
+		{"\n1\n\n2\n", options{noHeader}, "", []string{"", "1", "", "2"}, []string{"1", "", "2"}},
+	} {
+		t.Logf("%q", tc.text)
+		read := func(opts ...table.Option) source.Source[row] {
+			return table.Structs[row](under("city=Lima", tc.text), append(opts, tc.opts...)...)
+		}
+		inLima := func(amounts []string) []row {
+			return lo.Map(amounts, func(amount string, _ int) row { return row{"Lima", amount} })
+		}
+		testkit.NoError(t, xftest.CheckSource(read(table.KeepEmptyRows()), inLima(tc.kept)))
+		testkit.NoError(t, xftest.CheckSource(read(table.SkipEmptyRows()), inLima(tc.skipped)))
+		if tc.line == "" {
+			testkit.NoError(t, xftest.CheckSource(read(), inLima(tc.kept)))
+			continue
+		}
+		failures := []error{testkit.Err(source.Collect(source.Checked(read(), nil))), testkit.Err(source.Collect(table.Rows(under("city=Lima", tc.text), tc.opts...)))}
+		for _, parts := range []int{1, 2, 5, 100} {
+			failures = append(failures, testkit.Err(xf.Fold(t.Context(), read(), xf.Identity[row](), rf.Count[row](), xf.Parts(parts))))
+		}
+		for _, err := range failures {
+			testkit.Says(t, err, "part.csv:"+tc.line+": ", "the option KeepEmptyRows", "SkipEmptyRows")
+		}
+	}
+	testkit.NoError(t, xftest.CheckSource(table.Structs[row](under("city=Lima", "amount,coupon\n\n1,a\n\n")), []row{{"Lima", "1"}}))
+}
+
+func TestAColumnThatOnlySomeFilesHaveNamesItsRemedy(t *testing.T) {
+	old := under("year=2025", "amount\n1\n")
+	testkit.Says(t, testkit.Err(source.Collect(table.Structs[struct{ Amount, Coupon string }](old))), "add the tag option optional")
+	type row struct {
+		Amount string
+		Coupon string `csv:",optional"`
+	}
+	testkit.Equal(t, testkit.Must(source.Collect(table.Structs[row](old))), []row{{Amount: "1"}})
 }

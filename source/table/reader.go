@@ -51,8 +51,14 @@ type reader struct {
 	firstEmpty *source.Error
 }
 
-var errEmptyRow = remedy.Errorf("the row has only delimiters, and rows are paired by position, so to skip a row of NULLs would give all later ones the wrong partner; "+
-	"use %v if it is such a row, or %v if it is only a gap", remedy.KeepEmptyRows.Option(), remedy.SkipEmptyRows.Name())
+var (
+	errEmptyPaired      = emptyRowFault("the row has only delimiters, and rows are paired by position, so to skip a row of NULLs would give all later ones the wrong partner")
+	errEmptyInPartition = emptyRowFault("the row is empty, but the file is in a folder key=value, so it may be a row with that value and otherwise only NULLs")
+)
+
+func emptyRowFault(cause string) error {
+	return remedy.Errorf("%s; use %v if it is such a row, or %v if it is only a gap", cause, remedy.KeepEmptyRows.Option(), remedy.SkipEmptyRows.Name())
+}
 
 type lineRange struct{ from, to int }
 
@@ -87,6 +93,8 @@ func (r *reader) fill() (ok bool, err error) {
 			err = r.config.locate(r.scanner.Fail(&rec, err))
 		case len(r.blanks) > 0 && r.rowFollows != nil && r.rowFollows():
 			r.blanksCount, err = true, nil
+		case len(r.blanks) > 0 && r.config.layout.InPartition:
+			err = &source.Error{Name: r.config.input.Name, Line: r.blanks[0].from, Err: errEmptyInPartition}
 		default:
 			if r.firstEmpty != nil {
 				r.pairing.Skipped.Store(r.firstEmpty)
@@ -125,9 +133,11 @@ func (r *reader) classify(rec *csvscan.Record) (err error) {
 		} else {
 			r.blanks = append(r.blanks, lineRange{line, line + 1})
 		}
+	case empty && len(r.ends) == width && r.config.layout.InPartition:
+		return r.config.locate(r.scanner.Fail(rec, errEmptyInPartition))
 	case empty:
 		if r.pairing != nil && r.firstEmpty == nil && len(r.ends) > 1 {
-			r.firstEmpty = r.config.locate(r.scanner.Fail(rec, errEmptyRow))
+			r.firstEmpty = r.config.locate(r.scanner.Fail(rec, errEmptyPaired))
 		}
 	case r.firstEmpty != nil:
 		return r.firstEmpty

@@ -63,6 +63,7 @@ func TestTheFirstRemedyForAFileIsRight(t *testing.T) {
 		{"escapes outside quotes", "a,b\n" + `5\"\,x,"y"` + "\n", "Backslash", options{table.Backslash()}, `{a:5",x b:y}`},
 		{"an escaped delimiter", "id\tnote\n1\ta\\\tb\\\nc\\\\\n2\t\\N\n", "Backslash", options{table.Backslash()}, "{id:1 note:a\tb\nc\\}{id:2 note:}"},
 		{"an inch mark first", "a,b\n1,\"x\n", "NoQuotes", options{table.NoQuotes()}, `{a:1 b:"x}`},
+		{"two stray quotes", "a,b,c\n1,\"x,2\n3,y,4\n5,z,6\"\n", "NoQuotes", options{table.NoQuotes()}, `{a:1 b:"x c:2}{a:3 b:y c:4}{a:5 b:z c:6"}`},
 		{"a space after a quote", "a,b\n\"x\" ,\"y\" \n", "TrimSpace", options{table.TrimSpace()}, "{a:x b:y}"},
 		{"a space before a quote", "a,b\n1, \"x, y\"\n", "TrimSpace", options{table.TrimSpace()}, "{a:1 b:x, y}"},
 		{"row names", "x\ty\nr1\ta\t5\nr2\tb\t6\n", `Header("row", "x", "y") and SkipLines(1)`, options{table.Header("row", "x", "y"), table.SkipLines(1)}, "{row:r1 x:a y:5}{row:r2 x:b y:6}"},
@@ -174,6 +175,13 @@ func TestTheFirstRemedyForAFieldIsRight(t *testing.T) {
 			testkit.Equal(t, firstRow(content, tc.follow...).Get("v"), tc.field)
 		})
 	}
+}
+
+func TestANumberThatIsTooLargeNamesATypeThatHoldsIt(t *testing.T) {
+	testkit.Says(t, testkit.Err(firstRow("k,v\n1,1e999\n").Float("v")), "; read it as text")
+	narrow := firstRow("k,v\n1,1e99\n")
+	testkit.Says(t, testkit.Err(table.Decode[struct{ V float32 }](narrow)), "; read it as a float64")
+	testkit.Equal(t, testkit.Must(narrow.Float("v")), 1e99)
 }
 
 func TestWordsForNoValue(t *testing.T) {

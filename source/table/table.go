@@ -23,7 +23,7 @@ import (
 // A line that repeats the header, as in files that were joined, is skipped. A repeated name
 // n becomes n_2, and an empty third name becomes column_3. Blank lines and rows
 // of only delimiters are skipped, but in a table of one column a blank line with
-// a row below it is an empty value. For a zip, see [SkipEmptyRows].
+// a row below it is an empty value. For a zip, or a file in a folder key=value, see [SkipEmptyRows].
 //
 // Rows holds one row, of at most 65,536 columns and [MaxRowBytes]. xf.Fold reads it in
 // parallel as source.Input describes, and its parts give the same rows and line numbers

@@ -21,6 +21,16 @@ type Folder struct {
 
 // Find returns the innermost folder of a path or a URL that has key, in any case.
 func Find(path, key string) (_ Folder, ok bool) {
+	return innermost(path, func(own string) bool { return strings.EqualFold(own, key) })
+}
+
+// IsPartition reports whether a path or a URL has a folder with any key.
+func IsPartition(path string) bool {
+	_, ok := innermost(path, func(key string) bool { return key != "" })
+	return ok
+}
+
+func innermost(path string, wanted func(key string) bool) (_ Folder, ok bool) {
 	if !strings.ContainsAny(path, "=%") {
 		return Folder{}, false
 	}
@@ -31,7 +41,7 @@ func Find(path, key string) (_ Folder, ok bool) {
 		if isURL { // which has escaped the folder's own escapes
 			name = unescape(name)
 		}
-		if own, value, ok := strings.Cut(name, "="); ok && strings.EqualFold(unescape(own), key) {
+		if own, value, ok := strings.Cut(name, "="); ok && wanted(unescape(own)) {
 			if value == null {
 				return Folder{Name: name, IsNull: true}, true
 			}

@@ -75,7 +75,9 @@ func (s *Spelling) notANumber(field, kind string, cause error) error {
 		remedy = "rewrite it with the option Respell or, if it means no value, list it in Nulls"
 	}
 	if _, err := parseFloat(bad.Num, 64); err == nil || bad.Err == strconv.ErrRange {
-		remedy = "read it as a float, or as text"
+		if remedy = "read it as text"; err == nil {
+			remedy = "read it as a float64, or as text"
+		}
 		if strings.Contains(field, "E+") {
 			remedy += "; but if it is an id, a spreadsheet has rounded it, and only a new export has its digits"
 		}

@@ -35,6 +35,8 @@ type Options struct {
 	SkipLines                   int                 // -1 unless set
 	Rename                      func(string) string // may be nil
 	DecimalComma, KeepEmptyRows bool
+	// InPartition is set if a row of empty fields may be data, since further columns are in the names of the file's folders.
+	InPartition bool
 }
 
 // A Layout is what the top of a file says about its rows.
@@ -262,7 +264,7 @@ func (f *finder) whyNot(head *sample) error {
 		return err
 	}
 	return remedy.Errorf("%w. %v, or use %v, %v or %v", new(f.names(head)).Require(f.opts.Required),
-		remedy.CheckRequired.Worded("Mend the names in Require or in the struct's tags"),
+		remedy.CheckRequired.Worded("Mend the names in Require or in the struct's tags, add the tag option optional if only some files have the column"),
 		remedy.Delimiter.Option(), remedy.SkipLines.Name(), remedy.Header.Name())
 }
 
@@ -299,8 +301,8 @@ func (f *finder) matchBelow(head *sample) bool {
 func (f *finder) givenHeader() (*sample, error) {
 	head := &sample{fields: f.opts.Header, dialect: f.given}
 	head.dialect.Delimiter = cmp.Or(f.known, f.defaultDelimiter())
-	// A leading blank line is not between rows, so it is never a value.
-	for line := (csvscan.Record{}); !f.opts.KeepEmptyRows && f.scanner.ScanLine(&line, 0) == nil && line.End == 0; {
+	// A leading blank line is not between rows, so it is not a value unless empty rows are to be expected.
+	for line := (csvscan.Record{}); !f.opts.KeepEmptyRows && !f.opts.InPartition && f.scanner.ScanLine(&line, 0) == nil && line.End == 0; {
 		f.scanner.Consume(&line)
 	}
 	if len(f.opts.Header) == 1 {

@@ -104,6 +104,8 @@ func (l *Layout) Fault(r Ragged) error {
 		first = escapeRemedy(r.Raw, l.Dialect)
 	case delimiter == " " && l.Dialect.Rules&csvscan.TrimLeft == 0:
 		first = remedy.Clause("if any number of spaces separate fields, use %v", remedy.TrimSpace.Option())
+	case !l.Dialect.NoQuotes && bytes.Contains(r.Raw, []byte(`"`)) && bytes.ContainsAny(r.Raw, "\r\n"):
+		first = remedy.Clause(`quotes have joined several lines into it, so mend a stray one or, if " is not a quote in this file, use %v`, remedy.NoQuotes.Option())
 	case r.Footer > 0 && r.Fields < width && prose.Match(r.Raw):
 		first = footer
 	case r.Footer > 0:
