@@ -78,6 +78,18 @@ func TestFoldersOfEveryType(t *testing.T) {
 	holds(t, under("year=2026", must(written(id{1}, id{2}))), []struct{ Year int }{{2026}, {2026}}...)
 }
 
+// DuckDB, Polars and pyarrow write the empty string as text=, and have another name for NULL.
+func TestAnEmptyFolderIsTheEmptyString(t *testing.T) {
+	type row struct {
+		Text  *string
+		Word  sql.NullString
+		Count *int
+	}
+	in, want := under("text=/word=/count=", must(written(id{1}))), row{Text: new(""), Word: sql.NullString{Valid: true}}
+	holds(t, in, want)
+	equal(t, must(source.Collect(parquet.Where[row](parquet.In("text", ""))(in))), []row{want})
+}
+
 func TestFoldersThatDoNotSuit(t *testing.T) {
 	file := must(written(id{1}))
 	for value, phrase := range map[string]string{"June": "not a value of type int8", "300": "not a value of type int8", "__HIVE_DEFAULT_PARTITION__": "use a *int8"} {

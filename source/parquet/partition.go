@@ -119,7 +119,7 @@ func (p *partition) reader(s *shape) (*folderReader, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case (s.nullable() || s.optional) && (!v.IsValid() || p.value == ""):
+	case (s.nullable() || s.optional) && (!v.IsValid() || p.value == "" && s.typ.Kind() != reflect.String):
 		return nil, nil
 	case !v.IsValid():
 		return nil, p.fail(errNull(s))
