@@ -21,12 +21,12 @@ import (
 // A test is a Condition for the values of one column, as they are stored. It serves one goroutine.
 type test struct {
 	meets func(value []byte) (bool, error)
-	// share says how many of the values from least to greatest do so. A nil bound is not known.
-	share func(least, greatest []byte) share
+	// mayMeet reports whether some value from least to greatest may do so. A nil bound is not known.
+	mayMeet func(least, greatest []byte) bool
 }
 
-// unknown is the share of a test that cannot use statistics.
-func unknown(_, _ []byte) share { return maybeSome }
+// always is the mayMeet of a test that cannot use statistics.
+func always(_, _ []byte) bool { return true }
 
 // An order says how to compare the values of a column with those of a condition, as keys of the type K.
 type order[K any] struct {
@@ -36,8 +36,7 @@ type order[K any] struct {
 	// ceiling returns the least key that is not below an operand, and how the two compare. If all are below, that is negative.
 	ceiling func(operand) (K, int)
 	// quick may be nil. It returns the test against one key, with fewer calls than read and compare make.
-	quick  func(op operator, key K) func(value []byte) (bool, error)
-	hasNaN bool // which statistics leave out
+	quick func(op operator, key K) func(value []byte) (bool, error)
 }
 
 func (o order[K]) test(c *Condition) *test {
@@ -71,26 +70,17 @@ func (o order[K]) test(c *Condition) *test {
 			key, ok, err := o.read(value)
 			return ok && err == nil && between(&key, &key), err
 		},
-		share: func(leastValue, greatestValue []byte) share {
+		mayMeet: func(least, greatest []byte) bool {
 			var bounds [2]*K
-			for i, bound := range [][]byte{leastValue, greatestValue} {
+			for i, bound := range [][]byte{least, greatest} {
 				if bound != nil {
 					key, ok, err := o.read(bound)
 					if bounds[i] = &key; !ok || err != nil { // a writer that has let NaN into one bound may have got both wrong
-						return maybeSome
+						return true
 					}
 				}
 			}
-			least, greatest := bounds[0], bounds[1]
-			switch hasBoth := least != nil && greatest != nil; {
-			case hasBoth && o.compare(*least, *greatest) > 0:
-				return maybeSome
-			case !between(least, greatest):
-				return noValues
-			case hasBoth && c.operator != isIn && !o.hasNaN && between(least, least) && between(greatest, greatest):
-				return allValues
-			}
-			return maybeSome
+			return bounds[0] != nil && bounds[1] != nil && o.compare(*bounds[0], *bounds[1]) > 0 || between(bounds[0], bounds[1])
 		},
 	}
 	if o.quick != nil && len(keys) == 1 {
@@ -117,7 +107,7 @@ func numbers[N int64 | uint64 | float64](read func([]byte) N) order[N] {
 // testOf returns c for a column of a file.
 func (c *Condition) testOf(file *footer, leaf *element) (*test, error) {
 	if c.isTime() && leaf.isText() { // whose order is not that of the instants
-		return &test{byTimeInText.test(c).meets, unknown}, nil
+		return &test{byTimeInText.test(c).meets, always}, nil
 	} else if c.isTime() {
 		return converted(c, file, leaf, time.Time.Compare, func(v operand) time.Time { return v.time })
 	} else if c.typ == durationType {
@@ -165,7 +155,7 @@ func (c *Condition) physicalTest(leaf *element) *test {
 	case isText && c.isPlainText():
 		return byBytes.test(c)
 	case isText && c.marshals() && c.areNumbers() && !isNumber(c.typ): // as Write stores a *big.Rat with no tag option
-		return &test{byNumber(parseNumber, 0).test(c).meets, unknown}
+		return &test{byNumber(parseNumber, 0).test(c).meets, always}
 	case isText && c.marshals() && c.operator == isIn:
 		return byBytes.test(c)
 	}
@@ -268,7 +258,6 @@ func shifted(number *big.Rat, scale int) *big.Rat {
 
 func (c *Condition) floats(read func([]byte) float64) order[float64] {
 	o := numbers(read)
-	o.hasNaN = true
 	o.ceiling = func(v operand) (float64, int) {
 		switch {
 		case reflect.Zero(c.typ).CanFloat():

@@ -55,14 +55,12 @@ func (c *Condition) testFor(file *footer, e *element) (*test, error) {
 	}
 	t, err := c.testOf(file, e)
 	if err != nil && !file.hasValues(e) {
-		return &test{func([]byte) (bool, error) { return false, err }, unknown}, nil
+		return &test{func([]byte) (bool, error) { return false, err }, always}, nil
 	}
 	return t, err
 }
 
 // mayHoldRows reports whether the statistics of a row group allow a row that passes all of filters.
 func (f *footer) mayHoldRows(group *format.RowGroup, filters []filter) bool {
-	return !slices.ContainsFunc(filters, func(by filter) bool {
-		return f.shareMeeting(by.test, by.leaf, &group.Columns[by.leaf.index].MetaData) == noValues
-	})
+	return !slices.ContainsFunc(filters, func(by filter) bool { return !f.mayMeet(by.test, by.leaf, &group.Columns[by.leaf.index].MetaData) })
 }

@@ -44,14 +44,6 @@ func newSelection(filters []filter, columns []*column) (*selection, []*column) {
 	return s, columns
 }
 
-// begin starts on a row group, once the columns have.
-func (s *selection) begin(file *footer) {
-	for i := range s.filters {
-		f := &s.filters[i]
-		f.allMeet = file.shareMeeting(f.test, f.column.pages.leaf, f.column.pages.chunk) == allValues
-	}
-}
-
 // nextWindow tests from 1 to n more rows. The last window must have been finished.
 func (s *selection) nextWindow(n int) error {
 	if s.failure != nil {
@@ -108,8 +100,7 @@ func (s *selection) passTo(place int) error {
 // A columnFilter is a filter at work on its column.
 type columnFilter struct {
 	*test
-	column  *column
-	allMeet bool // as the statistics of the row group show; NULL still does not
+	column *column
 
 	// met has the answer for each entry of a dictionary, which is the column's nth. It is nil if some entry cannot be
 	// tested, which is an error only for a row that has it.
@@ -120,9 +111,7 @@ type columnFilter struct {
 // narrow clears keep for those of the next rows that fail. If one cannot be tested, it returns that row.
 func (f *columnFilter) narrow(keep []bool) (int, error) {
 	page, leaf, dictionary := f.column.page, f.column.pages.leaf, f.column.pages.dictionary
-	if f.allMeet && page.def == nil {
-		return 0, nil
-	} else if page.indices != nil && f.nth != f.column.dictionaries {
+	if page.indices != nil && f.nth != f.column.dictionaries {
 		f.testDictionary()
 	}
 	if page.def == nil && page.indices != nil && f.met != nil { // the commonest case has a loop with no branch

@@ -120,7 +120,7 @@ func TestBoundsThatDoNotShowThatEveryRowMeetsACondition(t *testing.T) {
 	file := withFooter(must(written(rows...)), func(meta *format.FileMetaData) {
 		columns := meta.RowGroups[0].Columns
 		columns[0].MetaData.Statistics = format.Statistics{MinValue: float(1), MaxValue: float(3)}
-		columns[2].MetaData.Statistics = format.Statistics{MinValue: []byte{0, 0, 0, 0x80}, MaxValue: []byte{5, 0, 0, 0}} // in the order of signed numbers
+		columns[2].MetaData.Statistics = format.Statistics{MinValue: []byte{5, 0, 0, 0}, MaxValue: []byte{0, 0, 0, 0x80}} // which leave a value out
 	})
 	want := []row{rows[0], rows[2]}
 	equal(t, must(where[row](file, parquet.AtLeast("float", 0))), want)

@@ -6,20 +6,13 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// A share is how many of the values of a column chunk pass a test, as far as its statistics show. NULL is no value.
-type share int
-
-const (
-	maybeSome share = iota
-	noValues
-	allValues
-)
-
-func (f *footer) shareMeeting(t *test, leaf *element, chunk *format.ColumnMetaData) share {
-	if nulls := chunk.Statistics.NullCount; leaf.def > 0 && nulls > 0 && nulls == chunk.NumValues {
-		return noValues
+// mayMeet reports whether a column chunk may have a value that passes t. Statistics only ever rule a
+// chunk out. Its values are tested even if both bounds pass, so that wrong ones cannot let a row in.
+func (f *footer) mayMeet(t *test, leaf *element, chunk *format.ColumnMetaData) bool {
+	if nulls := chunk.Statistics.NullCount; leaf.def > 0 && nulls > 0 && nulls == chunk.NumValues && !f.isByPolars() {
+		return false
 	}
-	return t.share(f.bounds(leaf, &chunk.Statistics))
+	return t.mayMeet(f.bounds(leaf, &chunk.Statistics))
 }
 
 // bounds returns what the values of a column chunk are between, or nil for a bound that cannot be trusted. They
@@ -56,6 +49,9 @@ func (f *footer) declaresOrder(leaf *element) bool {
 
 // isOrdered reports whether the format defines an order for the type of a column, and its writer is taken to follow that.
 func (f *footer) isOrdered(leaf *element) bool {
+	if f.isByPolars() && (!leaf.isInt() || leaf.isUnsigned()) {
+		return false
+	}
 	switch leaf.logical.(type) {
 	case nil:
 		return leaf.physical != format.Int96 && leaf.width != 12 // which is also the width of an INTERVAL
@@ -67,6 +63,11 @@ func (f *footer) isOrdered(leaf *element) bool {
 	}
 	return false
 }
+
+// isByPolars reports whether the statistics may have the faults that Polars makes in a chunk of several pages. It compares the bounds of
+// those as if unsigned numbers were signed and decimals in bytes unsigned, and leaves out a page with a NaN. Up to version 1.36 it took a
+// string to equal its prefix, and from 1.40 on it counts NULLs again for each page. The footer has no version.
+func (f *footer) isByPolars() bool { return strings.HasPrefix(f.meta.CreatedBy, "Polars") }
 
 // hasValues reports whether the footer shows that e is present in some row.
 func (f *footer) hasValues(e *element) bool {

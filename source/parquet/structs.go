@@ -80,9 +80,6 @@ func (s *scan[T]) section(group *format.RowGroup, columns []*column, rowsBefore 
 				return nil, c.Blame(column.fail(err))
 			}
 		}
-		if c.reader.selection != nil {
-			c.reader.selection.begin(s.footer)
-		}
 		return c, nil
 	}}
 }

@@ -11,6 +11,8 @@ import (
 // A file is not opened if its folders key=value rule it out, and a row group is not fetched if its statistics do. Other rows
 // that are left out are not converted, so they may hold what T cannot. The Line of an error counts them all.
 //
+// Polars can write wrong statistics for most types, so in its files only those of signed integers, dates, times and decimals of up to 18 digits are used.
+//
 // A condition is an error if its values do not suit the column, or if the file has neither that column nor such a folder.
 // If T has a field for it with the tag option optional, such a column is NULL instead.
 //

@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -233,6 +234,7 @@ func TestStatisticsThatAreNotTrusted(t *testing.T) {
 	wide := append(make([]byte, 15), 9)
 	nan, two := []byte{1, 0, 0, 0, 0, 0, 0xf8, 0x7f}, []byte{0, 0, 0, 0, 0, 0, 0, 0x40}
 	conditions := []parquet.Condition{parquet.In("signed", 1), parquet.In("unsigned", 1), parquet.In("text", "é"), parquet.In("decimal", 1), parquet.In("float", 1)}
+	byPolars := func(m *format.FileMetaData) { m.CreatedBy = "Polars" }
 	for _, c := range []struct {
 		reason  string
 		column  int
@@ -253,6 +255,11 @@ func TestStatisticsThatAreNotTrusted(t *testing.T) {
 		{reason: "decimals from an old pyarrow", column: 3, stats: format.Statistics{MinValue: wide, MaxValue: wide},
 			change: func(m *format.FileMetaData) { m.CreatedBy = "parquet-cpp version 1.5.1-SNAPSHOT" }},
 		{reason: "strings that were cut", column: 2, stats: format.Statistics{MinValue: []byte("\xc3"), MaxValue: []byte("\xc4"), IsMaxValueExact: thrift.New(false)}},
+		{reason: "signed numbers from Polars", stats: format.Statistics{MinValue: int32s(2), MaxValue: int32s(3)}, change: byPolars, trusted: true},
+		{reason: "unsigned numbers", column: 1, stats: format.Statistics{MinValue: int32s(2), MaxValue: int32s(3)}, trusted: true},
+		{reason: "unsigned numbers from Polars", column: 1, stats: format.Statistics{MinValue: int32s(2), MaxValue: int32s(3)}, change: byPolars},
+		{reason: "text", column: 2, stats: format.Statistics{MinValue: []byte("a"), MaxValue: []byte("z")}, trusted: true},
+		{reason: "text from Polars", column: 2, stats: format.Statistics{MinValue: []byte("a"), MaxValue: []byte("z")}, change: byPolars},
 		{reason: "NaN", column: 4, stats: format.Statistics{MinValue: two, MaxValue: nan}},
 	} {
 		got := must(where[row](withFooter(file, func(meta *format.FileMetaData) {
@@ -263,6 +270,26 @@ func TestStatisticsThatAreNotTrusted(t *testing.T) {
 		if len(got) == 0 != c.trusted {
 			t.Errorf("%s: got %v", c.reason, got)
 		}
+	}
+}
+
+// Each of these columns has statistics that rule out some of its own rows.
+func TestWrongStatisticsFromPolars(t *testing.T) {
+	file := string(must(os.ReadFile("testdata/polars-statistics.parquet")))
+	for _, c := range []struct {
+		condition   parquet.Condition
+		first, last int64
+	}{
+		{parquet.Below("decimal", 0), 0, 9},
+		{parquet.AtLeast("decimal", 0), 10, 99},
+		{parquet.Below("float", 5), 1, 4},
+		{parquet.AtLeast("half", "0"), 50, 99},
+	} {
+		var want []id
+		for n := c.first; n <= c.last; n++ {
+			want = append(want, id{n})
+		}
+		equal(t, must(where[id](file, c.condition)), want)
 	}
 }
 

@@ -1,5 +1,6 @@
-"""Writes pyarrow.parquet and polars.parquet, with pyarrow and Polars."""
+"""Writes pyarrow.parquet, polars.parquet and polars-statistics.parquet, with pyarrow and Polars."""
 from datetime import timedelta
+from decimal import Decimal
 
 import polars as pl
 import pyarrow as pa
@@ -18,3 +19,12 @@ pq.write_table(pa.table(columns), "pyarrow.parquet", write_statistics=False)
 
 units = {unit: pl.Series([wait], dtype=pl.Duration(unit)) for unit in ("ms", "us", "ns")}
 pl.DataFrame({"kind": pl.Series(["a"], dtype=pl.Categorical), "group": [{"n": 7, "waits": [wait]}], **units}).write_parquet("polars.parquet")
+
+# Polars 1.44.2 gets the statistics of all but id wrong, since each has several pages.
+ids = range(100)
+pl.DataFrame({
+    "id": ids,
+    "decimal": pl.Series([Decimal(i - 10) for i in ids], dtype=pl.Decimal(38, 2)),
+    "float": [float(i or "nan") for i in ids],
+    "half": [None if i < 50 else f"{i:04}" for i in ids],
+}).write_parquet("polars-statistics.parquet", data_page_size=400)
