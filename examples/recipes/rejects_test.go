@@ -31,8 +31,8 @@ type reject struct {
 	Cause, Record string
 }
 
-// loadOrSetAside inserts the good payments, and lists the bad ones in a file. It does both or neither, and fails
-// as soon as more than mostBad are bad.
+// loadOrSetAside inserts the good payments, and lists the bad ones in a file. It fails as soon as more than mostBad are bad.
+// A failed run does neither, unless what fails is its very last step: the list is renamed after the transaction has committed.
 func loadOrSetAside(ctx context.Context, payments source.Source[payment], db *sql.DB, rejectsPath string, mostBad int) (batches, rejected int, _ error) {
 	checked := source.Checked(payments, func(p payment) error {
 		if p.Amount < 0 {
