@@ -21,8 +21,9 @@ import (
 // first element of each group.
 //
 // If r can be combined and stored, as a sum or a count can, the groups are reduced in memory for as long as they fit in about a fifth
-// of the budget, and only later elements are sorted on disk. The results are the same either way. Any other reducer has
-// one run at a time, which is not part of the budget, so an rf.Using or rf.ToFile in it commits as each group ends.
+// of the budget, and only later elements are sorted on disk. The results are the same either way. A Go map in a state is taken to
+// have room for 1,024 entries, or for those that it has. Any other reducer has one run at a time, so an rf.Using
+// or rf.ToFile in it commits as each group ends. The group that is being read from the disk is not part of the budget.
 func GroupBy[T any, K comparable, R any](src rf.Reducible[T], key func(T) (K, error), r rf.Reducer[T, R], opts ...Option) source.Source[lo.Entry[K, R]] {
 	const fn = "spill.GroupBy"
 	each, in := reducers.Of[T, R](fn, r), newInput(newConfig(fn, opts), src, key)
@@ -48,11 +49,8 @@ type grouping[T any, K comparable, R any] struct {
 	current []byte               // the key of the group that is being read
 }
 
-// A groupRun is the run of a reducer for one group. It ignores elements once it has an error.
-type groupRun[T, R any] interface {
-	Step(T) error
-	Err() error
-	Result() (R, error)
+func (g *grouping[T, K, R]) startGroup() *reducers.Accumulator[T, R] {
+	return g.each.Start(reducers.Env{Scope: g.scope})
 }
 
 func (g *grouping[T, K, R]) next() (group lo.Entry[K, R], ok bool, err error) {
@@ -67,13 +65,14 @@ func (g *grouping[T, K, R]) next() (group lo.Entry[K, R], ok bool, err error) {
 	if err != nil {
 		return group, false, err
 	}
-	var run groupRun[T, R]
-	if held, isHeld := g.held.find(g.current); isHeld { // which has had first
-		run = held
-	} else {
-		acc := g.each.Start(reducers.Env{Scope: g.scope})
-		defer errs.CloseInto(&err, acc.Close)
-		run, _ = acc, acc.Step(first) // which keeps its error
+	run := g.held.take(g.current)
+	isHeld := run != nil // and so has had first
+	if !isHeld {
+		run = g.startGroup()
+	}
+	defer errs.CloseInto(&err, run.Close)
+	if !isHeld {
+		_ = run.Step(first) // which keeps its error
 	}
 	if err := g.stepRest(run); err != nil {
 		return group, false, err
@@ -84,7 +83,7 @@ func (g *grouping[T, K, R]) next() (group lo.Entry[K, R], ok bool, err error) {
 }
 
 // stepRest gives run the elements of the current group after the record in view, until that fails.
-func (g *grouping[T, K, R]) stepRest(run groupRun[T, R]) error {
+func (g *grouping[T, K, R]) stepRest(run *reducers.Accumulator[T, R]) error {
 	for !errs.Failed(run.Err()) {
 		if ok, err := g.sorter.next(); !ok || !bytes.Equal(g.head.key, g.current) {
 			return err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -21,7 +22,7 @@ func modulo(n int) func(int) (int, error) {
 }
 
 func TestGroupsThatFitNeedNoDisk(t *testing.T) {
-	noDisk := []spill.Option{spill.Memory(256 << 10), spill.Dir(filepath.Join(t.TempDir(), "missing"))}
+	noDisk := []spill.Option{spill.Memory(2 << 20), spill.Dir(filepath.Join(t.TempDir(), "missing"))}
 	all := source.Range(0, 100_000)
 	sums := testkit.Must(collect(spill.GroupBy(all, modulo(50), rf.Both(rf.Sum[int](), rf.CountBy(func(v int) int { return v % 3 })), noDisk...)))
 	testkit.Equal(t, len(sums), 50)
@@ -65,6 +66,64 @@ func TestHeldGroupsCopyBorrowedElements(t *testing.T) {
 	lines := source.BorrowedLines(source.Text("first\n" + strings.Repeat("other\n", 30_000)))
 	groups := testkit.Must(collect(spill.GroupBy(lines, func([]byte) (int, error) { return 0, nil }, rf.First[[]byte]())))
 	testkit.Equal(t, string(groups[0].Value), "first")
+}
+
+func TestHeldGroupsCountWhatTheirBytesDoNotShow(t *testing.T) {
+	const budget, n = 4 << 20, 4000
+	padding := strings.Repeat("x", 4000)
+	id := func(line string) string { return line[:strings.IndexByte(line, ',')] }
+	roomySlice := rf.New(func() []int { return make([]int, 0, 1000) }, func(s []int, _ string) []int { return s }).WithCombine(func(s, _ []int) []int { return s })
+	type counts = map[int]int
+	roomyMap := rf.New(func() counts { return make(counts, 1000) }, func(m counts, _ string) counts { return m }).WithCombine(func(m, _ counts) counts { return m })
+	for name, tc := range map[string]struct {
+		r       rf.Reducer[string, int]
+		keys    int
+		padding string
+	}{
+		"a field of each line": {rf.On(id, rf.Finish(rf.Collect[string](), func(ids []string) int { return len(ids) })), 5, padding},
+		"spare capacity":       {rf.Finish(roomySlice, func([]int) int { return 0 }), n, ""},
+		"room in a map":        {rf.Finish(roomyMap, func(counts) int { return 0 }), n, ""},
+	} {
+		base, most := testkit.LiveHeap(), 0
+		lines := generated(n, func(v int) string {
+			if v%1000 == 999 {
+				most = max(most, testkit.LiveHeap()-base)
+			}
+			return fmt.Sprint(v, ",", tc.padding)
+		})
+		key := func(line string) (int, error) {
+			v, err := strconv.Atoi(id(line))
+			return v % tc.keys, err
+		}
+		testkit.Must(rf.Reduce(spill.GroupBy(lines, key, tc.r, spill.Memory(budget)), rf.First[lo.Entry[int, int]]()))
+		if most > budget/2 {
+			t.Errorf("%s: %d bytes were live, with a budget of %d", name, most, budget)
+		}
+	}
+}
+
+// The groups are held from the start, and get most of their elements from the disk.
+func TestAHeldGroupIsFreedWhenItEnds(t *testing.T) {
+	const budget, n, keys = 2 << 20, 20_000, 50
+	for name, r := range map[string]rf.Reducer[string, int]{
+		"Collect": rf.Finish(rf.Collect[string](), func(all []string) int { return len(all) }), "CountDistinct": rf.CountDistinct[string](),
+	} {
+		base, live := testkit.LiveHeap(), 0
+		lines := generated(n, func(v int) string { return fmt.Sprintf("%-500d", v) })
+		key := func(line string) (int, error) {
+			v, err := strconv.Atoi(strings.TrimSpace(line))
+			return v % keys, err
+		}
+		testkit.Must(rf.Reduce(spill.GroupBy(lines, key, r, spill.Memory(budget)), rf.Each(func(group lo.Entry[int, int]) error {
+			if testkit.Equal(t, group.Value, n/keys); group.Key == keys-1 {
+				live = testkit.LiveHeap() - base
+			}
+			return nil
+		})))
+		if live > budget {
+			t.Errorf("%s: %d bytes were live at the last group, with a budget of %d", name, live, budget)
+		}
+	}
 }
 
 func TestHeldGroupsKeepToTheBudget(t *testing.T) {

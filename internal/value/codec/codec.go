@@ -43,10 +43,14 @@ func (c Codec[T]) Read(r *Reader, v *T) error {
 type Writer struct {
 	Bytes  []byte
 	Locals *Locals
-	Stored bool        // set by a Stored
-	err    error       // the first failure
-	path   []reference // that are being followed, the outermost first
-	inKey  bool        // what is being written will be compared with ==
+	Stored bool // set by a Stored
+	// These count what the values hold that their bytes do not show: strings, slices, pointers and
+	// maps, which may keep something larger in memory, and the bytes of unused capacity.
+	References, Spare int
+
+	err   error       // the first failure
+	path  []reference // that are being followed, the outermost first
+	inKey bool        // what is being written will be compared with ==
 }
 
 // Uint writes a number in as few bytes as it needs.
@@ -77,6 +81,7 @@ func (w *Writer) fail(err error) {
 
 // String writes s with its length.
 func (w *Writer) String(s string) {
+	w.References++
 	w.Bytes = append(binary.AppendUvarint(w.Bytes, uint64(len(s))), s...)
 }
 

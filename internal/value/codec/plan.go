@@ -236,6 +236,7 @@ func (w *Writer) begin(ref reference) bool {
 		w.Uint(0)
 		return false
 	}
+	w.References++
 	w.Uint(uint64(ref.length) + 1)
 	return w.enter(ref)
 }
@@ -261,6 +262,7 @@ func (all planner) ofSlice(t reflect.Type, path string) (plan, error) {
 	return plan{
 		write: func(w *Writer, p mem.Pointer) {
 			if v := p.Value(t); w.begin(reference{mem.Of(v), v.Len(), t}) {
+				w.Spare += (v.Cap() - v.Len()) * int(size)
 				each.writeMany(w, mem.Of(v), v.Len(), size)
 				w.leave()
 			}
@@ -280,7 +282,7 @@ var ofBytes = plan{
 	shape: "[]uint8",
 	write: func(w *Writer, p mem.Pointer) {
 		if b := *mem.As[[]byte](p); w.begin(reference{to: *mem.As[mem.Pointer](p), length: len(b)}) {
-			w.Bytes = append(w.Bytes, b...)
+			w.Bytes, w.Spare = append(w.Bytes, b...), w.Spare+cap(b)-len(b)
 			w.leave()
 		}
 	},
@@ -290,6 +292,9 @@ var ofBytes = plan{
 		}
 	},
 }
+
+// mapRoom is how many entries a map is taken to have been made for, since Go does not tell. Its table may be half empty even then.
+const mapRoom = 1024
 
 //go:noinline
 func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
@@ -301,6 +306,7 @@ func (all planner) ofMap(t reflect.Type, path string) (plan, error) {
 	return plan{
 		write: func(w *Writer, p mem.Pointer) {
 			if v := p.Value(t); w.begin(reference{mem.Of(v), v.Len(), t}) {
+				w.Spare += max(mapRoom-v.Len(), 0) * 2 * int(1+t.Key().Size()+t.Elem().Size())
 				key, value := mem.New(t.Key()), mem.New(t.Elem())
 				for entries := v.MapRange(); entries.Next(); {
 					key.Value(t.Key()).SetIterKey(entries)
