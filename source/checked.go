@@ -23,7 +23,7 @@ type Result[T any] struct {
 // A row of Parquet has no text, and where src has no positions, Err has just the cause.
 //
 // Checked sees the readers inside [Files], [ReadEach], [Concat], [Catch], [WithContext], [Until], and stages that
-// hold no element back. It does not see those behind a merge, a sort, [Concurrent] or [Batched], so put it around
+// hold no element back. It does not see those behind a merge, a sort, [Concurrent] or [Batched], or inside xf.MapcatSource, so put it around
 // each reader there. Pulling it costs what it does for [FromPush].
 func Checked[T any](src Source[T], check func(T) error) Source[Result[T]] {
 	const fn = "source.Checked"

@@ -128,6 +128,7 @@ func TestCheckedWithNoPositionHasJustTheCause(t *testing.T) {
 	for name, src := range map[string]source.Source[numbered]{
 		"a slice":            source.Of(numbered{7}, numbered{8}),
 		"a stage that holds": source.Through(rows, xf.CompPull(xf.PartitionAll[numbered](2), xf.Map(lo.FirstOrEmpty[numbered]))),
+		"one with no flush":  source.Through(rows, xf.DropLast[numbered](1)),
 		"a merge":            merge.Interleave(rows),
 		"a cursor on a push": source.New(func() (source.Cursor[numbered], error) {
 			return source.FromPush(xf.Eduction(rows, xf.Identity[numbered]())).Pull(), nil

@@ -48,7 +48,7 @@ func Push[A, B any](push sources.Pusher[A], s stages.Stage[A, B], contexts []con
 		}
 		defer errs.CloseInto(&err, r.Close)
 		first := s.Bind(r, in)
-		if first.Checker = in.Checker; r.HasFlush() { // then a bad record would overtake those that are held
+		if first.Checker = in.Checker; r.MayHold() { // then a bad record would overtake those that are held
 			first.Checker = nil
 		}
 		if err = r.DrainReadAhead(push(scope, first)); errs.Failed(err) {

@@ -35,8 +35,8 @@ type Hooks struct {
 // OnFlush registers the flush of the stage being bound.
 func (r *Hooks) OnFlush(flush func() error) { r.flushes = append(r.flushes, flush) }
 
-// HasFlush reports whether a stage that has been bound may hold elements.
-func (r *Hooks) HasFlush() bool { return len(r.flushes)+len(r.readAhead) > 0 }
+// MayHold reports whether a stage that has been bound may hold elements.
+func (r *Hooks) MayHold() bool { return r.HoldsBack || len(r.flushes)+len(r.readAhead) > 0 }
 
 // OnClose registers the close of the stage being bound.
 func (r *Hooks) OnClose(release func() error) { r.closes = append(r.closes, release) }
