@@ -3,6 +3,7 @@ package source_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -11,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/transduce/transduce/internal/testkit"
+	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
 	"github.com/transduce/transduce/xf"
 )
@@ -58,6 +60,18 @@ func TestAnyValueComesBackFromOneFolder(t *testing.T) {
 		}
 	})
 	testkit.Equal(t, source.PartitionFolder("city", ""), "city=__HIVE_DEFAULT_PARTITION__")
+}
+
+func TestWildcardsFindEveryPartitionFolder(t *testing.T) {
+	dir, values := t.TempDir(), []string{"a.csv", "a.csv._COPYING_", "logs_$folder$"}
+	for _, value := range values {
+		testkit.Must(rf.Reduce(source.Of(1), rf.ToFile(filepath.Join(dir, source.PartitionFolder(".name", value), "part"), rf.WriteJSONLines[int])))
+	}
+	found := source.Files(dir+"/**", func(in source.Input) source.Source[string] {
+		value, _ := in.Partition(".name")
+		return source.Of(value)
+	})
+	testkit.Equal(t, slices.Sorted(slices.Values(testkit.Must(source.Collect(found)))), values)
 }
 
 func TestReadEachOpensOnlyThePartitionsThatAreRead(t *testing.T) {

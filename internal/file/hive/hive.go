@@ -68,10 +68,16 @@ func unescape(text string) string {
 
 // Name returns the name of the folder for a value, which is NULL if it is empty.
 func Name(key, value string) string {
-	// DuckDB reads the word null as NULL, and Windows drops a dot or a space at the end of a name.
+	// DuckDB reads the word null as NULL, and Windows drops a dot or a space at the end of a name. Wildcards
+	// pass over a name that begins with a dot, or ends as one of Hadoop's markers does.
 	first := value == null || strings.EqualFold(value, "null")
-	last := strings.HasSuffix(value, ".") || strings.HasSuffix(value, " ")
-	return escape(key, false, false) + "=" + cmp.Or(escape(value, first, last), null)
+	last := strings.HasSuffix(value, ".") || strings.HasSuffix(value, " ") || IsMarker(value)
+	return escape(key, strings.HasPrefix(key, "."), false) + "=" + cmp.Or(escape(value, first, last), null)
+}
+
+// IsMarker reports whether a name ends as Hadoop's do for a folder in a bucket, or for a file that is being copied.
+func IsMarker(name string) bool {
+	return strings.HasSuffix(name, "_$folder$") || strings.HasSuffix(name, "._COPYING_")
 }
 
 // escape writes %XX for what Hive escapes, for what some system refuses in a name, and if asked for the first or the last byte.

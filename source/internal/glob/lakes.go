@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/transduce/transduce/internal/file/hive"
 )
 
 // isHidden reports whether a wildcard passes over a name. Besides those that begin with a dot, these are what Spark and Hadoop
@@ -19,7 +21,7 @@ func isHidden(name string) bool {
 			return true
 		}
 	}
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "_$folder$") || strings.HasSuffix(name, "._COPYING_")
+	return strings.HasPrefix(name, ".") || hive.IsMarker(name)
 }
 
 // hides reports whether a name is left out although it may match pattern, which is one name too.
