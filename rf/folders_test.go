@@ -67,6 +67,15 @@ func TestNewFoldersStayOnlyIfTheRunSucceeds(t *testing.T) {
 	}
 }
 
+func TestAFileThatBecomesAFolderFailsBeforeAnyRename(t *testing.T) {
+	dir := t.TempDir()
+	_, err := rf.Reduce(source.Of("c/first", "c/x", "c/x/y"), rf.Route(func(path string) string { return path }, func(path string) rf.Reducer[string, int] {
+		return rf.ToFile(filepath.Join(dir, path), rf.WriteJSONLines[string])
+	}))
+	testkit.Says(t, err, filepath.Join(dir, "c", "x")+": it has become a folder")
+	testkit.Equal(t, len(below(dir)), 0)
+}
+
 func TestAFileThatCannotBeginLeavesNoFolder(t *testing.T) {
 	dir := t.TempDir()
 	refuse := func(io.Writer) (io.WriteCloser, error) { return nil, testkit.ErrBoom }

@@ -8,8 +8,8 @@ import (
 )
 
 // Partition gives each element to yes if p returns true for it, and otherwise to no, and returns both results. Otherwise it is like
-// [Both]: it stops when both have stopped, and their files and transactions commit only if the whole run succeeds. With
-// source.Checked, it sets bad rows aside.
+// [Both]: it stops when both have stopped, and their files and transactions commit only if the whole run succeeds, one
+// after another as [Using] describes. With source.Checked, it sets bad rows aside.
 func Partition[T, A, B any](p func(T) bool, yes Reducer[T, A], no Reducer[T, B]) Reducer[T, lo.Tuple2[A, B]] {
 	const fn = "rf.Partition"
 	arg.Func(p != nil, fn)

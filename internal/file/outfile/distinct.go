@@ -11,7 +11,7 @@ import (
 	"github.com/transduce/transduce/internal/engine/errs"
 )
 
-// Distinct fails if putting one of files in place would replace the output of another, or one that its run has written already.
+// Distinct fails if putting one of files in place would replace the output of another, one that its run has written already, or a folder.
 //
 // Only a file system knows which names it takes for the same. So Distinct makes a hidden
 // folder beside the targets, which inherits the rules for names, and creates each name

@@ -1,6 +1,7 @@
 package outfile
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"sync"
@@ -20,11 +21,13 @@ type writtenFile struct {
 	info fs.FileInfo
 }
 
-// check fails if f would replace one of w.
+// check fails if f would replace one of w, or a folder.
 func (w *Written) check(f *File) error {
 	info, err := os.Stat(f.dest.target)
 	if err != nil {
 		return nil // there is nothing to replace
+	} else if info.IsDir() {
+		return f.named(errors.New("it has become a folder during the run, as when another file is written inside it; give the file another name"))
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
