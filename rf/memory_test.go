@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/samber/lo"
+
 	"github.com/transduce/transduce/internal/testkit"
 	"github.com/transduce/transduce/rf"
 	"github.com/transduce/transduce/source"
@@ -45,7 +47,7 @@ func TestTheMemoryOfAnOpenPartition(t *testing.T) {
 	}
 }
 
-// waitsWithinBounds checks how far a fold reads ahead of a reducer that stands still, for elements that each hold 64 KiB.
+// waitsWithinBounds checks how far a fold reads ahead of a reducer that stands still, for elements that each count as 64 KiB.
 func waitsWithinBounds[T any](t *testing.T, element T, ordered func(rf.Reducer[T, int]) rf.Reducer[T, int]) {
 	t.Helper()
 	for workers, most := range map[int]int64{2: 14 << 20, 16: 48 << 20} {
@@ -82,6 +84,11 @@ func TestWhatWaitsIsBoundedByBytes(t *testing.T) {
 	waitsWithinBounds(t, []byte(text), rf.InOrder)
 	waitsWithinBounds(t, nested{1, [2]*string{nil, new(text[:32<<10])}, [][]int64{nil, make([]int64, 4<<10)}}, rf.InOrder)
 	waitsWithinBounds(t, loop[0], rf.InOrder)
+	type unseen struct {
+		Tags map[string]string
+		Next *unseen
+	}
+	waitsWithinBounds(t, lo.Times(32, func(int) unseen { return unseen{map[string]string{}, new(unseen)} }), rf.InOrder)
 	waitsWithinBounds(t, text, func(r rf.Reducer[string, int]) rf.Reducer[string, int] { return rf.Chunked(10, r, rf.Sum[int]()) })
 	waitsWithinBounds(t, text, func(r rf.Reducer[string, int]) rf.Reducer[string, int] {
 		first := xf.Map(func(chunk []string) string { return chunk[0] })

@@ -3,6 +3,7 @@ package reducers
 import (
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/transduce/transduce/internal/value/mem"
 )
@@ -10,13 +11,16 @@ import (
 // A Scale estimates the memory that values of type T hold, so that a fold can bound what waits by bytes.
 //
 // It counts strings and slices, and pointers to strings. It follows no other pointer, and no map or interface: what
-// those lead to may be shared by many values, and another goroutine may be changing it.
+// those lead to may be shared by many values, and another goroutine may be changing it. So it counts unseenBytes for a map, and for a
+// pointer to a struct. That is not done for a private field, such as the zone of a time or the columns of a row, which is usually shared.
 type Scale[T any] struct {
 	size int
 	held []holder
 }
 
-// A holder is a string or a slice inside a value. Its bytes func stops counting at about mostBytes.
+const unseenBytes = 1 << 10
+
+// A holder is a string, a slice, a map or a pointer inside a value. Its bytes func stops counting at about mostBytes.
 type holder struct {
 	offset uintptr
 	bytes  func(mem.Pointer) int // nil for a string, which is so common that it is spared the call
@@ -25,7 +29,7 @@ type holder struct {
 // NewScale returns the Scale for T.
 func NewScale[T any]() Scale[T] {
 	t := reflect.TypeFor[T]()
-	return Scale[T]{int(t.Size()), holdersOf(t, 0, nil)}
+	return Scale[T]{int(t.Size()), holdersOf(t, 0, false, nil)}
 }
 
 // Bytes returns the size of *v, with what it holds. That is exact only up to the size of a batch.
@@ -44,25 +48,27 @@ func heldBytes(held []holder, value mem.Pointer) (n int) {
 
 // holdersOf returns the holders in a t that is at offset. The types of the slices around it are not entered again, since
 // a slice can hold itself.
-func holdersOf(t reflect.Type, offset uintptr, around []reflect.Type) (held []holder) {
+func holdersOf(t reflect.Type, offset uintptr, isPrivate bool, around []reflect.Type) (held []holder) {
 	switch kind := t.Kind(); {
 	case kind == reflect.String:
 		return []holder{{offset, nil}}
 	case kind == reflect.Pointer && t.Elem().Kind() == reflect.String:
 		return []holder{{offset, optionalStringBytes}}
+	case !isPrivate && (kind == reflect.Map || kind == reflect.Pointer && t.Elem().Kind() == reflect.Struct && t.Elem() != reflect.TypeFor[time.Time]()):
+		return []holder{{offset, unseenUnlessNil}}
 	case kind == reflect.Slice:
 		var inner []holder
 		if !slices.Contains(around, t) {
-			inner = holdersOf(t.Elem(), 0, append(around, t))
+			inner = holdersOf(t.Elem(), 0, isPrivate, append(around, t))
 		}
 		return []holder{{offset, sliceBytes(inner, t.Elem().Size())}}
 	case kind == reflect.Array:
-		if inner, size, length := holdersOf(t.Elem(), 0, around), t.Elem().Size(), t.Len(); inner != nil {
+		if inner, size, length := holdersOf(t.Elem(), 0, isPrivate, around), t.Elem().Size(), t.Len(); inner != nil {
 			return []holder{{offset, func(first mem.Pointer) int { return heldByEach(inner, first, size, length) }}}
 		}
 	case kind == reflect.Struct:
 		for field := range t.Fields() {
-			held = append(held, holdersOf(field.Type, offset+field.Offset, around)...)
+			held = append(held, holdersOf(field.Type, offset+field.Offset, isPrivate || !field.IsExported() && !field.Anonymous, around)...)
 		}
 	}
 	return held
@@ -73,6 +79,13 @@ func optionalStringBytes(p mem.Pointer) int {
 		return len(*s)
 	}
 	return 0
+}
+
+func unseenUnlessNil(p mem.Pointer) int {
+	if mem.As[mem.Pointer](p).IsNil() {
+		return 0
+	}
+	return unseenBytes
 }
 
 // sliceBytes counts a slice by its length, since its spare capacity often belongs to the values beside it.
