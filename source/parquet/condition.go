@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/transduce/transduce/source"
 )
@@ -75,12 +76,16 @@ func fieldFor(fields []field, column string) *field {
 }
 
 // rulesOut reports whether no row in a folder, which may be nil, can meet c. The file may have the column too, with the value for which
-// the folder was named. That of NULL may be the empty string, and one that spells a number may be text or a decimal.
+// the folder was named. That of NULL may be the empty string, and one that spells a number may be text or a decimal. A
+// date may stand for any time of that day.
 func (c *Condition) rulesOut(folder *partition) bool {
 	if folder == nil {
 		return false
 	} else if folder.isNull && c.isPlainText() {
 		folder = &partition{key: folder.key}
+	} else if day, err := time.Parse(time.DateOnly, folder.value); err == nil && c.isTime() && c.operator != isBelow &&
+		slices.ContainsFunc(c.values, func(v operand) bool { return v.time.Truncate(24 * time.Hour).Equal(day) }) {
+		return false
 	}
 	asValues, asDecimal, err := c.compareWith(folder)
 	return !asValues && !asDecimal && err == nil

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"reflect"
+	"strconv"
 	"time"
 	"unsafe"
 
@@ -81,7 +82,9 @@ func fromLogical(file *footer, leaf *element, to reflect.Type) (convert converte
 			return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setFloat(into, float16(le.Uint16(v))) }), "a float32"
 		}
 	case *format.IntType:
-		if leaf.isUnsigned() {
+		if leaf.isUnsigned() && isDecimalType(to) {
+			return fromText(to, func(v []byte) []byte { return strconv.AppendUint(nil, unsigned(v), 10) }), "a uint64"
+		} else if leaf.isUnsigned() {
 			return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setUint(into, unsigned(v)) }), "a uint64"
 		}
 	case *format.NullType:
@@ -100,8 +103,10 @@ func fromPhysical(file *footer, leaf *element, to reflect.Type) (convert convert
 	case format.Int32, format.Int64:
 		if to.Kind() == reflect.Int64 || to.Kind() == reflect.Int && to.Size() == 8 { // which needs no check
 			return func(into unsafe.Pointer, v []byte) error { *(*int64)(into) = signed(v); return nil }, ""
+		} else if isDecimalType(to) { // as for a column that became a decimal in later files
+			return fromDecimal(true, 0, to), ""
 		}
-		return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setInt(into, signed(v)) }), "an int64"
+		return fromNumber(to, func(n *number, into unsafe.Pointer, v []byte) error { return n.setInt(into, signed(v)) }), "an int64 or a decimal type"
 	case format.Int96:
 		return fromTime(to, file.timeCalendar(true), int96Time), "a time.Time"
 	case format.Float, format.Double:

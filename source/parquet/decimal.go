@@ -25,6 +25,12 @@ const (
 
 func powerOfTen(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
 
+// isDecimalType reports whether t may be a number that reads itself from digits, as a big.Rat does.
+func isDecimalType(t reflect.Type) bool {
+	_, isTime := timeIn(t)
+	return t.Kind() == reflect.Struct && !isTime && hasMethods(t, unmarshalerType)
+}
+
 // fromDecimal reads a decimal as its digits. A float gets the nearest that it has, as from strconv.
 func fromDecimal(isInt bool, scale int, to reflect.Type) converter {
 	var text []byte

@@ -138,6 +138,37 @@ func TestAColumnWinsOverItsFolder(t *testing.T) {
 	equal(t, must(source.Collect(parquet.Where[row](parquet.In("city", ""))(in))), []row{{""}})
 }
 
+func TestADateFolderMayHoldAnyTimeOfItsDay(t *testing.T) {
+	type row struct{ Date time.Time }
+	morning, afternoon := row{utc("2026-01-01 09:00:00")}, row{utc("2026-01-01 15:00:00")}
+	noon, meeting := utc("2026-01-01 12:00:00"), func(file string, c parquet.Condition) []row {
+		return must(source.Collect(parquet.Where[row](c)(under("date=2026-01-01", file))))
+	}
+	file := must(written(morning, afternoon))
+	equal(t, meeting(file, parquet.AtLeast("date", noon)), []row{afternoon})
+	equal(t, meeting(file, parquet.Below("date", noon)), []row{morning})
+	equal(t, meeting(file, parquet.In("date", afternoon.Date)), []row{afternoon})
+	equal(t, len(meeting(must(written(id{1})), parquet.AtLeast("date", noon))), 0)
+	equal(t, len(meeting("not opened", parquet.AtLeast("date", utc("2026-01-02 00:00:00")))), 0)
+	equal(t, len(meeting("not opened", parquet.Below("date", utc("2026-01-01 00:00:00")))), 0)
+}
+
+func TestAColumnThatBecameADecimal(t *testing.T) {
+	type row struct{ Price *big.Rat }
+	type signed struct{ Price int32 }
+	type unsigned struct{ Price uint64 }
+	type decimal struct {
+		Price string `parquet:",decimal(2:9)"`
+	}
+	for file, want := range map[string]string{
+		must(written(signed{-7})): "-7", must(written(unsigned{1 << 63})): "9223372036854775808", must(written(decimal{"1.55"})): "31/20",
+	} {
+		equal(t, must(where[row](file, parquet.AtLeast("price", big.NewRat(-15, 2))))[0].Price.RatString(), want)
+	}
+	_, err := read[struct{ Price string }](source.Text(must(written(signed{1}))))
+	says(t, err, "use an int64 or a decimal type")
+}
+
 func TestAColumnThatWasAddedLater(t *testing.T) {
 	type item struct{ Names []string }
 	type old struct {

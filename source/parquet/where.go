@@ -11,6 +11,9 @@ import (
 // A file is not opened if its folders key=value rule it out, and a row group is not fetched if its statistics do. Other rows
 // that are left out are not converted, so they may hold what T cannot. The Line of an error counts them all.
 //
+// A file may also have a column with a folder's name. Its values must then be the folder's, or times of the folder's date in UTC, since
+// that cannot be checked in a file that is not opened. For any other such column, use Structs and xf.Filter.
+//
 // Polars can write wrong statistics for most types, so in its files only those of signed integers, dates, times and decimals of up to 18 digits are used.
 //
 // A condition is an error if its values do not suit the column, or if the file has neither that column nor such a folder.
