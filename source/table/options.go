@@ -44,7 +44,7 @@ func newConfig(fn string, in source.Input, opts []Option) *config {
 		arg.Check(opt.apply != nil, fn, "zero-value option")
 		opt.apply(c)
 	}
-	c.layout.InPartition = !c.skipEmptyRows && hive.IsPartition(c.input.Name)
+	c.layout.InPartition = !c.skipEmptyRows && c.skipFooter == 0 && hive.IsPartition(c.input.Name)
 	return c
 }
 
@@ -146,7 +146,8 @@ func KeepEmptyRows() Option { return Option{func(c *config) { c.layout.KeepEmpty
 
 // SkipEmptyRows skips rows of only delimiters even where they are otherwise refused, since they may be rows of NULLs. In a zip or
 // merge.Lockstep, to skip such a row would give all later ones the wrong partner. In a folder key=value, it would lose a row that has
-// the folder's value; there, so would a blank last line of a table with one column. [KeepEmptyRows] overrides it.
+// the folder's value; there, so would a blank last line of a table with one column. With [SkipFooter] the file is taken for a
+// report, whose folder does not count. [KeepEmptyRows] overrides it.
 func SkipEmptyRows() Option { return Option{func(c *config) { c.skipEmptyRows = true }} }
 
 // MaxRowBytes sets the length past which a row is refused. Finding that out takes little more than n bytes

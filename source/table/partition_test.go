@@ -94,6 +94,10 @@ func TestAnEmptyRowInAPartitionIsNotLost(t *testing.T) {
 			testkit.Says(t, err, "part.csv:"+tc.line+": ", "the option KeepEmptyRows", "SkipEmptyRows")
 		}
 	}
+	for _, report := range []string{"amount,coupon\n1,a\n,\nTotal,1\n,\n", "amount\n1\n\n(1 rows)\n\n"} {
+		rows := table.Structs[row](under("city=Lima", report), table.SkipFooter(1))
+		testkit.Equal(t, testkit.Must(xf.Fold(t.Context(), rows, xf.Identity[row](), rf.Collect[row](), xf.Parts(100))), []row{{"Lima", "1"}})
+	}
 	testkit.NoError(t, xftest.CheckSource(table.Structs[row](under("city=Lima", "amount,coupon\n\n1,a\n\n")), []row{{"Lima", "1"}}))
 }
 
