@@ -17,7 +17,8 @@ type Machine[A, B any] struct {
 	Step func(A) (out B, ok bool, err error)
 	// Flush, if set, may emit one more output. It is called once, when the
 	// input has ended and downstream still listens, and never after a failure.
-	// A stage with a Flush is taken to hold elements back; see source.Error.
+	// A stage with a Flush is taken to hold elements back; see source.Error. So give one
+	// to any stage that does, or a failure and source.Checked will name a later line.
 	Flush func() (out B, ok bool, err error)
 	// Close, if set, is called once, however the run ends.
 	Close func() error
@@ -85,7 +86,7 @@ type Sink[A any] struct {
 	Step func(A) error
 	// Flush, if set, is called once, when the input has ended and downstream
 	// still listens, and never after a failure. A stage with a Flush is taken to
-	// hold elements back; see source.Error.
+	// hold elements back, as for a [Machine].
 	Flush func() error
 	// Close, if set, is called once, however the run ends.
 	Close func() error

@@ -1,6 +1,7 @@
 package spill_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -130,8 +131,16 @@ func TestHeldGroupsKeepToTheBudget(t *testing.T) {
 	const budget, n = 4 << 20, 150_000
 	type sketch struct{ Counts []int }
 	large := rf.New(func() sketch { return sketch{make([]int, 500)} }, func(s sketch, _ int) sketch { return s }).WithCombine(func(s, _ sketch) sketch { return s })
+	turnsDense := rf.New(func() sketch { return sketch{} }, func(s sketch, v int) sketch {
+		if v >= 50_000 && s.Counts == nil {
+			s.Counts = make([]int, 2000)
+		}
+		return s
+	}).WithCombine(func(s, _ sketch) sketch { return s })
+	keys := map[string]int{"growing states": 50, "states that jump": 500}
 	for name, r := range map[string]rf.Reducer[int, int]{
-		"many keys": rf.Count[int](), "large states": rf.Finish(large, func(sketch) int { return 0 }), "growing states": rf.CountDistinct[int](),
+		"states that jump": rf.Finish(turnsDense, func(sketch) int { return 0 }),
+		"many keys":        rf.Count[int](), "large states": rf.Finish(large, func(sketch) int { return 0 }), "growing states": rf.CountDistinct[int](),
 	} {
 		base, most := testkit.LiveHeap(), 0
 		watched := generated(n, func(v int) int {
@@ -140,7 +149,7 @@ func TestHeldGroupsKeepToTheBudget(t *testing.T) {
 			}
 			return v
 		})
-		testkit.Must(rf.Reduce(spill.GroupBy(watched, modulo(lo.Ternary(name == "growing states", 50, n)), r, spill.Memory(budget)), rf.First[lo.Entry[int, int]]()))
+		testkit.Must(rf.Reduce(spill.GroupBy(watched, modulo(cmp.Or(keys[name], n)), r, spill.Memory(budget)), rf.First[lo.Entry[int, int]]()))
 		if most > budget/2 {
 			t.Errorf("%s: %d bytes were live, with a budget of %d", name, most, budget)
 		}

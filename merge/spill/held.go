@@ -1,6 +1,8 @@
 package spill
 
 import (
+	"reflect"
+
 	"github.com/transduce/transduce/internal/engine/errs"
 	"github.com/transduce/transduce/internal/engine/reducers"
 	"github.com/transduce/transduce/internal/keyed/keys"
@@ -17,15 +19,20 @@ type heldGroups[T any, K comparable, R any] struct {
 	numbers keys.Table[string]            // by the bytes of a key
 	groups  []*reducers.Accumulator[T, R] // by number; nil once taken
 	firsts  []string                      // the encoded first element of each
+	weights []int                         // of the state of each, when it was last weighed
 	full    bool
 
-	// These are the encoded bytes of all the elements so far, and of the largest.
+	// These are about the bytes of all the elements so far, and of the largest.
 	stepped, largest int
 	// These are estimates in bytes: of what the groups hold beside their states, of one state, of all that they held
 	// when last measured, and of their growth since.
 	fixed, perState, used, grown int
 	nextMeasure                  int // when grown reaches this
+	untilSample                  int // elements
 }
+
+// sampleEvery is a prime, so that keys which come in turn are all sampled.
+const sampleEvery = 31
 
 func newHeldGroups[T any, K comparable, R any](run *grouping[T, K, R]) *heldGroups[T, K, R] {
 	return &heldGroups[T, K, R]{run: run, numbers: keys.Table[string]{Kind: keys.KindOf[string]()}}
@@ -45,22 +52,38 @@ func (h *heldGroups[T, K, R]) add(r record) error {
 		if err := errs.Failure(h.groups[n].Err()); err != nil {
 			return err
 		}
+		h.weights = append(mem.Grow(h.weights), h.perState)
 		size := keyBytes + len(r.key) + len(r.value)
 		h.firsts, h.fixed, h.grown = append(mem.Grow(h.firsts), string(r.value)), h.fixed+size, h.grown+size+h.perState
 	}
 	_ = h.groups[n].Step(v) // which keeps its error for the group's turn
-	h.stepped, h.largest = h.stepped+len(r.value), max(h.largest, len(r.value))
+	size := len(r.value) + int(reflect.TypeFor[T]().Size())
+	h.stepped, h.largest = h.stepped+size, max(h.largest, size)
+	if h.untilSample--; h.untilSample <= 0 {
+		h.sample(n)
+	}
 	if h.grown += bytesInMemory * (1 + len(r.value)); h.grown < h.nextMeasure {
 		return nil
 	}
 	return h.measure()
 }
 
+// sample weighs one group, to notice states that grow by far more than their elements, as a sketch does when it turns dense.
+func (h *heldGroups[T, K, R]) sample(n int) {
+	var w weigher
+	h.groups[n].Serialize(&w)
+	h.grown += sampleEvery * min(max(w.bytes-h.weights[n], 0), h.run.config.memory/4/sampleEvery)
+	h.untilSample = sampleEvery * (1 + h.weights[n]>>13) // since a large state takes long to weigh
+	h.weights[n] = w.bytes
+}
+
 // measure ends the reducing in memory if the groups have come near their limit, and otherwise says when to look again.
 func (h *heldGroups[T, K, R]) measure() error {
 	var w weigher
-	for _, group := range h.groups {
+	for n, group := range h.groups {
+		before := w.bytes
 		group.Serialize(&w)
+		h.weights[n] = w.bytes - before
 	}
 	// A reference may keep a whole element in memory, as one field of a row does.
 	kept := int(min(int64(w.references)*int64(h.largest), int64(h.stepped)))
@@ -81,7 +104,7 @@ func (h *heldGroups[T, K, R]) markPlaces() (err error) {
 		h.numbers.Key(n, &key)
 		err = h.run.add(record{[]byte(key), []byte(h.firsts[n])})
 	}
-	h.firsts = nil
+	h.firsts, h.weights = nil, nil
 	return err
 }
 
