@@ -84,6 +84,7 @@ func TestWhatWaitsIsBoundedByBytes(t *testing.T) {
 	waitsWithinBounds(t, []byte(text), rf.InOrder)
 	waitsWithinBounds(t, nested{1, [2]*string{nil, new(text[:32<<10])}, [][]int64{nil, make([]int64, 4<<10)}}, rf.InOrder)
 	waitsWithinBounds(t, loop[0], rf.InOrder)
+	waitsWithinBounds(t, source.Result[int]{Err: &source.Error{Record: text}}, rf.InOrder)
 	type unseen struct {
 		Tags map[string]string
 		Next *unseen

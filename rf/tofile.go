@@ -19,7 +19,7 @@ import (
 // After a failure, a panic or a cancellation, the old file is as it was, and the hidden one is gone, as are the
 // new folders that nothing else is in. The end of a [Using] inside ToFile may still write, and any later write
 // fails. A run that names one file twice fails before it replaces any. Where each group, chunk or window
-// commits its own file, the run fails rather than replace that of an earlier one.
+// commits its own file, the run fails rather than replace that of an earlier one, for which it keeps about 400 bytes of each.
 //
 // If the name ends in .gz, the output is compressed with gzip, and is refused if it is gzip
 // already. If it ends in .bz2, .lz4, .xz, .zip or .zst, the output must be in

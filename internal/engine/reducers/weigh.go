@@ -54,6 +54,8 @@ func holdersOf(t reflect.Type, offset uintptr, isPrivate bool, around []reflect.
 		return []holder{{offset, nil}}
 	case kind == reflect.Pointer && t.Elem().Kind() == reflect.String:
 		return []holder{{offset, optionalStringBytes}}
+	case !isPrivate && kind == reflect.Pointer && t.Implements(reflect.TypeFor[error]()):
+		return []holder{{offset, errorBytes(holdersOf(t.Elem(), 0, true, around))}}
 	case !isPrivate && (kind == reflect.Map || kind == reflect.Pointer && t.Elem().Kind() == reflect.Struct && t.Elem() != reflect.TypeFor[time.Time]()):
 		return []holder{{offset, unseenUnlessNil}}
 	case kind == reflect.Slice:
@@ -86,6 +88,16 @@ func unseenUnlessNil(p mem.Pointer) int {
 		return 0
 	}
 	return unseenBytes
+}
+
+// errorBytes also counts the strings and slices of an error, which does not change once it is made. That of a bad record has its text.
+func errorBytes(inner []holder) func(mem.Pointer) int {
+	return func(p mem.Pointer) int {
+		if to := *mem.As[mem.Pointer](p); !to.IsNil() {
+			return unseenBytes + heldBytes(inner, to)
+		}
+		return 0
+	}
 }
 
 // sliceBytes counts a slice by its length, since its spare capacity often belongs to the values beside it.
