@@ -162,7 +162,11 @@ func TestProgramsAgree(t *testing.T) {
 	testkit.Slow(t)
 	for _, j := range slices.Concat(csvJobs, formatJobs, parquetJobs(), bucketJobs(), timeJobs) {
 		t.Run(j.name, func(t *testing.T) {
-			in, _ := j.input(t, 200_000)
+			size := int64(200_000)
+			if j.parquet != nil {
+				size *= 10 // since some of those jobs keep a hundredth of the rows
+			}
+			in, _ := j.input(t, size)
 			out := filepath.Join(t.TempDir(), cmp.Or(j.output, "out.csv"))
 			var want []answerCell
 			for _, p := range j.programs(in, out) {
