@@ -99,7 +99,7 @@ func TestALongListingWithAnEmptyPage(t *testing.T) {
 	}
 }
 
-func TestASmallListedObjectCostsOneRequest(t *testing.T) {
+func TestASmallListedObjectUsuallyCostsOneRequest(t *testing.T) {
 	const objects = 30
 	onServers(t, func(t *testing.T, s store) {
 		count := 0
@@ -110,9 +110,15 @@ func TestASmallListedObjectCostsOneRequest(t *testing.T) {
 		}
 		s.takeRequests()
 		all := cloud.Files(s.Bucket, "in/*", lines)
-		equal(t, must(rf.Reduce(all, rf.Count[string]())), count)
-		equal(t, len(s.takeRequests()), 1+objects)
-		equal(t, must(xf.Fold(t.Context(), all, xf.Map(strings.Clone), rf.Count[string]())), count)
-		equal(t, len(s.takeRequests()), 1+objects)
+		check := func(lines int, err error) {
+			t.Helper()
+			equal(t, must(lines, err), count)
+			// A run begins with small ranges, so an object that answers before the earlier ones may take a second request.
+			if extra := len(s.takeRequests()) - 1 - objects; extra < 0 || extra > objects/3 {
+				t.Errorf("got %d requests beyond the listing and one for each object", extra)
+			}
+		}
+		check(rf.Reduce(all, rf.Count[string]()))
+		check(xf.Fold(t.Context(), all, xf.Map(strings.Clone), rf.Count[string]()))
 	})
 }
