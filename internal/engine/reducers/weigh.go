@@ -10,7 +10,8 @@ import (
 
 // A Scale estimates the memory that values of type T hold, so that a fold can bound what waits by bytes.
 //
-// It counts strings and slices, and pointers to strings. It follows no other pointer, and no map or interface: what
+// It counts strings and slices, also behind a pointer to a string or to an error, which does not change once it is made.
+// It follows no other pointer, and no map or interface: what
 // those lead to may be shared by many values, and another goroutine may be changing it. So it counts unseenBytes for a map, and for a
 // pointer to a struct. That is not done for a private field, such as the zone of a time or the columns of a row, which is usually shared.
 type Scale[T any] struct {
@@ -55,9 +56,9 @@ func holdersOf(t reflect.Type, offset uintptr, isPrivate bool, around []reflect.
 	case kind == reflect.Pointer && t.Elem().Kind() == reflect.String:
 		return []holder{{offset, optionalStringBytes}}
 	case !isPrivate && kind == reflect.Pointer && t.Implements(reflect.TypeFor[error]()):
-		return []holder{{offset, errorBytes(holdersOf(t.Elem(), 0, true, around))}}
+		return []holder{{offset, targetBytes(holdersOf(t.Elem(), 0, true, around))}}
 	case !isPrivate && (kind == reflect.Map || kind == reflect.Pointer && t.Elem().Kind() == reflect.Struct && t.Elem() != reflect.TypeFor[time.Time]()):
-		return []holder{{offset, unseenUnlessNil}}
+		return []holder{{offset, targetBytes(nil)}}
 	case kind == reflect.Slice:
 		var inner []holder
 		if !slices.Contains(around, t) {
@@ -83,15 +84,8 @@ func optionalStringBytes(p mem.Pointer) int {
 	return 0
 }
 
-func unseenUnlessNil(p mem.Pointer) int {
-	if mem.As[mem.Pointer](p).IsNil() {
-		return 0
-	}
-	return unseenBytes
-}
-
-// errorBytes also counts the strings and slices of an error, which does not change once it is made. That of a bad record has its text.
-func errorBytes(inner []holder) func(mem.Pointer) int {
+// targetBytes counts what a map or a pointer leads to as unseenBytes, with any holders in it that are safe to read.
+func targetBytes(inner []holder) func(mem.Pointer) int {
 	return func(p mem.Pointer) int {
 		if to := *mem.As[mem.Pointer](p); !to.IsNil() {
 			return unseenBytes + heldBytes(inner, to)
